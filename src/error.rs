@@ -1,0 +1,73 @@
+//! Bad input.
+
+use std::fmt;
+
+/// Bad input: its cause and, when it came from a file, the file and line.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub struct Error {
+    file: Option<String>,
+    line: Option<usize>,
+    cause: String,
+}
+
+pub(crate) type Result<T> = std::result::Result<T, Error>;
+
+impl Error {
+    pub(crate) fn new(cause: impl fmt::Display) -> Self {
+        Self { file: None, line: None, cause: cause.to_string() }
+    }
+
+    pub(crate) fn at(line: usize, cause: impl fmt::Display) -> Self {
+        Self { line: Some(line), ..Self::new(cause) }
+    }
+
+    pub(crate) fn in_file(self, file: impl fmt::Display) -> Self {
+        Self { file: Some(file.to_string()), ..self }
+    }
+
+    /// The line at fault, counted from 1.
+    pub fn line(&self) -> Option<usize> {
+        self.line
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match (&self.file, self.line) {
+            (Some(file), Some(line)) => write!(f, "{file}, line {line}: ")?,
+            (Some(file), None) => write!(f, "{file}: ")?,
+            (None, Some(line)) => write!(f, "line {line}: ")?,
+            (None, None) => {}
+        }
+        f.write_str(&self.cause)
+    }
+}
+
+/// The user's text in backticks, shortened and with control characters escaped.
+pub(crate) fn quoted(text: &str) -> String {
+    const SHOWN: usize = 40;
+    let head: String = text.chars().take(SHOWN).collect();
+    let more = if head.len() < text.len() { "..." } else { "" };
+    format!("`{}{more}`", printable(&head))
+}
+
+/// The text with its control characters escaped, so that a terminal shows them.
+pub(crate) fn printable(text: &str) -> String {
+    let escape = |c: char| if c.is_control() { c.escape_default().to_string() } else { c.to_string() };
+    text.chars().map(escape).collect()
+}
+
+/// "unknown `kind` `word`", with the nearest known word or, for a short list, all of them.
+pub(crate) fn unknown<'a>(kind: &str, word: &str, known: impl IntoIterator<Item = &'a str>) -> String {
+    let known: Vec<&str> = known.into_iter().collect();
+    let start: String = word.chars().take(64).collect();
+    let nearest = known.iter().map(|k| (strsim::damerau_levenshtein(&start, k), k)).min();
+    let hint = match nearest {
+        Some((distance, name)) if distance <= 2 && distance < start.len() => {
+            format!("; did you mean {}?", quoted(name))
+        }
+        Some(_) if known.len() <= 16 => format!("; expected one of: {}", printable(&known.join(", "))),
+        _ => String::new(),
+    };
+    format!("unknown {kind} {}{hint}", quoted(word))
+}

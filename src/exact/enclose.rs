@@ -1,0 +1,131 @@
+//! Enclosures for positive definite matrices too large to invert exactly.
+
+use super::dense::{self, Dense};
+use super::{Interval, Q, Z, approximate, count, ratio};
+use crate::budget::{Budget, Decided, Undecided};
+use nalgebra::DMatrix;
+use num_integer::Integer;
+use num_traits::{One, Signed, Zero};
+
+/// A symmetric matrix near an inverse.
+pub struct NearInverse {
+    /// Numerators over `2^bits`.
+    pub numerators: Dense,
+    pub bits: u64,
+    /// A proved bound on the largest absolute column sum of its distance from the inverse.
+    pub error: Q,
+}
+
+impl NearInverse {
+    /// Inverts the symmetric positive definite matrix whose entries, as numerator and positive
+    /// denominator, are given. Precision doubles until the residual proves the result.
+    pub fn of(n: usize, entry: impl Fn(usize, usize) -> (Z, Z), budget: &Budget) -> Decided<Self> {
+        for bits in (7..20).map(|k| 1u64 << k) {
+            let floor = |i, j| {
+                let (top, bottom) = entry(i, j);
+                (top << bits).div_floor(&bottom)
+            };
+            let row = |i| budget.check().map(|()| (0..n).map(|j| floor(i, j)).collect());
+            let rounded: Dense = (0..n).map(row).collect::<Decided<_>>()?;
+            let Some(numerators) = sweep(rounded.clone(), bits, budget)? else { continue };
+            // With X for the result and G for the matrix, |I - XG| <= |I - X G'| + |X| |G - G'|,
+            // and each entry of the rounded G' is within one unit of G's.
+            let unit = Z::one() << (2 * bits);
+            let mut residual = dense::inner_products(&rounded, &numerators, budget)?;
+            residual.iter_mut().enumerate().for_each(|(i, column)| column[i] -= &unit);
+            let size = largest_norm(&numerators);
+            let defect = largest_norm(&residual) + &size * n;
+            if defect.bits() + 48 > 2 * bits {
+                continue;
+            }
+            // |inverse - X| <= |X| defect/(1 - defect) <= 2 |X| defect.
+            let error = ratio(size * defect * 2, unit << bits);
+            if error < ratio(Z::one(), Z::one() << 40) {
+                return Ok(Self { numerators, bits, error });
+            }
+        }
+        Err(Undecided::because("a matrix is too close to singular"))
+    }
+
+    /// Encloses the least eigenvalue of the matrix that was inverted, to about eleven digits.
+    pub fn least_eigenvalue(&self, budget: &Budget) -> Decided<Interval> {
+        let n = self.numerators.len();
+        let shift = largest_norm(&self.numerators).bits().saturating_sub(60);
+        let short: Dense = self.numerators.iter().map(|row| row.iter().map(|x| x >> shift).collect()).collect();
+        let floats = DMatrix::from_fn(n, n, |i, j| approximate(&short[i][j], &Z::one()));
+        let guess = Z::from(floats.symmetric_eigenvalues().max() as i64);
+        let exceeds_all = |level: &Z| {
+            let mut gap: Dense = short.iter().map(|row| row.iter().map(|x| -x).collect()).collect();
+            gap.iter_mut().enumerate().for_each(|(i, row)| row[i] += level);
+            dense::least_eigenvalue_sign(gap, budget).map(std::cmp::Ordering::is_gt)
+        };
+        let mut margin: Z = (&guess >> 42u8) + 1;
+        while !exceeds_all(&(&guess + &margin))? || exceeds_all(&(&guess - &margin))? {
+            margin <<= 4;
+        }
+        // Shortening moved the eigenvalues by at most n units.
+        let end = |level: Z| ratio(level << shift, Z::one() << self.bits);
+        let (low, high) = (end(&guess - &margin - n) - &self.error, end(guess + margin + n) + &self.error);
+        if !low.is_positive() {
+            return Err(Undecided::because("an eigenvalue could not be told from zero"));
+        }
+        Ok(Interval::from(count(1)) / Interval::new(low, high))
+    }
+}
+
+/// The largest absolute row sum.
+pub fn largest_norm(rows: &[Vec<Z>]) -> Z {
+    rows.iter().map(|row| dense::norm(row)).max().unwrap_or_default()
+}
+
+/// An approximate inverse in fixed point, by symmetric sweeps over the lower triangle.
+fn sweep(mut a: Dense, bits: u64, budget: &Budget) -> Decided<Option<Dense>> {
+    let n = a.len();
+    for k in 0..n {
+        let column: Vec<Z> = (0..n).map(|i| a[i.max(k)][i.min(k)].clone()).collect();
+        if !column[k].is_positive() {
+            return Ok(None);
+        }
+        let scaled: Vec<Z> = column.iter().map(|x| (x << bits) / &column[k]).collect();
+        for i in (0..n).filter(|&i| i != k && !column[i].is_zero()) {
+            budget.check()?;
+            for j in (0..=i).filter(|&j| j != k && !column[j].is_zero()) {
+                a[i][j] -= (&scaled[i] * &column[j]) >> bits;
+            }
+            a[i.max(k)][i.min(k)] = scaled[i].clone();
+        }
+        a[k][k] = -(Z::one() << (2 * bits)) / &column[k];
+    }
+    Ok(Some((0..n).map(|i| (0..n).map(|j| -&a[i.max(j)][i.min(j)]).collect()).collect()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn hilbert(i: usize, j: usize) -> (Z, Z) {
+        (Z::one(), (i + j + 1).into())
+    }
+
+    #[test]
+    fn the_error_covers_the_distance_to_the_exact_inverse_of_a_hilbert_matrix() {
+        let (n, all) = (24, Budget::unlimited());
+        let scale: Z = (1..2 * n).map(Z::from).product();
+        let scaled: Dense = (0..n).map(|i| (0..n).map(|j| &scale / (i + j + 1)).collect()).collect();
+        let (exact, denominator) = dense::inverse(&scaled, &all).unwrap().unwrap();
+        let near = NearInverse::of(n, hilbert, &all).unwrap();
+        for (x, y) in exact.iter().zip(&near.numerators) {
+            let gap = |(x, y): (&Z, &Z)| (ratio(x * &scale, denominator.clone()) - ratio(y.clone(), Z::one() << near.bits)).abs();
+            assert!(x.iter().zip(y).map(gap).sum::<Q>() <= near.error);
+        }
+    }
+
+    #[test]
+    fn the_least_eigenvalue_is_enclosed() {
+        let all = Budget::unlimited();
+        let found = NearInverse::of(2, hilbert, &all).unwrap().least_eigenvalue(&all).unwrap();
+        let truth = (Interval::from(4) - Interval::from(13).sqrt()) / 6;
+        assert!(found.lower() <= truth.lower() && truth.upper() <= found.upper());
+        assert!(found.upper() - found.lower() < crate::exact::q(1, 1_000_000_000_000));
+    }
+}

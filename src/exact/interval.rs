@@ -1,0 +1,270 @@
+//! Closed intervals of rationals. Every operation encloses its true result.
+
+use super::{Q, Z, q, ratio};
+use num_integer::Integer;
+use num_traits::{One, Signed, ToPrimitive, Zero};
+use std::ops::{Add, Div, Mul, Sub};
+
+/// Significant bits of a root or logarithm.
+const PRECISION: u64 = 96;
+
+/// A proved enclosure of a real number. It is exact when its ends agree.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Interval {
+    lower: Q,
+    upper: Q,
+}
+
+impl Interval {
+    pub(crate) fn new(lower: Q, upper: Q) -> Self {
+        assert!(lower <= upper, "proved bounds cross: {lower} > {upper}");
+        Self { lower, upper }
+    }
+
+    /// The proved lower bound.
+    pub fn lower(&self) -> &Q {
+        &self.lower
+    }
+
+    /// The proved upper bound.
+    pub fn upper(&self) -> &Q {
+        &self.upper
+    }
+
+    /// The number itself, if the ends agree.
+    pub fn exact(&self) -> Option<&Q> {
+        (self.lower == self.upper).then_some(&self.lower)
+    }
+
+    /// A float near the midpoint, or `None` past the range of floats.
+    pub fn approx(&self) -> Option<f64> {
+        let (a, b) = (&self.lower, &self.upper);
+        let middle = Q::new_raw(a.numer() * b.denom() + b.numer() * a.denom(), a.denom() * b.denom() * 2);
+        middle.to_f64().filter(|x| x.is_finite() && (*x != 0.0 || middle.is_zero()))
+    }
+
+    /// Encloses the smaller of two numbers.
+    pub(crate) fn least(self, other: Self) -> Self {
+        Self { lower: self.lower.min(other.lower), upper: self.upper.min(other.upper) }
+    }
+
+    /// Encloses the larger of two numbers.
+    pub(crate) fn greatest(self, other: Self) -> Self {
+        Self { lower: self.lower.max(other.lower), upper: self.upper.max(other.upper) }
+    }
+
+    /// What two enclosures of the same number prove together.
+    pub(crate) fn meet(self, other: Self) -> Self {
+        Self::new(self.lower.max(other.lower), self.upper.min(other.upper))
+    }
+
+    /// Rounds long ends outwards to `bits` significant bits.
+    pub(crate) fn rounded(&self, bits: u64) -> Self {
+        Self { lower: round_down(&self.lower, bits), upper: -round_down(&-&self.upper, bits) }
+    }
+
+    /// As [`Self::rounded`], but an exact number stays exact.
+    pub(crate) fn tidy(self) -> Self {
+        if self.exact().is_some() { self } else { self.rounded(64) }
+    }
+
+    /// A power of a non-negative number.
+    pub(crate) fn pow(&self, exponent: usize) -> Self {
+        assert!(!self.lower.is_negative());
+        let power = |x: &Q| num_traits::Pow::pow(x, exponent);
+        Self { lower: power(&self.lower), upper: power(&self.upper) }
+    }
+
+    /// The root of a non-negative number; exact when it is rational.
+    pub(crate) fn sqrt(&self) -> Self {
+        Self { lower: sqrt(&self.lower).0, upper: sqrt(&self.upper).1 }
+    }
+
+    /// The natural logarithm of a positive number.
+    pub(crate) fn ln(&self) -> Self {
+        Self { lower: ln(&self.lower).lower, upper: ln(&self.upper).upper }
+    }
+
+    fn hull(corners: [Q; 4]) -> Self {
+        let [lower, _, _, upper] = {
+            let mut sorted = corners;
+            sorted.sort();
+            sorted
+        };
+        Self { lower, upper }
+    }
+}
+
+/// About the base-2 logarithm of `|x|`, within 1.
+fn magnitude(x: &Q) -> i64 {
+    x.numer().bits() as i64 - x.denom().bits() as i64
+}
+
+/// `floor(x * 2^shift)`.
+fn scaled_floor(x: &Q, shift: i64) -> Z {
+    match usize::try_from(shift) {
+        Ok(up) => (x.numer() << up).div_floor(x.denom()),
+        Err(_) => x.numer().div_floor(&(x.denom() << shift.unsigned_abs())),
+    }
+}
+
+/// `n / 2^shift`.
+fn unscaled(n: Z, shift: i64) -> Q {
+    match usize::try_from(shift) {
+        Ok(down) => ratio(n, Z::one() << down),
+        Err(_) => Q::from_integer(n << shift.unsigned_abs()),
+    }
+}
+
+fn round_down(x: &Q, bits: u64) -> Q {
+    if x.numer().bits().max(x.denom().bits()) <= bits {
+        return x.clone();
+    }
+    let shift = bits as i64 - magnitude(x);
+    unscaled(scaled_floor(x, shift), shift)
+}
+
+fn sqrt(x: &Q) -> (Q, Q) {
+    assert!(!x.is_negative(), "the root of a negative number");
+    let (top, bottom) = (x.numer().sqrt(), x.denom().sqrt());
+    if &(&top * &top) == x.numer() && &(&bottom * &bottom) == x.denom() {
+        let root = Q::new_raw(top, bottom);
+        return (root.clone(), root);
+    }
+    let shift = PRECISION as i64 - magnitude(x) / 2;
+    let root = scaled_floor(x, 2 * shift).sqrt();
+    (unscaled(root.clone(), shift), unscaled(root + 1, shift))
+}
+
+fn ln(x: &Q) -> Interval {
+    assert!(x.is_positive(), "the logarithm of a number that is not positive");
+    if x.is_one() {
+        return 0.into();
+    }
+    // x = 2^k y with 1 <= y < 4, and ln y = 2 artanh((y - 1)/(y + 1)).
+    let k = magnitude(x) - 1;
+    let bits = PRECISION as i64 + 32;
+    let y = scaled_floor(x, bits - k);
+    let argument = |y: Z| {
+        let one = Z::one() << bits;
+        Q::new_raw(&y - &one, y + one)
+    };
+    let ln_y = Interval::new(twice_artanh(&argument(y.clone())).lower, twice_artanh(&argument(y + 1)).upper);
+    twice_artanh(&q(1, 3)) * Interval::from(q(k, 1)) + ln_y
+}
+
+/// `2 (z + z^3/3 + z^5/5 + ...)` for `0 <= z <= 3/5`, in fixed point.
+fn twice_artanh(z: &Q) -> Interval {
+    let bits = PRECISION as i64 + 32;
+    let (top, bottom) = (z.numer() * z.numer(), z.denom() * z.denom());
+    let (mut power, mut total, mut terms) = (scaled_floor(z, bits), Z::zero(), 0u32);
+    while !power.is_zero() {
+        total += &power / (2 * terms + 1);
+        power = power * &top / &bottom;
+        terms += 1;
+    }
+    // Each power is short by less than 1/(1 - z^2) < 2 units, so each term by less than 3. The
+    // tail starts below 2 units and sums to less than 4.
+    let upper = &total + (3 * terms + 4);
+    Interval::new(unscaled(total, bits - 1), unscaled(upper, bits - 1))
+}
+
+impl From<Q> for Interval {
+    fn from(x: Q) -> Self {
+        Self { lower: x.clone(), upper: x }
+    }
+}
+
+impl From<usize> for Interval {
+    fn from(n: usize) -> Self {
+        super::count(n).into()
+    }
+}
+
+impl<T: Into<Interval>> Add<T> for Interval {
+    type Output = Self;
+    fn add(self, other: T) -> Self {
+        let other = other.into();
+        Self { lower: self.lower + other.lower, upper: self.upper + other.upper }
+    }
+}
+
+impl<T: Into<Interval>> Sub<T> for Interval {
+    type Output = Self;
+    fn sub(self, other: T) -> Self {
+        let other = other.into();
+        Self { lower: self.lower - other.upper, upper: self.upper - other.lower }
+    }
+}
+
+impl<T: Into<Interval>> Mul<T> for Interval {
+    type Output = Self;
+    fn mul(self, other: T) -> Self {
+        let (Self { lower: a, upper: b }, Self { lower: c, upper: d }) = (self, other.into());
+        let times = |x: &Q, y: &Q| ratio(x.numer() * y.numer(), x.denom() * y.denom());
+        if !a.is_negative() && !c.is_negative() {
+            return Self { lower: times(&a, &c), upper: times(&b, &d) };
+        }
+        Self::hull([times(&a, &c), times(&a, &d), times(&b, &c), times(&b, &d)])
+    }
+}
+
+/// # Panics
+/// If the divisor's interval holds zero.
+impl<T: Into<Interval>> Div<T> for Interval {
+    type Output = Self;
+    fn div(self, other: T) -> Self {
+        let other = other.into();
+        assert!(other.lower.is_positive() || other.upper.is_negative(), "division by an interval around zero");
+        self.mul(Self { lower: other.upper.recip(), upper: other.lower.recip() })
+    }
+}
+
+impl From<&Interval> for Interval {
+    fn from(x: &Interval) -> Self {
+        x.clone()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::exact::parse_number;
+    use crate::testing::property;
+
+    #[test]
+    fn logarithms_enclose_sixty_digit_values() {
+        for (x, digits) in [
+            ("2", "0.693147180559945309417232121458176568075500134360255254120680"),
+            ("1/10", "-2.302585092994045684017991454684364207601101488628772976033328"),
+            ("1e400", "921.034037197618273607196581873745683040440595451509190413331160"),
+        ] {
+            let (found, truth) = (ln(&parse_number(x).unwrap()), parse_number(digits).unwrap());
+            assert!(found.lower < truth && truth < found.upper, "{x}");
+            assert!(found.upper - found.lower < parse_number("1e-30").unwrap());
+        }
+    }
+
+    #[test]
+    fn roots_logarithms_and_rounding_enclose() {
+        fn encloses(top: u64, bottom: u64) -> bool {
+            let x = Q::new(Z::from(top) + 1, Z::from(bottom) + 1);
+            let (low, high) = sqrt(&x);
+            let (twice, of_square) = (ln(&x) * 2, ln(&(&x * &x)));
+            let near = Interval::from(-&x).rounded(10);
+            approx::assert_abs_diff_eq!(ln(&x).approx().unwrap(), x.to_f64().unwrap().ln(), epsilon = 1e-12);
+            (&low * &low <= x && x <= &high * &high)
+                && (twice.lower <= of_square.upper && of_square.lower <= twice.upper)
+                && (near.lower <= -&x && -x <= near.upper)
+        }
+        property(encloses as fn(_, _) -> _);
+    }
+
+    #[test]
+    fn rational_roots_are_exact_and_signs_are_kept() {
+        assert_eq!(Interval::from(q(9, 4)).sqrt().exact(), Some(&q(3, 2)));
+        let product = Interval::new(q(-1, 1), q(2, 1)) * Interval::new(q(-3, 1), q(1, 1));
+        assert_eq!(product, Interval::new(q(-6, 1), q(3, 1)));
+        assert_eq!(Interval::from(parse_number("1e400").unwrap()).approx(), None);
+    }
+}

@@ -1,0 +1,21 @@
+//! Exact arithmetic: rationals, outward-rounded intervals, linear algebra and linear programs.
+
+pub mod decimal;
+pub mod dense;
+pub mod enclose;
+mod integer;
+mod interval;
+pub mod modular;
+mod parse;
+pub mod simplex;
+pub mod span;
+pub mod sparse;
+
+pub use integer::*;
+pub use interval::Interval;
+pub use parse::{parse_number, parse_number_within};
+
+/// An exact rational number.
+pub type Q = num_rational::BigRational;
+/// An integer of any size.
+pub type Z = num_bigint::BigInt;

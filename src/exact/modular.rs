@@ -1,0 +1,103 @@
+//! Linear algebra modulo a prime. Vectors independent there are independent over the rationals;
+//! a dependence found there proves nothing until it is confirmed in integers.
+
+use super::Z;
+use super::sparse::{self, Matrix, Sparse};
+use num_traits::Signed;
+
+/// The integers modulo a prime below 2^62.
+#[derive(Clone, Copy, Debug)]
+pub struct Field(pub u64);
+
+impl Field {
+    /// The primes below 2^62, from the largest down.
+    pub fn all() -> impl Iterator<Item = Self> {
+        (1..1u64 << 61).rev().map(|k| 2 * k + 1).filter(|&n| primal_check::miller_rabin(n)).map(Self)
+    }
+
+    /// `a + b * c`.
+    pub fn add_product(self, a: u64, b: u64, c: u64) -> u64 {
+        (u128::from(b).wrapping_mul(u128::from(c)).wrapping_add(u128::from(a)) % u128::from(self.0)) as u64
+    }
+
+    pub fn inverse(self, x: u64) -> u64 {
+        let euclid = num_integer::Integer::extended_gcd(&(x as i64), &(self.0 as i64));
+        euclid.x.rem_euclid(self.0 as i64) as u64
+    }
+
+    pub fn residue(self, x: &Z) -> u64 {
+        let shift_in = |high: u64, digit: u64| ((u128::from(high) << 64 | u128::from(digit)) % u128::from(self.0)) as u64;
+        let size = x.iter_u64_digits().rev().fold(0, shift_in);
+        if x.is_negative() && size != 0 { self.0 - size } else { size }
+    }
+
+    pub fn vector(self, vector: &[(usize, Z)]) -> Sparse<u64> {
+        vector.iter().map(|(i, x)| (*i, self.residue(x))).filter(|(_, x)| *x != 0).collect()
+    }
+
+    pub fn matrix(self, matrix: &Matrix<Z>) -> Matrix<u64> {
+        let rows = matrix.rows.iter().map(|(i, row)| (*i, self.vector(row))).collect();
+        Matrix { rows, height: matrix.height, width: matrix.width }
+    }
+
+    /// `vector * matrix`.
+    pub fn apply(self, vector: &[(usize, u64)], matrix: &Matrix<u64>) -> Sparse<u64> {
+        matrix.apply_with(vector, |total, x, y| *total = self.add_product(*total, *x, *y))
+    }
+}
+
+/// A growing subspace in reduced row echelon form.
+pub struct Echelon {
+    field: Field,
+    width: usize,
+    /// Each pivot column, in order, with the rest of its row. The pivot itself is 1.
+    rows: Sparse<Sparse<u64>>,
+}
+
+impl Echelon {
+    pub fn new(field: Field, width: usize) -> Self {
+        Self { field, width, rows: Vec::new() }
+    }
+
+    pub fn rank(&self) -> usize {
+        self.rows.len()
+    }
+
+    pub fn into_rows(self) -> Sparse<Sparse<u64>> {
+        self.rows
+    }
+
+    /// Adds a vector, and says whether it lay outside the subspace.
+    pub fn insert(&mut self, vector: &[(usize, u64)]) -> bool {
+        if vector.is_empty() || self.rank() == self.width {
+            return false;
+        }
+        let field = self.field;
+        let mut rest = sparse::to_dense(vector, self.width);
+        for (pivot, x, row) in sparse::matches(vector, &self.rows) {
+            rest[pivot] = 0;
+            subtract(field, &mut rest, *x, row);
+        }
+        let Some(pivot) = rest.iter().position(|&x| x != 0) else { return false };
+        let scale = field.inverse(std::mem::take(&mut rest[pivot]));
+        let mut new = sparse::from_dense(rest);
+        new.iter_mut().for_each(|(_, x)| *x = field.add_product(0, *x, scale));
+        for (_, row) in &mut self.rows {
+            if sparse::entry(row, pivot).is_some() {
+                let mut dense = sparse::to_dense(row, self.width);
+                let factor = std::mem::take(&mut dense[pivot]);
+                subtract(field, &mut dense, factor, &new);
+                *row = sparse::from_dense(dense);
+            }
+        }
+        let at = self.rows.partition_point(|(column, _)| *column < pivot);
+        self.rows.insert(at, (pivot, new));
+        true
+    }
+}
+
+fn subtract(field: Field, from: &mut [u64], factor: u64, row: &[(usize, u64)]) {
+    for (j, y) in row {
+        from[*j] = field.add_product(from[*j], field.0 - factor, *y);
+    }
+}

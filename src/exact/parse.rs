@@ -1,0 +1,79 @@
+//! Reading a number as the exact fraction it spells.
+
+use super::{Q, Z, ratio};
+use crate::error::{Error, Result, quoted};
+use crate::limits;
+use num_traits::{Pow, Zero};
+
+/// Reads `1/3`, `0.25`, `.5`, `+1` or `1e-3` exactly.
+///
+/// # Errors
+/// If the text is no number, or has more than 10,000 characters or an exponent past ±1000.
+pub fn parse_number(text: &str) -> Result<Q> {
+    parse_number_within(text, limits::DIGITS, limits::EXPONENT)
+}
+
+/// As [`parse_number`], with other limits.
+pub fn parse_number_within(text: &str, length: usize, exponent: usize) -> Result<Q> {
+    let text = text.trim();
+    if text.len() > length {
+        return Err(Error::new(format!("a number of {} characters is past the limit of {length}", text.len())));
+    }
+    let read = |part: &str| {
+        decimal(part.trim(), exponent).map_err(|fault| Error::new(format!("{} {fault}", quoted(text))))
+    };
+    let Some((top, bottom)) = text.split_once('/') else {
+        return read(text).map(|(n, d)| ratio(n, d));
+    };
+    let ((a, b), (c, d)) = (read(top)?, read(bottom)?);
+    if c.is_zero() {
+        return Err(Error::new(format!("{} divides by zero", quoted(text))));
+    }
+    Ok(ratio(a * d, b * c))
+}
+
+/// The numerator and denominator of a decimal, or what is wrong with it.
+fn decimal(text: &str, limit: usize) -> std::result::Result<(Z, Z), String> {
+    let is_digits = |part: &str| !part.is_empty() && part.bytes().all(|b| b.is_ascii_digit());
+    let (mantissa, exponent) = text.split_once(['e', 'E']).unwrap_or((text, "0"));
+    let ((negative, mantissa), (shrinks, exponent)) = (split_sign(mantissa), split_sign(exponent));
+    let (whole, places) = mantissa.split_once('.').unwrap_or((mantissa, ""));
+    let digits = format!("{whole}{places}");
+    if !is_digits(&digits) || !is_digits(exponent) {
+        return Err("is not a number".into());
+    }
+    let exponent = exponent.parse::<usize>().ok().filter(|&e| e <= limit);
+    let exponent = exponent.ok_or_else(|| format!("has an exponent past the limit of ±{limit}"))?;
+    let (up, down) = if shrinks { (0, places.len() + exponent) } else { (exponent, places.len()) };
+    let size = digits.parse::<Z>().map_err(|e| e.to_string())? * Pow::pow(Z::from(10), up);
+    Ok((if negative { -size } else { size }, Pow::pow(Z::from(10), down)))
+}
+
+fn split_sign(text: &str) -> (bool, &str) {
+    match text.strip_prefix('-') {
+        Some(rest) => (true, rest),
+        None => (false, text.strip_prefix('+').unwrap_or(text)),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::exact::q;
+
+    #[test]
+    fn every_spelling_is_exact() {
+        for text in ["1/4", "0.25", ".25", "+2.5e-1", "25E-2", " 1 / 4 ", "-1/-4", "0.5/2.", "0.025e+1"] {
+            assert_eq!(parse_number(text), Ok(q(1, 4)), "{text}");
+        }
+        assert_ne!(parse_number("0.15000000000000002"), Ok(q(3, 20)));
+    }
+
+    #[test]
+    fn other_text_is_refused() {
+        for text in ["", ".", "e5", "1e", "1/0", "1/2/3", "NaN", "inf", "1_0", "0x1", "--1", "1,5", "1e1001"] {
+            assert!(parse_number(text).is_err(), "{text}");
+        }
+        assert!(parse_number("1e99999999999999999999999").unwrap_err().to_string().contains("limit"));
+    }
+}

@@ -1,0 +1,157 @@
+//! Sparse vectors and matrices.
+
+use super::{Q, Z, common_denominator, content, numerator_over};
+use num_traits::{One, Zero};
+use std::collections::BTreeMap;
+use std::ops::{AddAssign, Mul};
+
+/// The nonzero entries of a vector, in order of index.
+pub type Sparse<T> = Vec<(usize, T)>;
+
+/// The nonzero entries of a dense vector.
+pub fn from_dense<T: Zero>(dense: impl IntoIterator<Item = T>) -> Sparse<T> {
+    dense.into_iter().enumerate().filter(|(_, x)| !x.is_zero()).collect()
+}
+
+/// The first `width` entries, zeros included.
+pub fn to_dense<T: Zero + Clone>(vector: &[(usize, T)], width: usize) -> Vec<T> {
+    let mut dense = vec![T::zero(); width];
+    for (i, x) in vector {
+        dense[*i] = x.clone();
+    }
+    dense
+}
+
+/// The vector whose entry at each index is the sum of the terms given for it.
+pub fn accumulate<T: Zero + AddAssign>(terms: impl IntoIterator<Item = (usize, T)>) -> Sparse<T> {
+    let mut sums = BTreeMap::new();
+    for (i, x) in terms {
+        *sums.entry(i).or_insert_with(T::zero) += x;
+    }
+    sums.into_iter().filter(|(_, x)| !x.is_zero()).collect()
+}
+
+/// The entry at `index`, unless it is zero.
+pub fn entry<T>(vector: &[(usize, T)], index: usize) -> Option<&T> {
+    vector.binary_search_by_key(&index, |(i, _)| *i).ok().map(|at| &vector[at].1)
+}
+
+/// The values that two sparse lists hold at the same index.
+pub fn matches<'a, A, B>(x: &'a [(usize, A)], y: &'a [(usize, B)]) -> impl Iterator<Item = (usize, &'a A, &'a B)> {
+    let (mut i, mut j) = (0, 0);
+    std::iter::from_fn(move || {
+        while i < x.len() && j < y.len() {
+            let (left, right) = (x[i].0, y[j].0);
+            i += usize::from(left <= right);
+            j += usize::from(right <= left);
+            if left == right {
+                return Some((left, &x[i - 1].1, &y[j - 1].1));
+            }
+        }
+        None
+    })
+}
+
+/// The inner product.
+pub fn dot<T: Zero + AddAssign>(x: &[(usize, T)], y: &[(usize, T)]) -> T
+where
+    for<'a> &'a T: Mul<&'a T, Output = T>,
+{
+    let mut total = T::zero();
+    matches(x, y).for_each(|(_, a, b)| total += a * b);
+    total
+}
+
+/// The sum of the entries.
+pub fn total(vector: &[(usize, Z)]) -> Z {
+    vector.iter().map(|(_, x)| x).sum()
+}
+
+/// Divides the entries by their positive greatest common divisor, and returns it.
+pub fn make_primitive(vector: &mut Sparse<Z>) -> Z {
+    let divisor = content(vector.iter().map(|(_, x)| x));
+    if divisor > Z::one() {
+        vector.iter_mut().for_each(|(_, x)| *x /= &divisor);
+    }
+    divisor
+}
+
+/// The shortest integer vector in the direction of `vector`.
+pub fn primitive(mut vector: Sparse<Z>) -> Sparse<Z> {
+    make_primitive(&mut vector);
+    vector
+}
+
+/// The numerators over `denominator`, which must be common to all entries.
+pub fn over(vector: &[(usize, Q)], denominator: &Z) -> Sparse<Z> {
+    vector.iter().map(|(i, x)| (*i, numerator_over(x, denominator))).collect()
+}
+
+/// The numerators over the least common denominator, and that denominator.
+pub fn clear_denominators(vector: &[(usize, Q)]) -> (Sparse<Z>, Z) {
+    let denominator = common_denominator(vector.iter().map(|(_, x)| x));
+    (over(vector, &denominator), denominator)
+}
+
+/// About the bytes that a vector holds.
+pub fn bytes(vector: &[(usize, Z)]) -> usize {
+    vector.iter().map(|(_, x)| 72 + x.bits() as usize / 8).sum()
+}
+
+/// A matrix stored by its nonzero rows. It acts on row vectors, from the right.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Matrix<T> {
+    pub rows: Sparse<Sparse<T>>,
+    pub height: usize,
+    pub width: usize,
+}
+
+impl<T: Clone + Zero> Matrix<T> {
+    pub fn from_rows(rows: impl IntoIterator<Item = Sparse<T>>, width: usize) -> Self {
+        let mut height = 0;
+        let rows = rows.into_iter().inspect(|_| height += 1).enumerate().filter(|(_, r)| !r.is_empty()).collect();
+        Self { rows, height, width }
+    }
+
+    pub fn transposed(&self) -> Self {
+        let mut columns = BTreeMap::<usize, Sparse<T>>::new();
+        for (i, row) in &self.rows {
+            for (j, x) in row {
+                columns.entry(*j).or_default().push((*i, x.clone()));
+            }
+        }
+        Matrix { rows: columns.into_iter().collect(), height: self.width, width: self.height }
+    }
+
+    pub fn row(&self, index: usize) -> &[(usize, T)] {
+        entry(&self.rows, index).map_or(&[], Vec::as_slice)
+    }
+
+    pub fn entries(&self) -> usize {
+        self.rows.iter().map(|(_, row)| row.len()).sum()
+    }
+
+    /// `vector * self` in the ring whose multiply-and-add is given.
+    pub fn apply_with(&self, vector: &[(usize, T)], add_product: impl Fn(&mut T, &T, &T)) -> Sparse<T> {
+        let mut result = Vec::new();
+        for (_, x, row) in matches(vector, &self.rows) {
+            result.resize(self.width, T::zero());
+            for (j, y) in row {
+                add_product(&mut result[*j], x, y);
+            }
+        }
+        from_dense(result)
+    }
+}
+
+impl Matrix<Z> {
+    /// `vector * self`.
+    pub fn apply(&self, vector: &[(usize, Z)]) -> Sparse<Z> {
+        self.apply_with(vector, |total, x, y| *total += x * y)
+    }
+
+    /// The matrix whose columns are the given vectors of length `height`.
+    pub fn from_columns<'a>(columns: impl IntoIterator<Item = &'a Sparse<Z>>, height: usize) -> Self {
+        Self::from_rows(columns.into_iter().cloned(), height).transposed()
+    }
+}

@@ -1,0 +1,32 @@
+//! The JSON formats.
+
+mod node;
+mod policy;
+mod pomdp;
+mod pretty;
+mod psr;
+mod tables;
+
+pub use node::{Fields, Node};
+pub use policy::{read_policy, write_policy};
+pub use pretty::pretty;
+pub use psr::read_tests;
+
+use super::{Loaded, ReadOptions};
+use crate::error::Result;
+use crate::model::{Kind, Model};
+use serde_json::Value;
+
+pub fn read_model(node: &Node, options: &ReadOptions) -> Result<Loaded> {
+    match node.format(&[pomdp::FORMAT, psr::FORMAT])? {
+        pomdp::FORMAT => pomdp::read(node, options),
+        _ => psr::read(node, options),
+    }
+}
+
+pub fn write_model(model: &Model) -> Value {
+    match &model.0 {
+        Kind::Pomdp(model) => pomdp::write(model),
+        Kind::Psr(model) => psr::write(model),
+    }
+}

@@ -1,0 +1,204 @@
+//! JSON values that know their line, and whose numbers are never floats.
+
+use crate::error::{Error, Result, quoted, unknown};
+use crate::exact::{Q, parse_number};
+use crate::limits;
+use crate::model::Names;
+use num_traits::ToPrimitive;
+use serde::de::{Deserializer, MapAccess, Visitor};
+use serde_json::value::RawValue;
+use std::fmt;
+
+/// A well-formed value, still as text.
+#[derive(Clone, Copy)]
+pub struct Node<'a> {
+    source: &'a str,
+    raw: &'a str,
+}
+
+/// The members of an object, each with a known key.
+pub struct Fields<'a> {
+    object: Node<'a>,
+    members: Vec<(String, Node<'a>)>,
+}
+
+impl<'a> Node<'a> {
+    pub fn parse(source: &'a str) -> Result<Self> {
+        check_nesting(source)?;
+        let raw: &RawValue = serde_json::from_str(source).map_err(|fault| {
+            let message = fault.to_string();
+            let cause = message.rsplit_once(" at line ").map_or(&*message, |(cause, _)| cause);
+            Error::at(fault.line(), format!("this is not JSON: {cause} at column {}", fault.column()))
+        })?;
+        Ok(Self { source, raw: raw.get() })
+    }
+
+    pub fn line(&self) -> usize {
+        line_at(self.source, self.raw.as_ptr().addr() - self.source.as_ptr().addr())
+    }
+
+    pub fn error(&self, cause: impl fmt::Display) -> Error {
+        Error::at(self.line(), cause)
+    }
+
+    fn expected(&self, what: &str) -> Error {
+        self.error(format!("expected {what}, found {}", quoted(self.raw)))
+    }
+
+    fn child(&self, raw: &'a RawValue) -> Self {
+        Self { source: self.source, raw: raw.get() }
+    }
+
+    pub fn is_array(&self) -> bool {
+        self.raw.starts_with('[')
+    }
+
+    pub fn is_object(&self) -> bool {
+        self.raw.starts_with('{')
+    }
+
+    pub fn is_null(&self) -> bool {
+        self.raw == "null"
+    }
+
+    /// The levels of arrays down to the first scalar. An object or empty array is one last level.
+    pub fn depth(&self) -> usize {
+        let mut marks = self.raw.chars().filter(|c| !c.is_whitespace());
+        let arrays = marks.clone().take_while(|&c| c == '[').count();
+        arrays + usize::from(marks.nth(arrays) == Some('{'))
+    }
+
+    pub fn items(&self) -> Result<Vec<Self>> {
+        let items: Vec<&RawValue> = serde_json::from_str(self.raw).map_err(|_| self.expected("a list"))?;
+        Ok(items.into_iter().map(|raw| self.child(raw)).collect())
+    }
+
+    /// A list with one item for each of `length` things.
+    pub fn items_for(&self, length: usize, things: &str) -> Result<Vec<Self>> {
+        let items = self.items()?;
+        if items.len() != length {
+            return Err(self.error(format!("this list has {} entries, but needs {length}: one for each {things}", items.len())));
+        }
+        Ok(items)
+    }
+
+    /// The members of an object, in the order written. No key may repeat.
+    pub fn members(&self) -> Result<Vec<(String, Self)>> {
+        let members = serde_json::Deserializer::from_str(self.raw).deserialize_map(InOrder).map_err(|_| self.expected("an object"))?;
+        let mut seen = std::collections::HashSet::new();
+        if let Some((key, raw)) = members.iter().find(|(key, _)| !seen.insert(key)) {
+            return Err(self.child(raw).error(format!("the key {} is given twice", quoted(key))));
+        }
+        Ok(members.into_iter().map(|(key, raw)| (key, self.child(raw))).collect())
+    }
+
+    /// The members of an object whose keys, in any letter case, are all among `known`.
+    pub fn fields(&self, known: &[&str]) -> Result<Fields<'a>> {
+        let mut members: Vec<(String, Self)> = Vec::new();
+        for (key, value) in self.members()? {
+            let folded = key.trim().to_lowercase();
+            if !known.contains(&&*folded) {
+                return Err(value.error(unknown("key", &key, known.iter().copied())));
+            }
+            if members.iter().any(|(other, _)| *other == folded) {
+                return Err(value.error(format!("the key {} is given twice", quoted(&key))));
+            }
+            members.push((folded, value));
+        }
+        Ok(Fields { object: *self, members })
+    }
+
+    /// Which of the given formats this file declares.
+    pub fn format(&self, known: &[&'static str]) -> Result<&'static str> {
+        let members = self.members()?;
+        let Some((_, node)) = members.iter().find(|(key, _)| key.trim().eq_ignore_ascii_case("format")) else {
+            return Err(self.error(format!("`format` is missing; expected \"{}\"", known.join("\" or \""))));
+        };
+        let name = node.text()?;
+        let found = known.iter().find(|format| format.eq_ignore_ascii_case(name.trim()));
+        found.copied().ok_or_else(|| node.error(format!("the format is {}; expected \"{}\"", quoted(&name), known.join("\" or \""))))
+    }
+
+    pub fn text(&self) -> Result<String> {
+        serde_json::from_str(self.raw).map_err(|_| self.expected("text in quotes"))
+    }
+
+    pub fn flag(&self) -> Result<bool> {
+        serde_json::from_str(self.raw).map_err(|_| self.expected("true or false"))
+    }
+
+    /// A scalar as written, without its quotes if it has any.
+    pub fn word(&self) -> Result<String> {
+        match self.raw.as_bytes()[0] {
+            b'"' => self.text(),
+            b'-' | b'0'..=b'9' => Ok(self.raw.to_owned()),
+            _ => Err(self.expected("a number")),
+        }
+    }
+
+    pub fn number(&self) -> Result<Q> {
+        parse_number(&self.word()?).map_err(|cause| self.error(cause))
+    }
+
+    /// A whole number that is not negative.
+    pub fn whole(&self) -> Result<usize> {
+        let x = self.number()?;
+        if !x.is_integer() || x < Q::default() {
+            return Err(self.expected("a whole number"));
+        }
+        x.to_integer().to_usize().ok_or_else(|| self.error(format!("{} is past the limit of any size", quoted(self.raw))))
+    }
+
+    /// A state, action or observation, by index or name.
+    pub fn member(&self, names: &Names, kind: &str) -> Result<usize> {
+        names.find(self.word()?.trim(), kind).map_err(|cause| self.error(cause))
+    }
+}
+
+impl<'a> Fields<'a> {
+    /// A member that may be left out or null.
+    pub fn get(&self, key: &str) -> Option<Node<'a>> {
+        self.members.iter().find(|(name, node)| name == key && !node.is_null()).map(|(_, node)| *node)
+    }
+
+    pub fn need(&self, key: &str) -> Result<Node<'a>> {
+        self.get(key).ok_or_else(|| self.object.error(format!("`{key}` is missing")))
+    }
+}
+
+fn line_at(source: &str, offset: usize) -> usize {
+    1 + source.as_bytes()[..offset].iter().filter(|&&b| b == b'\n').count()
+}
+
+fn check_nesting(source: &str) -> Result<()> {
+    let (mut depth, mut in_text, mut escaped) = (0usize, false, false);
+    for (offset, byte) in source.bytes().enumerate() {
+        match byte {
+            _ if escaped => escaped = false,
+            b'\\' => escaped = in_text,
+            b'"' => in_text = !in_text,
+            b'[' | b'{' if !in_text => depth += 1,
+            b']' | b'}' if !in_text => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+        if depth > limits::NESTING {
+            return Err(Error::at(line_at(source, offset), format!("nesting is past the limit of {} levels", limits::NESTING)));
+        }
+    }
+    Ok(())
+}
+
+/// Keeps every member of an object, where a map would drop a repeated key in silence.
+struct InOrder;
+
+impl<'a> Visitor<'a> for InOrder {
+    type Value = Vec<(String, &'a RawValue)>;
+
+    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("an object")
+    }
+
+    fn visit_map<M: MapAccess<'a>>(self, mut map: M) -> std::result::Result<Self::Value, M::Error> {
+        std::iter::from_fn(|| map.next_entry().transpose()).collect()
+    }
+}

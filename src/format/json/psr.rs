@@ -1,0 +1,149 @@
+//! The `psr/1` format, and lists of core tests.
+
+use super::Node;
+use super::tables::{indexed, read_rewards, read_row, read_shape, write_indexed, write_names, write_row, write_steps, write_table};
+use crate::error::{Error, Result, quoted};
+use crate::exact::Q;
+use crate::exact::sparse::{Matrix, Sparse};
+use crate::format::rows::Rows;
+use crate::format::{Loaded, ReadOptions};
+use crate::model::{Model, Names, Psr, SILENT, Shape, Trace};
+use crate::structure::validity::{self, Fault};
+use itertools::Itertools;
+use num_traits::One;
+use serde_json::{Value, json};
+use std::collections::BTreeMap;
+
+pub const FORMAT: &str = "psr/1";
+const TESTS_FORMAT: &str = "tests/1";
+const KEYS: [&str; 10] = ["format", "comment", "horizon", "actions", "observations", "tests", "initial", "operators", "last", "reward"];
+
+pub fn read(node: &Node, options: &ReadOptions) -> Result<Loaded> {
+    let fields = node.fields(&KEYS)?;
+    let shape = read_shape(&fields, 1)?;
+    if let Some(horizon) = options.horizon.filter(|&horizon| horizon != shape.horizon) {
+        return Err(Error::new(format!("the operators are given for {} steps, so the horizon cannot be {horizon}", shape.horizon)));
+    }
+    let (rows, observations) = (&mut Rows::new(options.strict), (&shape.observations, "observation"));
+    let tests = tests_by_step(fields.need("tests")?, &shape, false)?;
+    let numbered = tests.iter().map(|step| Names::numbered(step.len())).collect_vec();
+    let axis = |t: usize| (&numbered[t], "test");
+    let initial = read_row(fields.need("initial")?, axis(0), rows)?;
+
+    let mut operators = Vec::new();
+    for (t, step) in fields.need("operators")?.items_for(shape.horizon - 1, "step but the last")?.into_iter().enumerate() {
+        rows.begin_table();
+        let mut maps = BTreeMap::new();
+        for (o, by_action) in indexed(step, observations)? {
+            for (a, matrix) in indexed(by_action, (&shape.actions, "action"))? {
+                let rows = read_rows(indexed(matrix, (&numbered[t + 1], "test of the next step"))?, axis(t), rows)?;
+                if !rows.is_empty() {
+                    maps.insert([o, a], Matrix { rows, height: tests[t + 1].len(), width: tests[t].len() });
+                }
+            }
+        }
+        operators.push(maps);
+    }
+    rows.begin_table();
+    let last = match fields.get("last") {
+        Some(last) => read_rows(indexed(last, observations)?, axis(shape.horizon - 1), rows)?,
+        None => unit_rows(&tests[shape.horizon - 1]),
+    };
+    let reward = read_rewards(fields.get("reward"), observations, &shape, rows)?;
+    let psr = Psr { shape, tests, initial, operators, last, reward };
+    match validity::check(&psr, &options.budget) {
+        Ok(None) => Ok(Loaded { model: psr.into(), warnings: Vec::new(), horizon_assumed: false }),
+        Ok(Some(Fault { step, cause })) => {
+            let at = step.and_then(|t| fields.get("operators")?.items().ok()?.get(t).copied()).map_or_else(|| fields.need("initial"), Ok)?;
+            Err(at.error(format!("this is not a valid PSR: {cause}")))
+        }
+        Err(why) => Err(fields.need("operators")?.error(format!("these operators could not be proved to give probabilities: {why}"))),
+    }
+}
+
+fn read_rows(items: Sparse<Node>, columns: (&Names, &'static str), rows: &mut Rows) -> Result<Sparse<Sparse<Q>>> {
+    let read = items.into_iter().map(|(i, item)| Ok((i, read_row(item, columns, rows)?)));
+    read.filter_ok(|(_, row)| !row.is_empty()).collect()
+}
+
+/// Each last test gives the probability of its own observation; others have none.
+fn unit_rows(tests: &[Trace]) -> Sparse<Sparse<Q>> {
+    tests.iter().enumerate().map(|(u, test)| (test.0[0], vec![(u, Q::one())])).sorted_by_key(|(o, _)| *o).collect()
+}
+
+/// The tests of a `tests/1` file, or those of a `psr/1` file, for each step of a model.
+pub fn read_tests(text: &str, model: &Model) -> Result<Vec<Vec<Trace>>> {
+    let node = Node::parse(text)?;
+    let keys = if node.format(&[TESTS_FORMAT, FORMAT])? == FORMAT { &KEYS[..] } else { &["format", "comment", "tests"] };
+    tests_by_step(node.fields(keys)?.need("tests")?, model.shape(), model.silent_start())
+}
+
+/// A list of tests for each step, or one list for all. There, tests are cut at the horizon, and at
+/// a silent first step their first observation becomes the silent one.
+fn tests_by_step(node: Node, shape: &Shape, silent_start: bool) -> Result<Vec<Vec<Trace>>> {
+    let read = |item: &Node| {
+        let test = Trace::parse(&item.word()?, shape).map_err(|cause| item.error(cause))?;
+        if test.0.len().is_multiple_of(2) {
+            return Err(item.error(format!("the test {} must begin and end with an observation", quoted(&test.to_string()))));
+        }
+        Ok(test)
+    };
+    let for_all = if node.depth() == 1 { Some(node.items()?) } else { None };
+    let lists = if for_all.is_some() { vec![node; shape.horizon] } else { node.items_for(shape.horizon, "step")? };
+    let mut rows = Rows::default();
+    let mut step = |(t, list): (usize, Node)| {
+        let (silent, room) = (silent_start && t == 0, 2 * (shape.horizon - t) - 1);
+        let mut tests = Vec::new();
+        for item in for_all.clone().map_or_else(|| list.items(), Ok)? {
+            let mut test = read(&item)?;
+            rows.reserve(test.0.len(), || item.line())?;
+            if for_all.is_some() {
+                test.0.truncate(room);
+                test.0[0] = if silent { SILENT } else { test.0[0] };
+            }
+            if test.0.len() > room {
+                return Err(item.error(format!("this test of step {} runs past the horizon", t + 1)));
+            }
+            if silent != (test.0[0] == SILENT) {
+                return Err(item.error("a test begins with `-` exactly when its step is silent"));
+            }
+            tests.push(test);
+        }
+        if tests.is_empty() || for_all.is_none() && !tests.iter().all_unique() {
+            return Err(list.error(format!("step {} needs at least one test, and none twice", t + 1)));
+        }
+        Ok(tests.into_iter().unique().collect())
+    };
+    lists.into_iter().enumerate().map(&mut step).collect()
+}
+
+pub fn write(psr: &Psr) -> Value {
+    let (shape, width) = (&psr.shape, |t: usize| psr.tests[t].len());
+    let rows = |rows: &Sparse<Sparse<Q>>, height: usize, width: usize| {
+        write_indexed(rows.iter().map(|(i, row)| (*i, write_row(row, width))).collect(), height, write_row(&[], width))
+    };
+    let step = |(t, maps): (usize, &BTreeMap<[usize; 2], Matrix<Q>>)| {
+        let by_action = |(o, maps): (usize, Vec<(&[usize; 2], &Matrix<Q>)>)| {
+            let matrices = maps.into_iter().map(|([_, a], m)| (*a, rows(&m.rows, width(t + 1), width(t)))).collect();
+            (o, write_indexed(matrices, shape.actions.len(), json!({})))
+        };
+        let grouped = maps.iter().into_group_map_by(|([o, _], _)| *o).into_iter().sorted_by_key(|(o, _)| *o);
+        write_indexed(grouped.map(by_action).collect(), shape.observations.len(), json!({}))
+    };
+    let mut file = json!({
+        "format": FORMAT,
+        "horizon": shape.horizon,
+        "actions": write_names(&shape.actions),
+        "observations": write_names(&shape.observations),
+        "tests": psr.tests.iter().map(|step| step.iter().map(Trace::to_string).collect_vec()).collect_vec(),
+        "initial": write_row(&psr.initial, width(0)),
+        "operators": psr.operators.iter().enumerate().map(step).collect_vec(),
+    });
+    if psr.last != unit_rows(&psr.tests[shape.horizon - 1]) {
+        file["last"] = rows(&psr.last, shape.observations.len(), width(shape.horizon - 1));
+    }
+    if let Some(reward) = &psr.reward {
+        file["reward"] = write_steps(reward, write_table);
+    }
+    file
+}

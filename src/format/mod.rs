@@ -1,0 +1,90 @@
+//! Reading and writing models, policies and lists of tests.
+
+mod cassandra;
+pub mod files;
+pub mod json;
+mod rows;
+
+use crate::budget::Budget;
+use crate::error::{Error, Result};
+use crate::model::{Kind, Model, check_horizon};
+use std::path::Path;
+
+/// The horizon of a file that states none.
+pub const DEFAULT_HORIZON: usize = 5;
+
+/// How to read a model.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct ReadOptions {
+    /// The number of actions in an episode, in place of the file's.
+    pub horizon: Option<usize>,
+    /// Refuse rows that do not sum to exactly 1, instead of repairing those within 1e-4.
+    pub strict: bool,
+    /// The time for proving that a PSR's operators give probabilities.
+    pub budget: Budget,
+}
+
+impl Default for ReadOptions {
+    fn default() -> Self {
+        Self { horizon: None, strict: false, budget: Budget::new(std::time::Duration::from_secs(10)) }
+    }
+}
+
+/// A model, and what its reader had to say.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Loaded {
+    /// The model.
+    pub model: Model,
+    /// Every repair made and default taken.
+    pub warnings: Vec<String>,
+    /// Neither the file nor the options gave a horizon, so it is 5.
+    pub horizon_assumed: bool,
+}
+
+impl Model {
+    /// Reads a JSON or Cassandra model; the two are told apart by content.
+    ///
+    /// # Errors
+    /// With the line and cause, for anything that is not a valid model within the limits.
+    pub fn parse(text: &str, options: &ReadOptions) -> Result<Loaded> {
+        options.horizon.map(check_horizon).transpose()?;
+        let text = text.trim_start_matches('\u{feff}');
+        if text.trim_start().starts_with(['{', '[']) {
+            json::read_model(&json::Node::parse(text)?, options)
+        } else {
+            cassandra::read(text, options)
+        }
+    }
+
+    /// Reads a model from a file, as [`Model::parse`] does.
+    ///
+    /// # Errors
+    /// With the file, line and cause.
+    pub fn load(path: impl AsRef<Path>, options: &ReadOptions) -> Result<Loaded> {
+        files::read_with(path.as_ref(), |text| Self::parse(text, options))
+    }
+
+    /// The model as a `pomdp/1` or `psr/1` file.
+    pub fn to_json(&self) -> String {
+        json::pretty(&json::write_model(self))
+    }
+
+    /// The model as a Cassandra file. A number with no finite decimal is written as a fraction, and
+    /// the horizon as a comment; this library reads both back.
+    ///
+    /// # Errors
+    /// With the reason, if that format cannot hold the model.
+    pub fn to_cassandra(&self) -> Result<String> {
+        self.cassandra(true).map(|written| written.text)
+    }
+
+    pub(crate) fn cassandra(&self, with_horizon: bool) -> Result<cassandra::Written> {
+        let written = match &self.0 {
+            Kind::Pomdp(pomdp) => cassandra::write(pomdp, with_horizon),
+            Kind::Psr(_) => Err("a PSR has no latent states".to_owned()),
+        };
+        written.map_err(|cause| Error::new(format!("the Cassandra format cannot hold this model: {cause}")))
+    }
+}

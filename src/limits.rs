@@ -1,0 +1,18 @@
+//! Input past these limits is refused. The book's reference lists them.
+
+pub const FILE_BYTES: usize = 64 << 20;
+pub const HORIZON: usize = 1_000;
+/// States, actions or observations.
+pub const SIZE: usize = 100_000;
+/// States times actions, and observations times actions.
+pub const ROWS: usize = 1_000_000;
+/// Nonzero entries in all the tables of a model.
+pub const ENTRIES: usize = 4_000_000;
+/// Characters in one number of a model.
+pub const DIGITS: usize = 10_000;
+/// The size of a decimal exponent in a model.
+pub const EXPONENT: usize = 1_000;
+/// Bits in the common denominator of one table.
+pub const DENOMINATOR_BITS: u64 = 40_000;
+/// Levels of JSON arrays and objects.
+pub const NESTING: usize = 16;

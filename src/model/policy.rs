@@ -1,0 +1,98 @@
+//! Deterministic policies.
+
+use super::Trace;
+use std::collections::BTreeMap;
+
+/// The most entries of a policy that is written as a table.
+const MOST_ENTRIES: usize = 100_000;
+/// The most observations and actions in all the keys of such a table.
+const MOST_KEY_ITEMS: usize = 8_000_000;
+
+/// A deterministic policy for a model of one shape.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Policy(pub(crate) Form);
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Form {
+    /// An action for each window of each step; action 0 for a window left out.
+    Table { window: usize, steps: Vec<BTreeMap<Trace, usize>> },
+    /// A layer of nodes for each step, entered by the first observation.
+    Graph { start: Edges, steps: Vec<Vec<Node>> },
+}
+
+/// The node of the next layer for each observation; node 0 for one left out.
+pub type Edges = BTreeMap<usize, usize>;
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Node {
+    pub action: usize,
+    pub next: Edges,
+}
+
+/// All that a policy remembers: a window, or a node.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Memory {
+    Window(Trace),
+    Node(usize),
+}
+
+impl Policy {
+    pub(crate) fn horizon(&self) -> usize {
+        match &self.0 {
+            Form::Table { steps, .. } => steps.len(),
+            Form::Graph { steps, .. } => steps.len(),
+        }
+    }
+
+    /// The memory after the first observation.
+    pub(crate) fn begin(&self, observation: usize) -> Memory {
+        match &self.0 {
+            Form::Table { .. } => Memory::Window(Trace(vec![observation])),
+            Form::Graph { start, .. } => follow(start, observation),
+        }
+    }
+
+    pub(crate) fn action(&self, step: usize, memory: &Memory) -> usize {
+        match (&self.0, memory) {
+            (Form::Table { steps, .. }, Memory::Window(window)) => steps[step].get(window).copied().unwrap_or(0),
+            (Form::Graph { steps, .. }, Memory::Node(node)) => steps[step][*node].action,
+            _ => unreachable!("a memory belongs to the policy that made it"),
+        }
+    }
+
+    /// The memory after acting at `step` and seeing the next observation.
+    pub(crate) fn advance(&self, step: usize, memory: &Memory, observation: usize) -> Memory {
+        match (&self.0, memory) {
+            (Form::Table { window, .. }, Memory::Window(seen)) => {
+                Memory::Window(seen.then(&[self.action(step, memory), observation]).window(*window))
+            }
+            (Form::Graph { steps, .. }, Memory::Node(node)) => follow(&steps[step][*node].next, observation),
+            _ => unreachable!("a memory belongs to the policy that made it"),
+        }
+    }
+
+    /// A graph whose edges cover every observation that can occur, as a table of whole histories
+    /// if that is small enough.
+    pub(crate) fn from_graph(start: Edges, steps: Vec<Vec<Node>>) -> Self {
+        let mut layer: Vec<(Trace, usize)> = start.iter().map(|(o, node)| (Trace(vec![*o]), *node)).collect();
+        let (mut tables, mut entries, mut items) = (Vec::new(), layer.len(), 0);
+        for (t, nodes) in steps.iter().enumerate() {
+            let following: usize = layer.iter().map(|(_, node)| nodes[*node].next.len()).sum();
+            (entries, items) = (entries + following, items + following * (2 * t + 3));
+            if entries > MOST_ENTRIES || items > MOST_KEY_ITEMS {
+                return Self(Form::Graph { start, steps });
+            }
+            tables.push(layer.iter().map(|(history, node)| (history.clone(), nodes[*node].action)).collect());
+            let extended = layer.iter().flat_map(|(history, node)| {
+                let Node { action, next } = &nodes[*node];
+                next.iter().map(move |(o, node)| (history.then(&[*action, *o]), *node))
+            });
+            layer = extended.collect();
+        }
+        Self(Form::Table { window: steps.len(), steps: tables })
+    }
+}
+
+fn follow(edges: &Edges, observation: usize) -> Memory {
+    Memory::Node(edges.get(&observation).copied().unwrap_or(0))
+}
