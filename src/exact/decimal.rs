@@ -22,7 +22,10 @@ pub fn exact(x: &Q) -> Option<String> {
 /// The exact decimal or the fraction if one is short, and else a rounded decimal.
 pub fn brief(x: &Q) -> String {
     let short = |text: &String| text.len() <= 24;
-    exact(x).filter(short).or_else(|| Some(x.to_string()).filter(short)).unwrap_or_else(|| format!("about {}", nearest(x, 20)))
+    exact(x)
+        .filter(short)
+        .or_else(|| Some(x.to_string()).filter(short))
+        .unwrap_or_else(|| format!("about {}", nearest(x, 20)))
 }
 
 /// `x` rounded to `digits` significant digits.
@@ -83,8 +86,14 @@ mod tests {
 
     #[test]
     fn decimals_read_as_people_write_them() {
-        assert_eq!([exact(&q(-3, 40)), exact(&q(1, 3)), exact(&q(20, 1))], [Some("-0.075".into()), None, Some("20".into())]);
-        assert_eq!([nearest(&q(2, 3), 3), nearest(&q(99_999, 10), 3), nearest(&q(1, 250_000), 3)], ["0.667", "1e4", "4e-6"]);
+        assert_eq!(
+            [exact(&q(-3, 40)), exact(&q(1, 3)), exact(&q(20, 1))],
+            [Some("-0.075".into()), None, Some("20".into())]
+        );
+        assert_eq!(
+            [nearest(&q(2, 3), 3), nearest(&q(99_999, 10), 3), nearest(&q(1, 250_000), 3)],
+            ["0.667", "1e4", "4e-6"]
+        );
         assert_eq!(above(&parse_number("1.2341e400").unwrap(), 3), "1.24e400");
     }
 

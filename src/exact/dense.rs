@@ -38,7 +38,8 @@ pub fn eliminate(row: &mut [Z], pivot_row: &[Z], column: usize, previous_pivot: 
 /// The inverse as numerators over a positive denominator, or `None` if the matrix is singular.
 pub fn inverse(matrix: &[Vec<Z>], budget: &Budget) -> Decided<Option<(Dense, Z)>> {
     let n = matrix.len();
-    let with_unit = |(i, row): (usize, &Vec<Z>)| row.iter().cloned().chain((0..n).map(|j| Z::from(u8::from(i == j)))).collect();
+    let with_unit =
+        |(i, row): (usize, &Vec<Z>)| row.iter().cloned().chain((0..n).map(|j| Z::from(u8::from(i == j)))).collect();
     let mut rows: Dense = matrix.iter().enumerate().map(with_unit).collect();
     let mut previous = Z::one();
     for k in 0..n {

@@ -115,7 +115,9 @@ mod tests {
         let (exact, denominator) = dense::inverse(&scaled, &all).unwrap().unwrap();
         let near = NearInverse::of(n, hilbert, &all).unwrap();
         for (x, y) in exact.iter().zip(&near.numerators) {
-            let gap = |(x, y): (&Z, &Z)| (ratio(x * &scale, denominator.clone()) - ratio(y.clone(), Z::one() << near.bits)).abs();
+            let gap = |(x, y): (&Z, &Z)| {
+                (ratio(x * &scale, denominator.clone()) - ratio(y.clone(), Z::one() << near.bits)).abs()
+            };
             assert!(x.iter().zip(y).map(gap).sum::<Q>() <= near.error);
         }
     }

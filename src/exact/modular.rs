@@ -26,7 +26,8 @@ impl Field {
     }
 
     pub fn residue(self, x: &Z) -> u64 {
-        let shift_in = |high: u64, digit: u64| ((u128::from(high) << 64 | u128::from(digit)) % u128::from(self.0)) as u64;
+        let shift_in =
+            |high: u64, digit: u64| ((u128::from(high) << 64 | u128::from(digit)) % u128::from(self.0)) as u64;
         let size = x.iter_u64_digits().rev().fold(0, shift_in);
         if x.is_negative() && size != 0 { self.0 - size } else { size }
     }

@@ -19,9 +19,8 @@ pub fn parse_number_within(text: &str, length: usize, exponent: usize) -> Result
     if text.len() > length {
         return Err(Error::new(format!("a number of {} characters is past the limit of {length}", text.len())));
     }
-    let read = |part: &str| {
-        decimal(part.trim(), exponent).map_err(|fault| Error::new(format!("{} {fault}", quoted(text))))
-    };
+    let read =
+        |part: &str| decimal(part.trim(), exponent).map_err(|fault| Error::new(format!("{} {fault}", quoted(text))));
     let Some((top, bottom)) = text.split_once('/') else {
         return read(text).map(|(n, d)| ratio(n, d));
     };

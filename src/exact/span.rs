@@ -45,6 +45,10 @@ impl Subspace {
         unreachable!("only finitely many primes divide a minor")
     }
 
+    pub fn width(&self) -> usize {
+        self.width
+    }
+
     /// A basis of integer vectors, which is often much shorter than the one given.
     pub fn basis(&self) -> Vec<Sparse<Z>> {
         self.rows.iter().map(|(pivot, rest)| with_unit(*pivot, rest.clone())).collect()

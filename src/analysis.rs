@@ -1,0 +1,334 @@
+//! The table of quantities: each is computed once, when first asked for, within one budget.
+
+use crate::belief::design::{self, Design};
+use crate::belief::{self, Filter, Prior, StepErrors, WindowMdp};
+use crate::budget::{Budget, Decided, Undecided};
+use crate::error::{Error, Result};
+use crate::exact::{Interval, Q};
+use crate::model::{Model, ObservableForm, Operators, Policy, Pomdp, Psr, shared};
+use crate::plan::{self, Optimum, Process};
+use crate::structure::alpha::{self, Regularity};
+use crate::structure::core_tests::{Catalogue, Tests};
+use crate::structure::decodable::{self, Decodability};
+use crate::structure::gamma::Gamma;
+use crate::structure::predictive::{self, Prediction};
+use crate::structure::revealing::{self, Revealing};
+use crate::structure::{operators, ranks};
+use std::num::NonZeroUsize;
+use std::sync::{Arc, OnceLock};
+
+/// The choices that some quantities depend on.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Settings {
+    /// By default, the least futures that are core.
+    pub tests: Option<Tests>,
+    /// By default 1.
+    pub window: Option<NonZeroUsize>,
+    pub prior: Prior,
+    /// Constants to test the assumptions against, in place of the best that are found.
+    pub claimed: Claimed,
+    /// The learner's model class, if it is given member by member.
+    pub class: Vec<Model>,
+    /// An earlier end for the searches that others wait for.
+    pub searches: Option<Budget>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Claimed {
+    pub alpha: Option<Q>,
+    pub gamma: Option<Q>,
+    pub rank: Option<usize>,
+}
+
+struct Lazy<T>(OnceLock<Decided<T>>);
+
+impl<T> Default for Lazy<T> {
+    fn default() -> Self {
+        Self(OnceLock::new())
+    }
+}
+
+impl<T> Lazy<T> {
+    fn get(&self, compute: impl FnOnce() -> Decided<T>) -> Decided<&T> {
+        self.0.get_or_init(compute).as_ref().map_err(Clone::clone)
+    }
+}
+
+#[derive(Default)]
+struct Cache {
+    form: Lazy<ObservableForm>,
+    updates: Lazy<Vec<Arc<Operators>>>,
+    process: Lazy<Process>,
+    optimum: Lazy<Optimum>,
+    levels: Lazy<Vec<ranks::Level>>,
+    transition_bases: Lazy<Vec<Arc<Vec<usize>>>>,
+    classical_rank: Lazy<usize>,
+    tests: Lazy<Tests>,
+    regularity: Lazy<Regularity>,
+    psr: Lazy<Psr>,
+    gammas: OnceLock<Vec<Vec<Arc<Gamma>>>>,
+    revealing: Lazy<Option<Revealing>>,
+    decodability: Lazy<Decodability>,
+    prediction: Lazy<Prediction>,
+    step_errors: Lazy<StepErrors>,
+    window_mdp: Lazy<WindowMdp>,
+    learner_view: Lazy<Box<Analysis>>,
+}
+
+/// The exact quantities of one model.
+///
+/// Each is computed when first asked for and then kept; several threads may ask at once. All share
+/// one [`Budget`]. When it ends, a number comes back as a proved [`Interval`] and anything else as
+/// [`Undecided`]. `None` means that the quantity does not exist, as γ does not for a PSR.
+pub struct Analysis {
+    model: Model,
+    pub(crate) budget: Budget,
+    pub(crate) settings: Settings,
+    cache: Cache,
+}
+
+impl Analysis {
+    /// An analysis that has computed nothing yet.
+    pub fn new(model: Model, budget: Budget) -> Self {
+        Self::with(model, budget, Settings::default())
+    }
+
+    pub(crate) fn with(model: Model, budget: Budget, settings: Settings) -> Self {
+        Self { model, budget, settings, cache: Cache::default() }
+    }
+
+    /// Uses the `m`-step futures as tests, in place of the least that are core.
+    #[must_use]
+    pub fn with_futures(self, m: NonZeroUsize) -> Self {
+        Self::with(self.model, self.budget, Settings { tests: Some(Tests::Futures(m.get())), ..self.settings })
+    }
+
+    /// Uses this window and prior for approximate beliefs, in place of 1 and the uniform prior.
+    #[must_use]
+    pub fn with_window(self, window: NonZeroUsize, prior: Prior) -> Self {
+        Self::with(self.model, self.budget, Settings { window: Some(window), prior, ..self.settings })
+    }
+
+    /// The model under analysis.
+    pub fn model(&self) -> &Model {
+        &self.model
+    }
+
+    /// The best expected discounted reward, or the least expected cost.
+    pub fn value(&self) -> Decided<Interval> {
+        Ok(self.optimum()?.value.clone())
+    }
+
+    /// A policy that attains the value or, if that is an interval, at least its worse end.
+    pub fn optimal_policy(&self) -> Decided<Policy> {
+        Ok(self.optimum()?.policy())
+    }
+
+    /// The value of a policy. The outer error is for a policy of another shape.
+    pub fn value_of(&self, policy: &Policy) -> Result<Decided<Interval>> {
+        if !policy.fits(self.model.shape()) {
+            return Err(Error::new("the policy has another horizon than the model, or an action that the model lacks"));
+        }
+        Ok(self.process().map(|process| plan::evaluate(process, policy, &self.budget)))
+    }
+
+    /// The rank of the stacked transition matrix, for h = 1..H-1.
+    pub fn transition_rank(&self) -> Decided<Option<Vec<usize>>> {
+        self.latent(|_| Ok(self.transition_bases()?.iter().map(|basis| basis.len()).collect()))
+    }
+
+    /// The rank of the system-dynamics matrix after h = 0..H-1 observations and actions.
+    pub fn psr_rank(&self) -> Decided<Vec<usize>> {
+        Ok(self.levels()?.iter().map(ranks::Level::rank).collect())
+    }
+
+    /// The dimension of the span of the vectors P(test | state), for tests that begin with an action.
+    pub fn classical_rank(&self) -> Decided<Option<usize>> {
+        self.latent(|pomdp| {
+            self.cache.classical_rank.get(|| ranks::classical(pomdp, self.updates()?, &self.budget)).copied()
+        })
+    }
+
+    /// The number of observations in the futures used as tests; `None` for tests given one by one.
+    pub fn m(&self) -> Decided<Option<usize>> {
+        Ok(if let Tests::Futures(m) = self.tests()? { Some(*m) } else { None })
+    }
+
+    /// The best α for those tests; `None` if at some step they are not core tests.
+    pub fn alpha(&self) -> Decided<Option<Interval>> {
+        Ok(self.regularity()?.alpha())
+    }
+
+    /// The best α for h = 0..H-1.
+    pub fn alpha_per_step(&self) -> Decided<Vec<Option<Interval>>> {
+        Ok(self.regularity()?.0.iter().map(|step| Some(step.as_ref()?.alpha.clone())).collect())
+    }
+
+    /// The best γ: the least over the steps that show an observation, and over the actions.
+    pub fn gamma(&self) -> Option<Interval> {
+        self.gamma_per_step()?.into_iter().flatten().reduce(Interval::least)
+    }
+
+    /// The best γ for h = 1..H; `None` at a silent step.
+    pub fn gamma_per_step(&self) -> Option<Vec<Option<Interval>>> {
+        let least = |tables: &Vec<Arc<Gamma>>| tables.iter().map(|gamma| gamma.value.clone()).reduce(Interval::least);
+        Some(self.gammas()?.iter().map(least).collect())
+    }
+
+    /// The least window that fixes the state at every step.
+    pub fn decodable_length(&self) -> Decided<Option<usize>> {
+        Ok(self.latent(|_| self.decodability())?.and_then(|found| found.length))
+    }
+
+    /// The least window that fixes the law of the next state at every step.
+    pub fn predictive_length(&self) -> Decided<Option<usize>> {
+        self.latent(|_| Ok(self.prediction()?.length))
+    }
+
+    /// The worst policy's expected 1-norm between the belief and the window filter's, for h = 1..H.
+    pub fn belief_error(&self) -> Decided<Option<Vec<Interval>>> {
+        self.latent(|_| Ok(self.step_errors()?.belief.clone()))
+    }
+
+    /// Likewise between their laws of the next observation, for h = 1..H-1.
+    pub fn prediction_error(&self) -> Decided<Option<Vec<Interval>>> {
+        self.latent(|_| Ok(self.step_errors()?.prediction.clone()))
+    }
+}
+
+/// The quantities with their witnesses.
+impl Analysis {
+    /// Something that only a model with latent states has.
+    pub(crate) fn latent<'a, T>(&'a self, compute: impl FnOnce(&'a Pomdp) -> Decided<T>) -> Decided<Option<T>> {
+        self.model.pomdp().map(compute).transpose()
+    }
+
+    fn searches(&self) -> &Budget {
+        self.settings.searches.as_ref().unwrap_or(&self.budget)
+    }
+
+    fn pomdp(&self) -> Decided<&Pomdp> {
+        self.model.pomdp().ok_or_else(|| Undecided::because("a PSR has no latent states"))
+    }
+
+    pub(crate) fn form(&self) -> Decided<&ObservableForm> {
+        self.cache.form.get(|| self.model.observable_form(&self.budget))
+    }
+
+    pub(crate) fn updates(&self) -> Decided<&[Arc<Operators>]> {
+        self.cache.updates.get(|| self.pomdp()?.updates(&self.budget)).map(Vec::as_slice)
+    }
+
+    pub(crate) fn process(&self) -> Decided<&Process> {
+        self.cache.process.get(|| Process::new(&self.model, &self.budget))
+    }
+
+    fn optimum(&self) -> Decided<&Optimum> {
+        self.cache.optimum.get(|| plan::optimum(self.process()?, &self.budget))
+    }
+
+    pub(crate) fn levels(&self) -> Decided<&[ranks::Level]> {
+        self.cache.levels.get(|| ranks::levels(self.form()?, &self.budget)).map(Vec::as_slice)
+    }
+
+    pub(crate) fn transition_bases(&self) -> Decided<&[Arc<Vec<usize>>]> {
+        self.cache.transition_bases.get(|| ranks::transition_bases(self.pomdp()?, &self.budget)).map(Vec::as_slice)
+    }
+
+    pub(crate) fn tests(&self) -> Decided<&Tests> {
+        let least = || Catalogue::new(self.form()?, 0, &self.budget).least_m(self.levels()?).map(Tests::Futures);
+        self.settings.tests.as_ref().map_or_else(|| self.cache.tests.get(least), Ok)
+    }
+
+    pub(crate) fn regularity(&self) -> Decided<&Regularity> {
+        self.cache.regularity.get(|| alpha::regularity(self.form()?, self.levels()?, self.tests()?, self.searches()))
+    }
+
+    /// The first level at which the tests are not core, if there is one.
+    pub(crate) fn not_core_at(&self) -> Decided<Option<usize>> {
+        let Some(tests) = &self.settings.tests else { return Ok(None) };
+        let (mut catalogue, levels) = (Catalogue::new(self.form()?, 0, &self.budget), self.levels()?);
+        for t in 0..levels.len() {
+            if !catalogue.is_core(tests, levels, t)? {
+                return Ok(Some(t));
+            }
+        }
+        Ok(None)
+    }
+
+    /// The projected operators. The tests must be core.
+    pub(crate) fn psr(&self) -> Decided<&Psr> {
+        self.cache
+            .psr
+            .get(|| operators::psr(self.model.shape(), self.form()?, self.levels()?, self.tests()?, &self.budget))
+    }
+
+    pub(crate) fn gammas(&self) -> Option<&[Vec<Arc<Gamma>>]> {
+        self.model
+            .pomdp()
+            .map(|pomdp| self.cache.gammas.get_or_init(|| Gamma::of_model(pomdp, self.searches())).as_slice())
+    }
+
+    pub(crate) fn revealing(&self) -> Decided<Option<&Revealing>> {
+        let found =
+            self.latent(|pomdp| self.cache.revealing.get(|| revealing::revealing(pomdp, self.form()?, &self.budget)))?;
+        Ok(found.and_then(Option::as_ref))
+    }
+
+    pub(crate) fn decodability(&self) -> Decided<&Decodability> {
+        self.cache.decodability.get(|| decodable::decodability(self.pomdp()?, &self.budget))
+    }
+
+    pub(crate) fn prediction(&self) -> Decided<&Prediction> {
+        self.cache.prediction.get(|| predictive::prediction(self.pomdp()?, self.updates()?, &self.budget))
+    }
+
+    pub(crate) fn window(&self) -> usize {
+        self.settings.window.map_or(1, NonZeroUsize::get)
+    }
+
+    pub(crate) fn filter(&self) -> Decided<Filter<'_>> {
+        Filter::new(self.pomdp()?, self.updates()?, self.settings.prior, &self.budget)
+    }
+
+    fn step_errors(&self) -> Decided<&StepErrors> {
+        self.cache.step_errors.get(|| Ok(belief::step_errors(&self.filter()?, self.window(), self.searches())))
+    }
+
+    pub(crate) fn window_mdp(&self) -> Decided<&WindowMdp> {
+        self.cache
+            .window_mdp
+            .get(|| belief::window_mdp(&self.filter()?, self.window().min(self.model.horizon()), self.searches()))
+    }
+
+    pub(crate) fn least_window(&self, tolerance: &Q) -> Decided<usize> {
+        belief::least_window(&self.filter()?, tolerance, &self.budget)
+    }
+
+    pub(crate) fn designs(&self, tolerance: &Q) -> Decided<Vec<Arc<Design>>> {
+        let pomdp = self.pomdp()?;
+        shared(
+            0..pomdp.horizon() - 1,
+            |t| Arc::as_ptr(pomdp.transitions(t)),
+            |t| design::design(pomdp, t, tolerance, &self.budget),
+        )
+    }
+
+    /// The analysis of the model in the papers' form, as a learner sees it: this one, if it is
+    /// in that form already. Tests given one by one do not carry over to a changed model.
+    pub(crate) fn learner_view(&self) -> Decided<&Self> {
+        let Some(pomdp) = self.model.pomdp().filter(|pomdp| !pomdp.emits_as_in_papers() || pomdp.reward.is_latent())
+        else {
+            return Ok(self);
+        };
+        let tests = self.settings.tests.clone().filter(|tests| matches!(tests, Tests::Futures(_)));
+        let reduced = || {
+            Ok(Box::new(Self::with(
+                pomdp.as_a_learner_sees_it(&self.budget)?.into(),
+                self.budget,
+                Settings { tests, ..Settings::default() },
+            )))
+        };
+        self.cache.learner_view.get(reduced).map(AsRef::as_ref)
+    }
+}

@@ -1,0 +1,3 @@
+//! What the theorems promise: sample complexities, regrets, and the lower bound.
+
+pub mod lock;
