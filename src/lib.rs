@@ -1,14 +1,53 @@
-#![allow(dead_code)]
+//! Exact analysis of POMDPs and predictive state representations (PSRs).
+//!
+//! Given a model, pomcheck says which assumptions of the learning theory hold and with which
+//! constants, checks lemmas on it, and evaluates sample bounds. No float decides a result: a
+//! number is a fraction or a proved [`Interval`], and anything else that does not finish is
+//! [`Undecided`].
+//!
+//! ```
+//! use pomcheck::{Analysis, Budget, Model, parse_number};
+//!
+//! let tiger = Model::family("tiger", &["horizon=4"], 0)?;
+//! let analysis = Analysis::new(tiger, Budget::unlimited());
+//! assert_eq!(analysis.psr_rank()?, [1, 2, 3, 2]);
+//! assert_eq!(analysis.m()?, Some(2));
+//! assert_eq!(analysis.alpha()?.unwrap().exact(), Some(&parse_number("147/649")?));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+#![forbid(unsafe_code)]
+#![warn(missing_docs)]
+
+mod analysis;
+mod belief;
+mod bounds;
 mod budget;
+#[path = "../checks/mod.rs"]
+pub mod checks;
+pub mod claims;
+mod cli;
 mod error;
 mod exact;
 mod format;
 mod limits;
 mod model;
 mod params;
+mod plan;
+mod report;
 mod structure;
 #[cfg(test)]
 mod testing;
+
+pub use analysis::Analysis;
+pub use belief::Prior;
+pub use budget::{Budget, Undecided};
+#[doc(hidden)]
+pub use cli::run_command_line;
+pub use error::Error;
+pub use exact::{Interval, Q, parse_number};
+pub use format::{Loaded, ReadOptions};
+pub use model::{Model, Policy};
 
 /// The generator behind everything random. Its stream is the same on every platform.
 pub(crate) type Rng = rand_chacha::ChaCha8Rng;

@@ -14,8 +14,11 @@ impl Params {
     pub fn parse(pairs: &[impl AsRef<str>], known: &[&'static str]) -> Result<Self> {
         let mut values = BTreeMap::new();
         for pair in pairs.iter().map(AsRef::as_ref) {
-            let (key, value) = pair.split_once('=').ok_or_else(|| Error::new(format!("{} is not of the form key=value", quoted(pair))))?;
-            let found = known.iter().find(|k| **k == key).or_else(|| known.iter().find(|k| k.eq_ignore_ascii_case(key)));
+            let (key, value) = pair
+                .split_once('=')
+                .ok_or_else(|| Error::new(format!("{} is not of the form key=value", quoted(pair))))?;
+            let found =
+                known.iter().find(|k| **k == key).or_else(|| known.iter().find(|k| k.eq_ignore_ascii_case(key)));
             let key = *found.ok_or_else(|| Error::new(unknown("key", key, known.iter().copied())))?;
             if values.insert(key, value.to_owned()).is_some() {
                 return Err(Error::new(format!("`{key}` is given twice")));

@@ -20,7 +20,8 @@ pub fn read_with<T>(path: &Path, parse: impl FnOnce(&str) -> Result<T>) -> Resul
 }
 
 fn read(path: &Path) -> io::Result<Vec<u8>> {
-    let source: Box<dyn Read> = if path == Path::new("-") { Box::new(io::stdin()) } else { Box::new(std::fs::File::open(path)?) };
+    let source: Box<dyn Read> =
+        if path == Path::new("-") { Box::new(io::stdin()) } else { Box::new(std::fs::File::open(path)?) };
     let mut bytes = Vec::new();
     source.take(limits::FILE_BYTES as u64 + 1).read_to_end(&mut bytes)?;
     if bytes.len() > limits::FILE_BYTES {
@@ -31,7 +32,8 @@ fn read(path: &Path) -> io::Result<Vec<u8>> {
 
 /// Replaces a file in one step, so that it is never seen half written.
 pub fn write(path: &Path, text: &str) -> Result<()> {
-    replace(path, text).map_err(|cause| Error::new(format!("cannot be written: {}", cause.kind())).in_file(path.display()))
+    replace(path, text)
+        .map_err(|cause| Error::new(format!("cannot be written: {}", cause.kind())).in_file(path.display()))
 }
 
 fn replace(path: &Path, text: &str) -> io::Result<()> {

@@ -3,7 +3,7 @@
 mod cassandra;
 pub mod files;
 pub mod json;
-mod rows;
+pub mod rows;
 
 use crate::budget::Budget;
 use crate::error::{Error, Result};

@@ -26,7 +26,10 @@ impl Rows {
     pub fn reserve(&mut self, entries: usize, line: impl Fn() -> usize) -> Result<()> {
         self.entries = self.entries.saturating_add(entries);
         if self.entries > limits::ENTRIES {
-            return Err(Error::at(line(), format!("the tables are past the limit of {} nonzero entries", limits::ENTRIES)));
+            return Err(Error::at(
+                line(),
+                format!("the tables are past the limit of {} nonzero entries", limits::ENTRIES),
+            ));
         }
         Ok(())
     }
@@ -43,14 +46,22 @@ impl Rows {
             *denominator = lcm(denominator, x.denom());
             if denominator.bits() > limits::DENOMINATOR_BITS {
                 let limit = limits::DENOMINATOR_BITS;
-                return Err(Error::at(line(), format!("the common denominator of this table is past the limit of {limit} bits")));
+                return Err(Error::at(
+                    line(),
+                    format!("the common denominator of this table is past the limit of {limit} bits"),
+                ));
             }
         }
         Ok(())
     }
 
     /// The row as a probability law. `what` names it in errors.
-    pub fn law(&mut self, mut row: Sparse<Q>, line: impl Fn() -> usize, what: impl Fn() -> String) -> Result<Sparse<Q>> {
+    pub fn law(
+        &mut self,
+        mut row: Sparse<Q>,
+        line: impl Fn() -> usize,
+        what: impl Fn() -> String,
+    ) -> Result<Sparse<Q>> {
         if let Some((_, x)) = row.iter().find(|(_, x)| x.is_negative()) {
             return Err(Error::at(line(), format!("{} has the negative probability {}", what(), decimal::brief(x))));
         }
@@ -79,6 +90,8 @@ impl Rows {
         let (gap, line) = self.worst.as_ref()?;
         let rows = if self.repaired == 1 { "1 row does".to_owned() } else { format!("{} rows do", self.repaired) };
         let gap = decimal::nearest(gap, 3);
-        Some(format!("{rows} not sum to 1 (off by at most {gap}, on line {line}); each was divided by its sum, which --strict refuses"))
+        Some(format!(
+            "{rows} not sum to 1 (off by at most {gap}, on line {line}); each was divided by its sum, which --strict refuses"
+        ))
     }
 }

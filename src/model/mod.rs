@@ -79,6 +79,18 @@ impl Model {
         }
     }
 
+    /// Refuses a model that an agent could not face in place of this one.
+    pub(crate) fn same_interface(&self, other: &Self) -> std::result::Result<(), String> {
+        let interface = |model: &Self| (model.horizon(), model.actions(), model.observations(), model.silent_start());
+        if interface(self) != interface(other) {
+            return Err(
+                "the members of a class must agree in horizon, actions, observations and whether the start is silent"
+                    .to_owned(),
+            );
+        }
+        Ok(())
+    }
+
     pub(crate) fn silent_start(&self) -> bool {
         self.pomdp().is_some_and(|pomdp| pomdp.silent_start)
     }

@@ -61,7 +61,8 @@ impl Names {
     /// The member that a word stands for: digits are always an index, other words a name.
     pub fn find(&self, word: &str, kind: &str) -> Result<usize, String> {
         if !word.is_empty() && word.bytes().all(|b| b.is_ascii_digit()) {
-            let out_of_range = || format!("{kind} {} is out of range: they are numbered 0 to {}", quoted(word), self.count - 1);
+            let out_of_range =
+                || format!("{kind} {} is out of range: they are numbered 0 to {}", quoted(word), self.count - 1);
             return word.parse().ok().filter(|&i| i < self.count).ok_or_else(out_of_range);
         }
         let found = self.index.get(word).copied().or_else(|| *self.folded.get(&word.to_lowercase())?);

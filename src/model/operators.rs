@@ -119,7 +119,8 @@ impl ObservableForm {
 
     /// The vector of a history, up to a positive factor.
     pub fn state(&self, history: &[usize]) -> Sparse<Z> {
-        let advance = |vector: Sparse<Z>, (pair, step): (&[usize], &Arc<Operators>)| step.apply([pair[0], pair[1]], &vector);
+        let advance =
+            |vector: Sparse<Z>, (pair, step): (&[usize], &Arc<Operators>)| step.apply([pair[0], pair[1]], &vector);
         sparse::primitive(history.chunks_exact(2).zip(&self.steps).fold(self.start.clone(), advance))
     }
 
@@ -198,21 +199,27 @@ impl Pomdp {
         };
         let readouts = shared(0..horizon, key, |t| {
             let by_source = Matrix::from_rows(sources(t).map(|(_, _, row)| row.clone()), SILENT);
-            budget.check().map(|()| Readout::new(classes[t].denominator.clone(), by_source.height, by_source.transposed().rows))
+            budget
+                .check()
+                .map(|()| Readout::new(classes[t].denominator.clone(), by_source.height, by_source.transposed().rows))
         })?;
-        let steps = shared(0..horizon - 1, |t| (key(t), self.move_key(t)), |t| {
-            let (moves, denominator) = Table::integers(self.transitions(t));
-            let mut builder = Builder::default();
-            for (source, s, emitted) in sources(t) {
-                budget.check()?;
-                for ((o, e), (a, table)) in itertools::iproduct!(emitted, moves.iter().enumerate()) {
-                    for (next, p) in table.row(s) {
-                        builder.push([*o, a], source, classes[t + 1].of_action[a] * states + next, e * p)?;
+        let steps = shared(
+            0..horizon - 1,
+            |t| (key(t), self.move_key(t)),
+            |t| {
+                let (moves, denominator) = Table::integers(self.transitions(t));
+                let mut builder = Builder::default();
+                for (source, s, emitted) in sources(t) {
+                    budget.check()?;
+                    for ((o, e), (a, table)) in itertools::iproduct!(emitted, moves.iter().enumerate()) {
+                        for (next, p) in table.row(s) {
+                            builder.push([*o, a], source, classes[t + 1].of_action[a] * states + next, e * p)?;
+                        }
                     }
                 }
-            }
-            Ok(builder.finish(denominator * &classes[t].denominator, [readouts[t].width, readouts[t + 1].width]))
-        })?;
+                Ok(builder.finish(denominator * &classes[t].denominator, [readouts[t].width, readouts[t + 1].width]))
+            },
+        )?;
         let start = sparse::clear_denominators(&self.initial).0;
         Ok(ObservableForm { start, steps, readouts, has_states: true, actions: self.shape.actions.len() })
     }

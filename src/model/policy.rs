@@ -1,6 +1,6 @@
 //! Deterministic policies.
 
-use super::Trace;
+use super::{Shape, Trace};
 use std::collections::BTreeMap;
 
 /// The most entries of a policy that is written as a table.
@@ -37,11 +37,12 @@ pub enum Memory {
 }
 
 impl Policy {
-    pub(crate) fn horizon(&self) -> usize {
-        match &self.0 {
-            Form::Table { steps, .. } => steps.len(),
-            Form::Graph { steps, .. } => steps.len(),
-        }
+    pub(crate) fn fits(&self, shape: &Shape) -> bool {
+        let (horizon, highest) = match &self.0 {
+            Form::Table { steps, .. } => (steps.len(), steps.iter().flat_map(BTreeMap::values).copied().max()),
+            Form::Graph { steps, .. } => (steps.len(), steps.iter().flatten().map(|node| node.action).max()),
+        };
+        horizon == shape.horizon && highest.is_none_or(|action| action < shape.actions.len())
     }
 
     /// The memory after the first observation.

@@ -28,7 +28,13 @@ pub struct Pomdp {
 
 impl Pomdp {
     /// A model in the papers' form, without rewards.
-    pub fn new(shape: Shape, states: Names, initial: Sparse<Q>, emission: Steps<Vec<Table>>, transition: Steps<Vec<Table>>) -> Self {
+    pub fn new(
+        shape: Shape,
+        states: Names,
+        initial: Sparse<Q>,
+        emission: Steps<Vec<Table>>,
+        transition: Steps<Vec<Table>>,
+    ) -> Self {
         let (reward, discount) = (Reward::default(), Q::one());
         Self { shape, states, initial, silent_start: false, emission, transition, reward, discount, minimise: false }
     }
@@ -57,7 +63,8 @@ impl Pomdp {
 
     /// The observations that a state may emit after `action`, with their probabilities.
     pub fn emitted(&self, step: usize, action: usize, state: usize) -> Arc<Sparse<Q>> {
-        self.emission_after(step, action).map_or_else(|| Arc::new(vec![(SILENT, Q::one())]), |table| table.rows[state].clone())
+        self.emission_after(step, action)
+            .map_or_else(|| Arc::new(vec![(SILENT, Q::one())]), |table| table.rows[state].clone())
     }
 
     pub fn emission_depends_on_action(&self, step: usize) -> bool {
@@ -105,14 +112,18 @@ impl Pomdp {
             sum(&paid.filter(|(r, _)| !r.is_zero()).map(|(r, p)| r * p).collect::<Vec<_>>())
         };
         let actions = self.shape.actions.len();
-        shared(0..self.horizon(), |t| self.reward.by_state(t).map(std::ptr::from_ref), |t| {
-            let entry = |s, a| {
-                budget.check()?;
-                Ok(self.reward.by_state(t).map_or_else(|| expected(a, s), |table| table.get(s, a) + expected(a, s)))
-            };
-            let row = |s| (0..actions).map(|a| entry(s, a)).collect::<Decided<Vec<Q>>>().map(sparse::from_dense);
-            Ok(Table::new((0..self.states.len()).map(row).collect::<Decided<Vec<_>>>()?, actions))
-        })
+        shared(
+            0..self.horizon(),
+            |t| self.reward.by_state(t).map(std::ptr::from_ref),
+            |t| {
+                let entry = |s, a| {
+                    budget.check()?;
+                    Ok(self.reward.by_state(t).map_or_else(|| expected(a, s), |table| table.get(s, a) + expected(a, s)))
+                };
+                let row = |s| (0..actions).map(|a| entry(s, a)).collect::<Decided<Vec<Q>>>().map(sparse::from_dense);
+                Ok(Table::new((0..self.states.len()).map(row).collect::<Decided<Vec<_>>>()?, actions))
+            },
+        )
     }
 
     /// Whether any table is given step by step.
@@ -125,7 +136,9 @@ impl Pomdp {
     pub fn set_horizon(&mut self, horizon: usize) -> Result<()> {
         if check_horizon(horizon)? > self.horizon() && self.is_given_by_step() {
             let given = self.horizon();
-            return Err(Error::new(format!("the tables are given for {given} steps, so the horizon cannot be {horizon}")));
+            return Err(Error::new(format!(
+                "the tables are given for {given} steps, so the horizon cannot be {horizon}"
+            )));
         }
         self.shape.horizon = horizon;
         self.emission.truncate(horizon - usize::from(self.silent_start));

@@ -27,7 +27,8 @@ impl Psr {
     pub fn observable_form(&self) -> ObservableForm {
         let width = |t: usize| self.tests[t].len();
         let step = |(t, operators): (usize, &BTreeMap<[usize; 2], Matrix<Q>>)| {
-            let entries = operators.values().flat_map(|m| m.rows.iter().flat_map(|(_, row)| row.iter().map(|(_, x)| x)));
+            let entries =
+                operators.values().flat_map(|m| m.rows.iter().flat_map(|(_, row)| row.iter().map(|(_, x)| x)));
             let denominator = crate::exact::common_denominator(entries);
             let integers = |m: &Matrix<Q>| {
                 let rows = m.rows.iter().map(|(i, row)| (*i, sparse::over(row, &denominator))).collect();
@@ -38,7 +39,8 @@ impl Psr {
         };
         let steps: Vec<_> = self.operators.iter().enumerate().map(step).collect();
 
-        let denominator = crate::exact::common_denominator(self.last.iter().flat_map(|(_, row)| row.iter().map(|(_, x)| x)));
+        let denominator =
+            crate::exact::common_denominator(self.last.iter().flat_map(|(_, row)| row.iter().map(|(_, x)| x)));
         let last = self.last.iter().map(|(o, row)| (*o, sparse::over(row, &denominator))).collect();
         let mut readouts = vec![Arc::new(Readout::new(denominator, width(self.shape.horizon - 1), last))];
         // In a valid system the chance of an observation is that of all its futures, whatever
@@ -48,7 +50,9 @@ impl Psr {
             let first_action = step.transposed().iter().filter(|([_, a], _)| *a == 0);
             let mut observations: Sparse<_> = first_action.map(|([o, _], map)| (*o, map.apply(&next.mass))).collect();
             let denominator = &step.denominator * &next.denominator;
-            let shared = crate::exact::content(observations.iter().flat_map(|(_, f)| f.iter().map(|(_, x)| x)).chain([&denominator]));
+            let shared = crate::exact::content(
+                observations.iter().flat_map(|(_, f)| f.iter().map(|(_, x)| x)).chain([&denominator]),
+            );
             observations.iter_mut().flat_map(|(_, function)| function).for_each(|(_, x)| *x /= &shared);
             readouts.push(Arc::new(Readout::new(denominator / shared, step.dimensions[0], observations)));
         }

@@ -53,7 +53,8 @@ impl Pomdp {
     pub fn as_a_learner_sees_it(&self, budget: &Budget) -> Decided<Self> {
         let horizon = self.horizon() + usize::from(self.reward.is_latent());
         let mut symbols = Numbering::new();
-        let key = |t: usize| t.checked_sub(1).map(|t| (self.move_key(t), self.reward.by_state(t).map(std::ptr::from_ref)));
+        let key =
+            |t: usize| t.checked_sub(1).map(|t| (self.move_key(t), self.reward.by_state(t).map(std::ptr::from_ref)));
         let layers = shared(0..horizon, key, |t| match t.checked_sub(1) {
             None => Ok(self.first_layer(&mut symbols)),
             Some(before) => self.layer_after(before, &mut symbols, budget),
@@ -68,10 +69,17 @@ impl Pomdp {
         let emission = shared(0..horizon, address, |t| {
             budget.check().map(|()| vec![Table::new((0..states).map(|s| state(t, s).1.clone()), observations)])
         })?;
-        let transition = shared(0..horizon - 1, |t| [address(t), address(t + 1)], |t| {
-            let table = |from: &Table| Table { rows: (0..states).map(|s| from.rows[state(t, s).0].clone()).collect(), width: states };
-            budget.check().map(|()| layers[t + 1].arrivals.iter().map(table).collect())
-        })?;
+        let transition = shared(
+            0..horizon - 1,
+            |t| [address(t), address(t + 1)],
+            |t| {
+                let table = |from: &Table| Table {
+                    rows: (0..states).map(|s| from.rows[state(t, s).0].clone()).collect(),
+                    width: states,
+                };
+                budget.check().map(|()| layers[t + 1].arrivals.iter().map(table).collect())
+            },
+        )?;
 
         let (mut rewards, mut weight, mut weight_before) = (Vec::new(), Q::one(), Q::zero());
         for t in 0..horizon {
@@ -79,12 +87,19 @@ impl Pomdp {
             let own = self.reward.by_observation(t).filter(|_| t < self.horizon());
             rewards.push(Table::from_fn(observations, actions, |symbol, a| {
                 let (o, shown) = &symbols.items[symbol];
-                shown * &weight_before + own.filter(|_| *o != SILENT).map_or_else(Q::zero, |table| table.get(*o, a) * &weight)
+                shown * &weight_before
+                    + own.filter(|_| *o != SILENT).map_or_else(Q::zero, |table| table.get(*o, a) * &weight)
             }));
             (weight_before, weight) = (weight.clone(), weight * &self.discount);
         }
         let shape = Shape { horizon, actions: self.shape.actions.clone(), observations: Names::numbered(observations) };
-        let model = Self::new(shape, Names::numbered(states), self.initial.clone(), Steps::Each(emission), Steps::Each(transition));
+        let model = Self::new(
+            shape,
+            Names::numbered(states),
+            self.initial.clone(),
+            Steps::Each(emission),
+            Steps::Each(transition),
+        );
         let reward = Reward { observed: Some(Steps::each(rewards)), ..Reward::default() };
         Ok(Self { reward, minimise: self.minimise, ..model })
     }
@@ -102,11 +117,18 @@ impl Pomdp {
             for s in 0..self.states.len() {
                 budget.check()?;
                 // Tables given step by step end before the added step, where the state can rest.
-                let moves = self.transition.get(step).map_or_else(|| Arc::new(vec![(s, Q::one())]), |tables| tables[a].rows[s].clone());
+                let moves = self
+                    .transition
+                    .get(step)
+                    .map_or_else(|| Arc::new(vec![(s, Q::one())]), |tables| tables[a].rows[s].clone());
                 let by_state = self.reward.by_state(step).map_or_else(Q::zero, |table| table.get(s, a));
                 let mut row = Vec::new();
                 for (next, p) in moves.iter() {
-                    let law = shown(&self.emitted(step + 1, a, *next), |o| outcomes.get([a, s, *next, o]) + &by_state, symbols);
+                    let law = shown(
+                        &self.emitted(step + 1, a, *next),
+                        |o| outcomes.get([a, s, *next, o]) + &by_state,
+                        symbols,
+                    );
                     entries += law.len();
                     row.push((states.number((*next, law)), p.clone()));
                 }

@@ -37,7 +37,8 @@ impl Table {
     /// Several tables in integers, and their one denominator.
     pub fn integers(tables: &[Self]) -> (Vec<Matrix<Z>>, Z) {
         let denominator = common_denominator(tables.iter().flat_map(Self::values));
-        let matrix = |table: &Self| Matrix::from_rows(table.rows.iter().map(|row| sparse::over(row, &denominator)), table.width);
+        let matrix =
+            |table: &Self| Matrix::from_rows(table.rows.iter().map(|row| sparse::over(row, &denominator)), table.width);
         (tables.iter().map(matrix).collect(), denominator)
     }
 }

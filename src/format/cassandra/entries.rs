@@ -68,7 +68,9 @@ impl Entries {
     }
 
     fn buckets(&self, a: usize, s: usize) -> impl Iterator<Item = &Bucket> {
-        [[None, None], [Some(a), None], [None, Some(s)], [Some(a), Some(s)]].into_iter().filter_map(|at| self.buckets.get(&at))
+        [[None, None], [Some(a), None], [None, Some(s)], [Some(a), Some(s)]]
+            .into_iter()
+            .filter_map(|at| self.buckets.get(&at))
     }
 
     fn whole(&self, a: usize, s: usize) -> Option<&(Place, Whole)> {
@@ -96,15 +98,30 @@ impl Entries {
         rows.begin_table();
         let mut plain = FxHashMap::default();
         let mut table = |a| {
-            let rows = (0..layout.states.len()).map(|s| self.row(a, s, layout, rows, &mut plain)).collect::<Result<_>>()?;
+            let rows =
+                (0..layout.states.len()).map(|s| self.row(a, s, layout, rows, &mut plain)).collect::<Result<_>>()?;
             Ok(Table { rows, width: layout.width })
         };
         (0..layout.actions.len()).map(&mut table).collect()
     }
 
     /// `plain` shares the rows that one entry gives for many actions or states, unchanged.
-    fn row(&self, a: usize, s: usize, layout: &Layout, rows: &mut Rows, plain: &mut FxHashMap<usize, Row>) -> Result<Row> {
-        let what = || format!("the {} row of action {} and state {}", layout.kind, layout.actions.label(a), layout.states.label(s));
+    fn row(
+        &self,
+        a: usize,
+        s: usize,
+        layout: &Layout,
+        rows: &mut Rows,
+        plain: &mut FxHashMap<usize, Row>,
+    ) -> Result<Row> {
+        let what = || {
+            format!(
+                "the {} row of action {} and state {}",
+                layout.kind,
+                layout.actions.label(a),
+                layout.states.label(s)
+            )
+        };
         let whole = self.whole(a, s);
         let since = whole.map(|(place, _)| *place);
         let cells = self.buckets(a, s).flat_map(|bucket| &bucket.cells).filter(|(_, (place, _))| Some(*place) > since);

@@ -29,9 +29,13 @@ pub fn read(text: &str, options: &ReadOptions) -> Result<Loaded> {
 }
 
 fn stated_horizon(text: &str) -> Result<Option<usize>> {
-    let found = text.lines().zip(1..).find_map(|(line, number)| Some((line.trim().strip_prefix(HORIZON_COMMENT)?.trim(), number)));
+    let found = text
+        .lines()
+        .zip(1..)
+        .find_map(|(line, number)| Some((line.trim().strip_prefix(HORIZON_COMMENT)?.trim(), number)));
     let read = |(word, line): (&str, usize)| {
-        let horizon = word.parse().map_err(|_| Error::at(line, format!("the horizon {} is not a whole number", quoted(word))))?;
+        let horizon =
+            word.parse().map_err(|_| Error::at(line, format!("the horizon {} is not a whole number", quoted(word))))?;
         check_horizon(horizon).map_err(|cause| Error::at(line, cause))
     };
     found.map(read).transpose()
@@ -63,10 +67,14 @@ fn set_once<T>(slot: &mut Option<T>, value: T, keyword: Token) -> Result<()> {
 
 impl<'a> File<'a> {
     fn statement(&mut self, keyword: Token<'a>, tokens: &mut Tokens<'a>) -> Result<()> {
-        let includes = [("include", true), ("exclude", false)].into_iter().find(|(word, _)| keyword.is("start") && tokens.eat(word));
+        let includes = [("include", true), ("exclude", false)]
+            .into_iter()
+            .find(|(word, _)| keyword.is("start") && tokens.eat(word));
         if !tokens.eat(":") {
             let hint = if keyword.looks_numeric() { ": the entry before it has too many numbers" } else { "" };
-            return Err(keyword.error(format!("expected a statement such as `T:`, found {}{hint}", quoted(keyword.text))));
+            return Err(
+                keyword.error(format!("expected a statement such as `T:`, found {}{hint}", quoted(keyword.text)))
+            );
         }
         match keyword.text.to_ascii_lowercase().as_str() {
             "discount" => {
@@ -102,7 +110,8 @@ impl<'a> File<'a> {
         let names = match words[..] {
             [size] if size.is_digits() => Names::check_count(size.text.parse().ok(), kind).map(Names::numbered),
             [size, extra, ..] if size.is_digits() && !extra.looks_numeric() => {
-                return Err(extra.error(format!("expected a statement after the number of {kind}s, found {}", quoted(extra.text))));
+                return Err(extra
+                    .error(format!("expected a statement after the number of {kind}s, found {}", quoted(extra.text))));
             }
             _ if !words.is_empty() && words.iter().enumerate().all(|(i, word)| word.text == i.to_string()) => {
                 Names::check_count(Some(words.len()), kind).map(Names::numbered)
@@ -115,7 +124,8 @@ impl<'a> File<'a> {
             }
         };
         set_once(&mut self.sets[which], Rc::new(names.map_err(|cause| keyword.error(cause))?), keyword)?;
-        let [states, actions, observations] = self.sets.each_ref().map(|set| set.as_ref().map_or(1, |names| names.len()));
+        let [states, actions, observations] =
+            self.sets.each_ref().map(|set| set.as_ref().map_or(1, |names| names.len()));
         oversize(states, actions, observations).map_or(Ok(()), |cause| Err(keyword.error(cause)))
     }
 
@@ -123,7 +133,9 @@ impl<'a> File<'a> {
     fn sets(&self, line: usize) -> Result<[Rc<Names>; 3]> {
         let get = |which: usize| {
             let hint = if which == 2 { "; a plain MDP is not supported" } else { "" };
-            self.sets[which].clone().ok_or_else(|| Error::at(line, format!("`{}s:` is missing before this point{hint}", KINDS[which])))
+            self.sets[which]
+                .clone()
+                .ok_or_else(|| Error::at(line, format!("`{}s:` is missing before this point{hint}", KINDS[which])))
         };
         Ok([get(0)?, get(1)?, get(2)?])
     }
@@ -143,7 +155,10 @@ impl<'a> File<'a> {
             _ if is_transition && tokens.eat("reset") => entries.set_row(row, line, Whole::Reset),
             [_] if tokens.eat("identity") => {
                 if width != states.len() {
-                    return Err(keyword.error(format!("`identity` needs as many observations as states, not {width} and {}", states.len())));
+                    return Err(keyword.error(format!(
+                        "`identity` needs as many observations as states, not {width} and {}",
+                        states.len()
+                    )));
                 }
                 entries.set_row(row, line, Whole::Identity);
             }
@@ -163,7 +178,10 @@ impl<'a> File<'a> {
 
     fn rewards(&mut self, keyword: Token, tokens: &mut Tokens) -> Result<()> {
         let [states, actions, observations] = self.sets(keyword.line)?;
-        let at = subscripts(tokens, &[(&actions, "action"), (&states, "state"), (&states, "state"), (&observations, "observation")])?;
+        let at = subscripts(
+            tokens,
+            &[(&actions, "action"), (&states, "state"), (&states, "state"), (&observations, "observation")],
+        )?;
         let (width, rules) = (observations.len(), &mut self.rules);
         let next_states = match at[..] {
             [action, state, next, observation] => {
@@ -176,7 +194,9 @@ impl<'a> File<'a> {
         };
         for (i, &next) in next_states.iter().enumerate() {
             let row = numbers(tokens, width, i * width, next_states.len() * width)?;
-            rules.extend(row.into_iter().enumerate().map(|(o, value)| Rule { when: [at[0], at[1], next, Some(o)], value }));
+            rules.extend(
+                row.into_iter().enumerate().map(|(o, value)| Rule { when: [at[0], at[1], next, Some(o)], value }),
+            );
             Rows::default().reserve(rules.len(), || keyword.line)?;
         }
         Ok(())
@@ -185,7 +205,10 @@ impl<'a> File<'a> {
     fn finish(self, horizon: usize, strict: bool, last_line: usize) -> Result<(Pomdp, Vec<String>)> {
         let [states, actions, observations] = self.sets(last_line)?.map(Rc::unwrap_or_clone);
         let mut rows = Rows::new(strict);
-        let start = self.start.as_ref().map_or_else(|| Ok(uniform(0..states.len())), |start| start.belief(&states, &mut rows))?;
+        let start = self
+            .start
+            .as_ref()
+            .map_or_else(|| Ok(uniform(0..states.len())), |start| start.belief(&states, &mut rows))?;
         let layout = |kind, width| Layout { kind, actions: &actions, states: &states, width, start: &start, last_line };
         let (moving, emitting) = (layout("transition", states.len()), layout("observation", observations.len()));
         self.transitions.reserve(&moving, &mut rows)?;
@@ -220,7 +243,10 @@ impl Start<'_> {
                 ref words if words.first().is_none_or(Token::looks_numeric) => {
                     let given = words.iter().map(Token::number).collect::<Result<Vec<_>>>()?;
                     if given.len() != n {
-                        return Err(Error::at(self.line, format!("the start belief has {} numbers, but there are {n} states", given.len())));
+                        return Err(Error::at(
+                            self.line,
+                            format!("the start belief has {} numbers, but there are {n} states", given.len()),
+                        ));
                     }
                     return rows.law(sparse::from_dense(given), || self.line, || "the start belief".to_owned());
                 }
@@ -250,7 +276,11 @@ fn subscripts(tokens: &mut Tokens, sets: &[(&Names, &str)]) -> Result<Vec<Option
             break;
         }
         let word = tokens.word(&format!("a name or number for the {kind}"))?;
-        found.push(if word.is("*") { None } else { Some(names.find(word.text, kind).map_err(|cause| word.error(cause))?) });
+        found.push(if word.is("*") {
+            None
+        } else {
+            Some(names.find(word.text, kind).map_err(|cause| word.error(cause))?)
+        });
     }
     Ok(found)
 }

@@ -97,7 +97,8 @@ impl<'a> Tokens<'a> {
         let mut ahead = *self;
         let token = ahead.next()?;
         let after = ahead;
-        let begins_statement = ahead.eat(":") || token.is("start") && (ahead.eat("include") || ahead.eat("exclude")) && ahead.eat(":");
+        let begins_statement =
+            ahead.eat(":") || token.is("start") && (ahead.eat("include") || ahead.eat("exclude")) && ahead.eat(":");
         if token.text == ":" || begins_statement {
             return None;
         }

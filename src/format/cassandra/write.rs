@@ -22,7 +22,12 @@ pub fn write(model: &Pomdp, with_horizon: bool) -> Result<Written, String> {
     let (Some(transitions), Some(emissions)) = (model.transition.constant(), model.emission.constant()) else {
         return Err("its tables are not the same at every step".into());
     };
-    let by_state = model.reward.state.as_ref().map(|steps| Steps::constant(steps).ok_or("its rewards change from step to step")).transpose()?;
+    let by_state = model
+        .reward
+        .state
+        .as_ref()
+        .map(|steps| Steps::constant(steps).ok_or("its rewards change from step to step"))
+        .transpose()?;
     if by_state.is_some() && !model.reward.rules.is_empty() {
         return Err("it adds `state_reward` to `outcome_reward`, and a Cassandra entry replaces another".into());
     }
@@ -48,7 +53,12 @@ pub fn write(model: &Pomdp, with_horizon: bool) -> Result<Written, String> {
     }
     for rule in &model.reward.rules {
         let sets = [actions, states, states, observations];
-        let at = rule.when.iter().zip(sets).map(|(part, names)| part.map_or_else(|| "*".to_owned(), |i| names.label(i))).join(" : ");
+        let at = rule
+            .when
+            .iter()
+            .zip(sets)
+            .map(|(part, names)| part.map_or_else(|| "*".to_owned(), |i| names.label(i)))
+            .join(" : ");
         let value = out.number(&rule.value);
         out.line(format!("R: {at} {value}"));
     }
@@ -59,7 +69,8 @@ fn declaration(names: &Names) -> Result<String, String> {
     let Some(list) = names.list() else { return Ok(names.len().to_string()) };
     let is_word = |name: &str| {
         let token = Tokens::new(name).operand();
-        !name.contains(char::is_control) && token.is_some_and(|token| token.text == name && !token.looks_numeric() && !token.is("*"))
+        !name.contains(char::is_control)
+            && token.is_some_and(|token| token.text == name && !token.looks_numeric() && !token.is("*"))
     };
     match list.iter().find(|name| !is_word(name)) {
         Some(name) => Err(format!("the name {} is not one word, or reads as a number", quoted(name))),
@@ -87,7 +98,9 @@ impl Written {
         let line = match is_uniform(initial) {
             true if initial.len() == states.len() => "start: uniform".to_owned(),
             true => format!("start include: {}", initial.iter().map(|(s, _)| states.label(*s)).join(" ")),
-            false => format!("start: {}", sparse::to_dense(initial, states.len()).iter().map(|p| self.number(p)).join(" ")),
+            false => {
+                format!("start: {}", sparse::to_dense(initial, states.len()).iter().map(|p| self.number(p)).join(" "))
+            }
         };
         self.line(line);
     }

@@ -5,12 +5,12 @@ mod policy;
 mod pomdp;
 mod pretty;
 mod psr;
-mod tables;
+pub mod tables;
 
 pub use node::{Fields, Node};
 pub use policy::{read_policy, write_policy};
 pub use pretty::pretty;
-pub use psr::read_tests;
+pub use psr::{read_tests, tests_by_step};
 
 use super::{Loaded, ReadOptions};
 use crate::error::Result;

@@ -77,14 +77,18 @@ impl<'a> Node<'a> {
     pub fn items_for(&self, length: usize, things: &str) -> Result<Vec<Self>> {
         let items = self.items()?;
         if items.len() != length {
-            return Err(self.error(format!("this list has {} entries, but needs {length}: one for each {things}", items.len())));
+            return Err(
+                self.error(format!("this list has {} entries, but needs {length}: one for each {things}", items.len()))
+            );
         }
         Ok(items)
     }
 
     /// The members of an object, in the order written. No key may repeat.
     pub fn members(&self) -> Result<Vec<(String, Self)>> {
-        let members = serde_json::Deserializer::from_str(self.raw).deserialize_map(InOrder).map_err(|_| self.expected("an object"))?;
+        let members = serde_json::Deserializer::from_str(self.raw)
+            .deserialize_map(InOrder)
+            .map_err(|_| self.expected("an object"))?;
         let mut seen = std::collections::HashSet::new();
         if let Some((key, raw)) = members.iter().find(|(key, _)| !seen.insert(key)) {
             return Err(self.child(raw).error(format!("the key {} is given twice", quoted(key))));
@@ -116,7 +120,9 @@ impl<'a> Node<'a> {
         };
         let name = node.text()?;
         let found = known.iter().find(|format| format.eq_ignore_ascii_case(name.trim()));
-        found.copied().ok_or_else(|| node.error(format!("the format is {}; expected \"{}\"", quoted(&name), known.join("\" or \""))))
+        found.copied().ok_or_else(|| {
+            node.error(format!("the format is {}; expected \"{}\"", quoted(&name), known.join("\" or \"")))
+        })
     }
 
     pub fn text(&self) -> Result<String> {
@@ -146,7 +152,9 @@ impl<'a> Node<'a> {
         if !x.is_integer() || x < Q::default() {
             return Err(self.expected("a whole number"));
         }
-        x.to_integer().to_usize().ok_or_else(|| self.error(format!("{} is past the limit of any size", quoted(self.raw))))
+        x.to_integer()
+            .to_usize()
+            .ok_or_else(|| self.error(format!("{} is past the limit of any size", quoted(self.raw))))
     }
 
     /// A state, action or observation, by index or name.
@@ -182,7 +190,10 @@ fn check_nesting(source: &str) -> Result<()> {
             _ => {}
         }
         if depth > limits::NESTING {
-            return Err(Error::at(line_at(source, offset), format!("nesting is past the limit of {} levels", limits::NESTING)));
+            return Err(Error::at(
+                line_at(source, offset),
+                format!("nesting is past the limit of {} levels", limits::NESTING),
+            ));
         }
     }
     Ok(())

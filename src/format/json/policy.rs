@@ -35,10 +35,17 @@ pub fn read_policy(node: &Node, model: &Model) -> Result<Policy> {
 fn read_key(key: &str, step: usize, observations: usize, model: &Model) -> std::result::Result<Trace, String> {
     let trace = Trace::parse(key, model.shape())?;
     if trace.0.len() != 2 * observations - 1 {
-        return Err(format!("at step {} a key has {observations} observations with the actions between them, unlike {}", step + 1, quoted(key)));
+        return Err(format!(
+            "at step {} a key has {observations} observations with the actions between them, unlike {}",
+            step + 1,
+            quoted(key)
+        ));
     }
     if (trace.0[0] == SILENT) != (model.silent_start() && observations == step + 1) {
-        return Err(format!("{} does not fit: `-` stands for the first observation exactly when that is silent", quoted(key)));
+        return Err(format!(
+            "{} does not fit: `-` stands for the first observation exactly when that is silent",
+            quoted(key)
+        ));
     }
     Ok(trace)
 }
@@ -46,7 +53,8 @@ fn read_key(key: &str, step: usize, observations: usize, model: &Model) -> std::
 fn read_table(node: &Node, model: &Model) -> Result<Form> {
     let fields = node.fields(&["format", "comment", "window", "steps"])?;
     let given = fields.need("window")?;
-    let window = Some(given.whole()?).filter(|&window| window > 0).ok_or_else(|| given.error("`window` must be at least 1"))?;
+    let window =
+        Some(given.whole()?).filter(|&window| window > 0).ok_or_else(|| given.error("`window` must be at least 1"))?;
     let step = |(t, node): (usize, Node)| {
         let mut table = BTreeMap::new();
         for (key, action) in node.members()? {
@@ -64,7 +72,11 @@ fn read_table(node: &Node, model: &Model) -> Result<Form> {
 fn read_graph(node: &Node, model: &Model) -> Result<Form> {
     let fields = node.fields(&["format", "comment", "start", "nodes"])?;
     let layers = fields.need("nodes")?.items_for(model.horizon(), "step of the model")?;
-    let nonempty = |layer: &Node<'_>| layer.items().and_then(|nodes| nodes.first().map(|_| nodes.len()).ok_or_else(|| layer.error("a step needs a node")));
+    let nonempty = |layer: &Node<'_>| {
+        layer
+            .items()
+            .and_then(|nodes| nodes.first().map(|_| nodes.len()).ok_or_else(|| layer.error("a step needs a node")))
+    };
     let sizes = layers.iter().map(nonempty).collect::<Result<Vec<_>>>()?;
     let edges = |node: Option<Node>, step: usize| {
         let mut edges = Edges::new();
@@ -81,21 +93,32 @@ fn read_graph(node: &Node, model: &Model) -> Result<Form> {
     };
     let read_node = |t: usize, node: &Node| {
         let fields = node.fields(&["action", "next"])?;
-        Ok(policy::Node { action: fields.need("action")?.member(&model.shape().actions, "action")?, next: edges(fields.get("next"), t + 1)? })
+        Ok(policy::Node {
+            action: fields.need("action")?.member(&model.shape().actions, "action")?,
+            next: edges(fields.get("next"), t + 1)?,
+        })
     };
     let layer = |(t, layer): (usize, &Node)| layer.items()?.iter().map(|node| read_node(t, node)).collect();
-    Ok(Form::Graph { start: edges(fields.get("start"), 0)?, steps: layers.iter().enumerate().map(layer).collect::<Result<_>>()? })
+    Ok(Form::Graph {
+        start: edges(fields.get("start"), 0)?,
+        steps: layers.iter().enumerate().map(layer).collect::<Result<_>>()?,
+    })
 }
 
 pub fn write_policy(policy: &Policy) -> Value {
-    let edges = |edges: &Edges| edges.iter().map(|(o, node)| (Trace(vec![*o]).to_string(), json!(node))).collect::<Map<_, _>>();
+    let edges =
+        |edges: &Edges| edges.iter().map(|(o, node)| (Trace(vec![*o]).to_string(), json!(node))).collect::<Map<_, _>>();
     match &policy.0 {
         Form::Table { window, steps } => {
-            let table = |table: &BTreeMap<Trace, usize>| table.iter().map(|(seen, a)| (seen.to_string(), json!(a))).collect::<Map<_, _>>();
+            let table = |table: &BTreeMap<Trace, usize>| {
+                table.iter().map(|(seen, a)| (seen.to_string(), json!(a))).collect::<Map<_, _>>()
+            };
             json!({"format": FORMAT, "window": window, "steps": steps.iter().map(table).collect_vec()})
         }
         Form::Graph { start, steps } => {
-            let layer = |nodes: &Vec<policy::Node>| nodes.iter().map(|node| json!({"action": node.action, "next": edges(&node.next)})).collect_vec();
+            let layer = |nodes: &Vec<policy::Node>| {
+                nodes.iter().map(|node| json!({"action": node.action, "next": edges(&node.next)})).collect_vec()
+            };
             json!({"format": FORMAT, "start": edges(start), "nodes": steps.iter().map(layer).collect_vec()})
         }
     }

@@ -14,8 +14,22 @@ use serde_json::{Value, json};
 pub const FORMAT: &str = "pomdp/1";
 
 const KEYS: [&str; 16] = [
-    "format", "comment", "horizon", "states", "actions", "observations", "initial", "emission", "transition", "reward",
-    "silent_start", "action_emission", "state_reward", "outcome_reward", "discount", "values",
+    "format",
+    "comment",
+    "horizon",
+    "states",
+    "actions",
+    "observations",
+    "initial",
+    "emission",
+    "transition",
+    "reward",
+    "silent_start",
+    "action_emission",
+    "state_reward",
+    "outcome_reward",
+    "discount",
+    "values",
 ];
 const RULE_KEYS: [&str; 5] = ["action", "state", "next_state", "observation", "value"];
 
@@ -60,14 +74,20 @@ impl Reader<'_> {
 
     fn emission(&self, rows: &mut Rows) -> Result<Steps<Vec<Table>>> {
         let columns = (&self.shape.observations, "observation");
-        let steps = if self.silent_start { (self.shape.horizon - 1, "step after the silent one") } else { (self.shape.horizon, "step") };
+        let steps = if self.silent_start {
+            (self.shape.horizon - 1, "step after the silent one")
+        } else {
+            (self.shape.horizon, "step")
+        };
         let Some(node) = self.fields.get("action_emission") else {
             return read_steps(self.fields.need("emission")?, 2, steps, rows, |node, rows, index| {
                 Ok(vec![read_table(node, self.states, columns, rows, Some(&format!("`emission{index}`")))?])
             });
         };
         if self.fields.get("emission").is_some() || !self.silent_start {
-            return Err(node.error("`action_emission` stands in place of `emission`, and needs `\"silent_start\": true`"));
+            return Err(
+                node.error("`action_emission` stands in place of `emission`, and needs `\"silent_start\": true`")
+            );
         }
         read_steps(node, 3, steps, rows, |node, rows, index| {
             self.by_action(node, columns, rows, &format!("action_emission{index}")).map(Pomdp::merge_emissions)
@@ -78,16 +98,21 @@ impl Reader<'_> {
         if self.shape.horizon == 1 && self.fields.get("transition").is_none() {
             return Ok(Steps::Each(Vec::new()));
         }
-        read_steps(self.fields.need("transition")?, 3, (self.shape.horizon - 1, "step but the last"), rows, |node, rows, index| {
-            self.by_action(node, self.states, rows, &format!("transition{index}"))
-        })
+        read_steps(
+            self.fields.need("transition")?,
+            3,
+            (self.shape.horizon - 1, "step but the last"),
+            rows,
+            |node, rows, index| self.by_action(node, self.states, rows, &format!("transition{index}")),
+        )
     }
 
     fn reward(&self, stationary: bool, rows: &mut Rows) -> Result<Reward> {
         if let Some(node) = self.fields.get("reward").filter(|_| self.silent_start) {
             return Err(node.error("`reward` needs an observation at every step; with a silent start use `state_reward` or `outcome_reward`"));
         }
-        let observed = read_rewards(self.fields.get("reward"), (&self.shape.observations, "observation"), self.shape, rows)?;
+        let observed =
+            read_rewards(self.fields.get("reward"), (&self.shape.observations, "observation"), self.shape, rows)?;
         let state = read_rewards(self.fields.get("state_reward"), self.states, self.shape, rows)?;
         let mut rules = Vec::new();
         rows.begin_table();
@@ -96,7 +121,9 @@ impl Reader<'_> {
                 return Err(node.error("`outcome_reward` looks past the last step, so emissions and transitions must be given once, for every step"));
             }
             let (fields, mut when) = (node.fields(&RULE_KEYS)?, [None; 4]);
-            for (part, (key, names)) in when.iter_mut().zip(RULE_KEYS.into_iter().zip(rule_sets(self.states.0, self.shape))) {
+            for (part, (key, names)) in
+                when.iter_mut().zip(RULE_KEYS.into_iter().zip(rule_sets(self.states.0, self.shape)))
+            {
                 *part = fields.get(key).map(|node| node.member(names, key.trim_start_matches("next_"))).transpose()?;
             }
             let value = fields.need("value")?.number()?;
@@ -108,7 +135,9 @@ impl Reader<'_> {
 
     fn discount(&self) -> Result<Q> {
         let Some(node) = self.fields.get("discount") else { return Ok(Q::one()) };
-        Some(node.number()?).filter(|x| !x.is_negative() && *x <= Q::one()).ok_or_else(|| node.error("the discount must be from 0 to 1"))
+        Some(node.number()?)
+            .filter(|x| !x.is_negative() && *x <= Q::one())
+            .ok_or_else(|| node.error("the discount must be from 0 to 1"))
     }
 
     fn minimise(&self) -> Result<bool> {
@@ -143,7 +172,8 @@ pub fn write(model: &Pomdp) -> Value {
         file["silent_start"] = true.into();
     }
     file["initial"] = write_row(&model.initial, model.states.len());
-    let by_action = |tables: &Vec<Table>| tables.iter().cycle().take(model.shape.actions.len()).map(write_table).collect();
+    let by_action =
+        |tables: &Vec<Table>| tables.iter().cycle().take(model.shape.actions.len()).map(write_table).collect();
     if model.emission.stored().iter().any(|tables| tables.len() > 1) {
         file["action_emission"] = write_steps(&model.emission, by_action);
     } else {

@@ -15,10 +15,19 @@ pub fn pretty(value: &Value) -> String {
 fn layout(value: &Value, indent: usize) -> String {
     let is_scalar = |item: &Value| !item.is_array() && !item.is_object();
     let (open, close, is_row, parts): (_, _, _, Vec<String>) = match value {
-        Value::Array(items) => ('[', ']', items.iter().all(is_scalar), items.iter().map(|item| layout(item, indent + 1)).collect()),
+        Value::Array(items) => {
+            ('[', ']', items.iter().all(is_scalar), items.iter().map(|item| layout(item, indent + 1)).collect())
+        }
         Value::Object(members) => {
-            let parts = members.iter().map(|(key, item)| format!("{}: {}", Value::from(key.as_str()), layout(item, indent + 1)));
-            ('{', '}', members.len() <= MEMBERS_ON_A_LINE && indent > 2 && members.values().all(is_scalar), parts.collect())
+            let parts = members
+                .iter()
+                .map(|(key, item)| format!("{}: {}", Value::from(key.as_str()), layout(item, indent + 1)));
+            (
+                '{',
+                '}',
+                members.len() <= MEMBERS_ON_A_LINE && indent > 2 && members.values().all(is_scalar),
+                parts.collect(),
+            )
         }
         scalar => return scalar.to_string(),
     };

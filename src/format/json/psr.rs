@@ -1,7 +1,9 @@
 //! The `psr/1` format, and lists of core tests.
 
 use super::Node;
-use super::tables::{indexed, read_rewards, read_row, read_shape, write_indexed, write_names, write_row, write_steps, write_table};
+use super::tables::{
+    indexed, read_rewards, read_row, read_shape, write_indexed, write_names, write_row, write_steps, write_table,
+};
 use crate::error::{Error, Result, quoted};
 use crate::exact::Q;
 use crate::exact::sparse::{Matrix, Sparse};
@@ -16,13 +18,17 @@ use std::collections::BTreeMap;
 
 pub const FORMAT: &str = "psr/1";
 const TESTS_FORMAT: &str = "tests/1";
-const KEYS: [&str; 10] = ["format", "comment", "horizon", "actions", "observations", "tests", "initial", "operators", "last", "reward"];
+const KEYS: [&str; 10] =
+    ["format", "comment", "horizon", "actions", "observations", "tests", "initial", "operators", "last", "reward"];
 
 pub fn read(node: &Node, options: &ReadOptions) -> Result<Loaded> {
     let fields = node.fields(&KEYS)?;
     let shape = read_shape(&fields, 1)?;
     if let Some(horizon) = options.horizon.filter(|&horizon| horizon != shape.horizon) {
-        return Err(Error::new(format!("the operators are given for {} steps, so the horizon cannot be {horizon}", shape.horizon)));
+        return Err(Error::new(format!(
+            "the operators are given for {} steps, so the horizon cannot be {horizon}",
+            shape.horizon
+        )));
     }
     let (rows, observations) = (&mut Rows::new(options.strict), (&shape.observations, "observation"));
     let tests = tests_by_step(fields.need("tests")?, &shape, false)?;
@@ -31,7 +37,9 @@ pub fn read(node: &Node, options: &ReadOptions) -> Result<Loaded> {
     let initial = read_row(fields.need("initial")?, axis(0), rows)?;
 
     let mut operators = Vec::new();
-    for (t, step) in fields.need("operators")?.items_for(shape.horizon - 1, "step but the last")?.into_iter().enumerate() {
+    for (t, step) in
+        fields.need("operators")?.items_for(shape.horizon - 1, "step but the last")?.into_iter().enumerate()
+    {
         rows.begin_table();
         let mut maps = BTreeMap::new();
         for (o, by_action) in indexed(step, observations)? {
@@ -54,10 +62,14 @@ pub fn read(node: &Node, options: &ReadOptions) -> Result<Loaded> {
     match validity::check(&psr, &options.budget) {
         Ok(None) => Ok(Loaded { model: psr.into(), warnings: Vec::new(), horizon_assumed: false }),
         Ok(Some(Fault { step, cause })) => {
-            let at = step.and_then(|t| fields.get("operators")?.items().ok()?.get(t).copied()).map_or_else(|| fields.need("initial"), Ok)?;
+            let at = step
+                .and_then(|t| fields.get("operators")?.items().ok()?.get(t).copied())
+                .map_or_else(|| fields.need("initial"), Ok)?;
             Err(at.error(format!("this is not a valid PSR: {cause}")))
         }
-        Err(why) => Err(fields.need("operators")?.error(format!("these operators could not be proved to give probabilities: {why}"))),
+        Err(why) => Err(fields
+            .need("operators")?
+            .error(format!("these operators could not be proved to give probabilities: {why}"))),
     }
 }
 
@@ -74,17 +86,20 @@ fn unit_rows(tests: &[Trace]) -> Sparse<Sparse<Q>> {
 /// The tests of a `tests/1` file, or those of a `psr/1` file, for each step of a model.
 pub fn read_tests(text: &str, model: &Model) -> Result<Vec<Vec<Trace>>> {
     let node = Node::parse(text)?;
-    let keys = if node.format(&[TESTS_FORMAT, FORMAT])? == FORMAT { &KEYS[..] } else { &["format", "comment", "tests"] };
+    let keys =
+        if node.format(&[TESTS_FORMAT, FORMAT])? == FORMAT { &KEYS[..] } else { &["format", "comment", "tests"] };
     tests_by_step(node.fields(keys)?.need("tests")?, model.shape(), model.silent_start())
 }
 
 /// A list of tests for each step, or one list for all. There, tests are cut at the horizon, and at
 /// a silent first step their first observation becomes the silent one.
-fn tests_by_step(node: Node, shape: &Shape, silent_start: bool) -> Result<Vec<Vec<Trace>>> {
+pub fn tests_by_step(node: Node, shape: &Shape, silent_start: bool) -> Result<Vec<Vec<Trace>>> {
     let read = |item: &Node| {
         let test = Trace::parse(&item.word()?, shape).map_err(|cause| item.error(cause))?;
         if test.0.len().is_multiple_of(2) {
-            return Err(item.error(format!("the test {} must begin and end with an observation", quoted(&test.to_string()))));
+            return Err(
+                item.error(format!("the test {} must begin and end with an observation", quoted(&test.to_string())))
+            );
         }
         Ok(test)
     };

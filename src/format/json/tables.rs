@@ -26,7 +26,8 @@ pub fn read_names(node: Node, kind: &str) -> Result<Names> {
 pub fn read_shape(fields: &Fields, states: usize) -> Result<Shape> {
     let (given, actions_node) = (fields.need("horizon")?, fields.need("actions")?);
     let horizon = check_horizon(given.whole()?).map_err(|cause| given.error(cause))?;
-    let (actions, observations) = (read_names(actions_node, "action")?, read_names(fields.need("observations")?, "observation")?);
+    let (actions, observations) =
+        (read_names(actions_node, "action")?, read_names(fields.need("observations")?, "observation")?);
     if let Some(cause) = oversize(states, actions.len(), observations.len()) {
         return Err(actions_node.error(cause));
     }
@@ -38,7 +39,8 @@ pub fn indexed<'a>(node: Node<'a>, (names, kind): Axis) -> Result<Sparse<Node<'a
     if !node.is_object() {
         return Ok(node.items_for(names.len(), kind)?.into_iter().enumerate().collect());
     }
-    let find = |(key, item): (String, Node<'a>)| Ok((names.find(key.trim(), kind).map_err(|cause| item.error(cause))?, item));
+    let find =
+        |(key, item): (String, Node<'a>)| Ok((names.find(key.trim(), kind).map_err(|cause| item.error(cause))?, item));
     let mut items = node.members()?.into_iter().map(find).collect::<Result<Vec<_>>>()?;
     items.sort_by_key(|(i, _)| *i);
     match items.windows(2).find(|pair| pair[0].0 == pair[1].0) {
@@ -49,7 +51,8 @@ pub fn indexed<'a>(node: Node<'a>, (names, kind): Axis) -> Result<Sparse<Node<'a
 
 /// A row of any numbers.
 pub fn read_row(node: Node, columns: Axis, rows: &mut Rows) -> Result<Sparse<Q>> {
-    let mut row = indexed(node, columns)?.into_iter().map(|(i, item)| Ok((i, item.number()?))).collect::<Result<Vec<_>>>()?;
+    let mut row =
+        indexed(node, columns)?.into_iter().map(|(i, item)| Ok((i, item.number()?))).collect::<Result<Vec<_>>>()?;
     row.retain(|(_, x)| !x.is_zero());
     rows.reserve(row.len(), || node.line())?;
     rows.admit(row.iter().map(|(_, x)| x), || node.line())?;
@@ -63,7 +66,12 @@ pub fn read_table(node: Node, sources: Axis, columns: Axis, rows: &mut Rows, nam
         let Some(name) = name else { return Ok(row) };
         rows.law(row, || item.line(), || format!("the row of {} {} in {name}", sources.1, sources.0.label(i)))
     };
-    let found = node.items_for(sources.0.len(), sources.1)?.into_iter().enumerate().map(&mut read).collect::<Result<Vec<_>>>()?;
+    let found = node
+        .items_for(sources.0.len(), sources.1)?
+        .into_iter()
+        .enumerate()
+        .map(&mut read)
+        .collect::<Result<Vec<_>>>()?;
     Ok(Table::new(found, columns.0.len()))
 }
 
@@ -85,7 +93,10 @@ pub fn read_steps<T: PartialEq>(
     }
     if node.depth() != depth + 1 && !node.items()?.is_empty() {
         let found = node.depth();
-        return Err(node.error(format!("these lists are nested {found} deep; expected {depth}, or {} with one entry for each step", depth + 1)));
+        return Err(node.error(format!(
+            "these lists are nested {found} deep; expected {depth}, or {} with one entry for each step",
+            depth + 1
+        )));
     }
     let items = node.items_for(steps, which)?.into_iter().enumerate();
     Ok(Steps::each(items.map(|(t, item)| table(item, format!("[{t}]"))).collect::<Result<Vec<_>>>()?))

@@ -37,13 +37,18 @@ pub(super) fn lock_family(settings: &Settings, rng: &mut Rng) -> Result<Model> {
     let secret: Vec<usize> = match settings.given.text("secret") {
         None => (0..length).map(|_| rng.random_range(0..sizes.actions)).collect(),
         Some(text) => {
-            let read = |word: &str| actions.find(word.trim(), "action").map_err(|cause| Error::new(format!("secret: {cause}")));
+            let read = |word: &str| {
+                actions.find(word.trim(), "action").map_err(|cause| Error::new(format!("secret: {cause}")))
+            };
             text.split_terminator(',').map(read).collect::<Result<_>>()?
         }
     };
     if secret.len() != length {
         let found = secret.len();
-        return Err(Error::new(format!("`secret` has {found} actions, but a horizon of {} needs {length}", sizes.horizon)));
+        return Err(Error::new(format!(
+            "`secret` has {found} actions, but a horizon of {} needs {length}",
+            sizes.horizon
+        )));
     }
     Ok(lock(&settings.probability("p")?, sizes.actions, &secret).into())
 }
@@ -52,7 +57,8 @@ pub(super) fn lock_family(settings: &Settings, rng: &mut Rng) -> Result<Model> {
 /// Only the secret keeps the state good. It shows with probability `p`, and surely at the end.
 pub fn lock(p: &Q, actions: usize, secret: &[usize]) -> Pomdp {
     let horizon = secret.len() + 1;
-    let shape = Shape { horizon, actions: Names::numbered(actions), observations: Names::of(&["good", "bad", "dummy"]) };
+    let shape =
+        Shape { horizon, actions: Names::numbered(actions), observations: Names::of(&["good", "bad", "dummy"]) };
     let emission = (0..horizon).map(|t| {
         let shows = if t + 1 == horizon { Q::one() } else { p.clone() };
         vec![Table::from_fn(2, 3, |s, o| match o {
@@ -64,6 +70,12 @@ pub fn lock(p: &Q, actions: usize, secret: &[usize]) -> Pomdp {
     let moves = |keeps: bool| Table::new([vec![(usize::from(!keeps), Q::one())], vec![(1, Q::one())]], 2);
     let transition = secret.iter().map(|&key| (0..actions).map(|a| moves(a == key)).collect());
     let reward = (0..horizon).map(|t| Table::from_fn(3, actions, |o, _| q(i64::from(t + 1 == horizon && o == 0), 1)));
-    let model = Pomdp::new(shape, Names::of(&["good", "bad"]), vec![(0, Q::one())], Steps::each(emission), Steps::each(transition));
+    let model = Pomdp::new(
+        shape,
+        Names::of(&["good", "bad"]),
+        vec![(0, Q::one())],
+        Steps::each(emission),
+        Steps::each(transition),
+    );
     Pomdp { reward: Reward { observed: Some(Steps::each(reward)), ..Reward::default() }, ..model }
 }

@@ -19,7 +19,8 @@ pub(super) fn polytope(settings: &Settings, _: &mut Rng) -> Result<Model> {
         return Err(Error::new(format!("`n` must be 4, 6, 8 or 10, not {n}")));
     }
     let matchings = matchings(&(0..n).collect_vec());
-    let edges = (0..n).tuple_combinations().map(|edge| matchings.iter().map(|m| usize::from(m.contains(&edge))).collect_vec());
+    let edges =
+        (0..n).tuple_combinations().map(|edge| matchings.iter().map(|m| usize::from(m.contains(&edge))).collect_vec());
     let odd_sets = (0u32..1 << n).filter(|set| set.count_ones() % 2 == 1).map(|set| {
         matchings.iter().map(|m| m.iter().filter(|(u, v)| (set >> u & 1) != (set >> v & 1)).count() - 1).collect_vec()
     });
@@ -28,10 +29,15 @@ pub(super) fn polytope(settings: &Settings, _: &mut Rng) -> Result<Model> {
         slack.into_iter().map(|x| count(x) / &total).collect_vec()
     });
     let column = |law: Vec<Q>| Matrix::from_rows(law.into_iter().map(|p| sparse::from_dense([p])), 1);
-    let operators: std::collections::BTreeMap<_, _> = laws.unique().enumerate().map(|(a, law)| ([0, a], column(law))).collect();
+    let operators: std::collections::BTreeMap<_, _> =
+        laws.unique().enumerate().map(|(a, law)| ([0, a], column(law))).collect();
     let observations = 0..matchings.len();
     Ok(Psr {
-        shape: Shape { horizon: 2, actions: Names::numbered(operators.len()), observations: Names::numbered(matchings.len()) },
+        shape: Shape {
+            horizon: 2,
+            actions: Names::numbered(operators.len()),
+            observations: Names::numbered(matchings.len()),
+        },
         tests: vec![vec![Trace(vec![0])], observations.clone().map(|o| Trace(vec![o])).collect()],
         initial: vec![(0, Q::one())],
         operators: vec![operators],

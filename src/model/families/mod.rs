@@ -124,10 +124,12 @@ impl Model {
     /// # Errors
     /// For an unknown family or key, or a value out of range.
     pub fn family(name: &str, settings: &[&str], seed: u64) -> Result<Self> {
-        let family = Family::named(name).ok_or_else(|| Error::new(unknown("family", name, FAMILIES.iter().map(|f| f.name))))?;
+        let family =
+            Family::named(name).ok_or_else(|| Error::new(unknown("family", name, FAMILIES.iter().map(|f| f.name))))?;
         let keys: Vec<_> = family.keys.iter().map(|(key, _)| *key).chain(["seed"]).collect();
         let given = Params::parse(settings, &keys)?;
-        let seed = given.text("seed").map_or(Ok(seed), str::parse).map_err(|_| Error::new("`seed` must be a whole number"))?;
+        let seed =
+            given.text("seed").map_or(Ok(seed), str::parse).map_err(|_| Error::new("`seed` must be a whole number"))?;
         (family.build)(&Settings { family, given }, &mut seeded(seed))
     }
 }
@@ -143,7 +145,11 @@ pub struct Sizes {
 
 impl Sizes {
     fn shape(self) -> Shape {
-        Shape { horizon: self.horizon, actions: Names::numbered(self.actions), observations: Names::numbered(self.observations) }
+        Shape {
+            horizon: self.horizon,
+            actions: Names::numbered(self.actions),
+            observations: Names::numbered(self.observations),
+        }
     }
 }
 
@@ -160,7 +166,10 @@ impl Settings {
 
     fn size(&self, key: &str) -> Result<usize> {
         let most = if key == "horizon" { limits::HORIZON } else { limits::SIZE };
-        Ok(self.given.size(key, most)?.unwrap_or_else(|| self.default(key).parse().expect("a default size is a number")))
+        Ok(self
+            .given
+            .size(key, most)?
+            .unwrap_or_else(|| self.default(key).parse().expect("a default size is a number")))
     }
 
     fn probability(&self, key: &str) -> Result<Q> {
@@ -181,10 +190,16 @@ impl Settings {
         if let Some(cause) = oversize(states, actions, observations) {
             return Err(Error::new(cause));
         }
-        let per_row = |width: usize| if self.family.name == "sparse" { self.size("support").map(|n| n.min(width)) } else { Ok(width) };
-        let entries = horizon * (states * (actions * per_row(states)? + per_row(observations)?) + observations * actions);
+        let per_row = |width: usize| {
+            if self.family.name == "sparse" { self.size("support").map(|n| n.min(width)) } else { Ok(width) }
+        };
+        let entries =
+            horizon * (states * (actions * per_row(states)? + per_row(observations)?) + observations * actions);
         if entries > limits::ENTRIES {
-            return Err(Error::new(format!("these sizes make {entries} table entries, past the limit of {}", limits::ENTRIES)));
+            return Err(Error::new(format!(
+                "these sizes make {entries} table entries, past the limit of {}",
+                limits::ENTRIES
+            )));
         }
         Ok(Sizes { horizon, states, actions, observations })
     }

@@ -37,7 +37,8 @@ pub(super) fn tabular(settings: &Settings, memory: bool, rng: &mut Rng) -> Resul
         Some(&key) if key == a => either_good(),
         _ => vec![(DEAD, Q::one())],
     };
-    let transition = (0..horizon - 1).map(|t| (0..actions).map(|a| Table::new((0..3).map(|s| row(t, a, s)), 3)).collect());
+    let transition =
+        (0..horizon - 1).map(|t| (0..actions).map(|a| Table::new((0..3).map(|s| row(t, a, s)), 3)).collect());
     let reward = (0..horizon).map(|t| {
         Table::from_fn(3, actions, |s, a| match keys[t].get(s) {
             Some(&key) if key != a => q(1, 20),

@@ -55,7 +55,13 @@ fn assemble(
 fn independent_rows(sizes: Sizes, rng: &mut Rng, law: impl Fn(usize, &mut Rng) -> Sparse<Q>) -> Pomdp {
     let rows = |how_many: usize, n: usize, rng: &mut Rng| (0..how_many).map(|_| law(n, rng)).collect();
     let Sizes { states, actions, observations, .. } = sizes;
-    assemble(sizes, law(states, rng), rng, |_, rng| rows(states, observations, rng), |_, rng| rows(states * actions, states, rng))
+    assemble(
+        sizes,
+        law(states, rng),
+        rng,
+        |_, rng| rows(states, observations, rng),
+        |_, rng| rows(states * actions, states, rng),
+    )
 }
 
 pub fn dense(sizes: Sizes, rng: &mut Rng) -> Pomdp {
@@ -115,7 +121,9 @@ pub fn decodable(sizes: Sizes, window: usize, rng: &mut Rng) -> Pomdp {
         }
         rows
     };
-    assemble(sizes, arrival(0, rng), rng, emission, |t, rng| (0..states * actions).map(|_| arrival(t + 1, rng)).collect())
+    assemble(sizes, arrival(0, rng), rng, emission, |t, rng| {
+        (0..states * actions).map(|_| arrival(t + 1, rng)).collect()
+    })
 }
 
 /// With probability (1 + γ)/2 a state emits an observation of its own.
@@ -135,13 +143,17 @@ pub fn latent_mdp(sizes: Sizes, rng: &mut Rng) -> Pomdp {
     let initial = law_on((0..states).step_by(2), rng);
     let mut table = |_| {
         let mut row = |first: usize| {
-            let (block, moves, pays) = (first - first % observations, sparse_law(observations / 2, observations, rng), sparse_law(2, 2, rng));
-            itertools::iproduct!(&moves, &pays).map(|((s, p), (r, chance))| (block + 2 * s + r, p * chance)).collect_vec()
+            let (block, moves, pays) =
+                (first - first % observations, sparse_law(observations / 2, observations, rng), sparse_law(2, 2, rng));
+            itertools::iproduct!(&moves, &pays)
+                .map(|((s, p), (r, chance))| (block + 2 * s + r, p * chance))
+                .collect_vec()
         };
         Table::new((0..states).step_by(2).flat_map(|first| vec![row(first); 2]), states)
     };
     let transition = Steps::every((0..actions).map(&mut table).collect());
-    let emission = Steps::every(vec![Table::new((0..states).map(|s| vec![(s % observations, Q::one())]), observations)]);
+    let emission =
+        Steps::every(vec![Table::new((0..states).map(|s| vec![(s % observations, Q::one())]), observations)]);
     let reward = Steps::every(Table::from_fn(observations, actions, |o, _| crate::exact::count(o % 2)));
     let model = Pomdp::new(sizes.shape(), Names::numbered(states), initial, emission, transition);
     Pomdp { reward: Reward { observed: Some(reward), ..Reward::default() }, ..model }
@@ -150,7 +162,8 @@ pub fn latent_mdp(sizes: Sizes, rng: &mut Rng) -> Pomdp {
 /// A small model from one of the families, for searches that should reach zeros, ties and
 /// unreachable states.
 pub fn any_small(rng: &mut Rng) -> Pomdp {
-    let [horizon, states, actions, observations] = [4, 4, 2, 3].map(|most| rng.random_range(1..=most).max(rng.random_range(1..=most)));
+    let [horizon, states, actions, observations] =
+        [4, 4, 2, 3].map(|most| rng.random_range(1..=most).max(rng.random_range(1..=most)));
     let sizes = Sizes { horizon, states, actions, observations };
     match rng.random_range(0..6) {
         0 => dense(sizes, rng),

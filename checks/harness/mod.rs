@@ -1,0 +1,138 @@
+//! What all checks share. A check is a generator of instances and a function that computes the two
+//! sides of a statement; the harness does the counting, shrinking, storing and replaying.
+
+mod case;
+mod data;
+mod run;
+mod shrink;
+mod sides;
+
+pub use case::Case;
+pub(crate) use data::instance;
+pub use data::{Data, Instance};
+pub use run::{Form, Report, Verdict, Witness, replay};
+pub use sides::{Checked, Comparison, Relation, Sides, Stop, require};
+
+use crate::Rng;
+use crate::analysis::Analysis;
+use crate::budget::Budget;
+use crate::claims::{self, Claim};
+use run::{Runner, Typed};
+use std::sync::Arc;
+
+/// Computes both sides of a statement on an instance.
+pub type Evaluate<I> = Arc<dyn Fn(&I, &mut Sides, &Budget) -> Checked + Send + Sync>;
+
+/// The check of one claim.
+pub struct Check {
+    pub claim: &'static Claim,
+    /// How many generated instances a plain run takes.
+    pub instances: usize,
+    /// It can be run on a user's model.
+    pub takes_model: bool,
+    /// The statement, and then its false variants.
+    runners: Vec<(Option<Variant>, Box<dyn Runner>)>,
+}
+
+/// A deliberately false form of a statement, which the harness must refute.
+#[derive(Clone, Copy, Debug)]
+pub struct Variant {
+    pub name: &'static str,
+    pub says: &'static str,
+}
+
+impl Check {
+    pub fn statement(&self) -> Form<'_> {
+        Form { check: self, variant: None, runner: &*self.runners[0].1 }
+    }
+
+    pub fn variants(&self) -> impl Iterator<Item = Form<'_>> {
+        self.runners[1..].iter().map(|(variant, runner)| Form { check: self, variant: *variant, runner: &**runner })
+    }
+}
+
+/// How a check gets instances from a user's model.
+enum FromModel<I> {
+    Never,
+    /// Draws the rest of an instance.
+    Draw(fn(&Analysis, &mut Rng) -> Checked<I>),
+    /// The model is the instance, and its analysis is shared.
+    Itself(Evaluate<Analysis>),
+}
+
+/// A check in the making.
+pub struct Builder<I> {
+    id: &'static str,
+    instances: usize,
+    generate: fn(&mut Rng) -> I,
+    forms: Vec<(Option<Variant>, Evaluate<I>, FromModel<I>)>,
+    draw: Option<fn(&Analysis, &mut Rng) -> Checked<I>>,
+}
+
+/// A check on instances of any kind.
+pub fn check<I: Instance>(
+    id: &'static str,
+    generate: fn(&mut Rng) -> I,
+    evaluate: impl Fn(&I, &mut Sides, &Budget) -> Checked + Send + Sync + 'static,
+) -> Builder<I> {
+    Builder { id, instances: 100, generate, forms: vec![(None, Arc::new(evaluate), FromModel::Never)], draw: None }
+}
+
+/// A check of a statement about one model.
+pub fn model_check(
+    id: &'static str,
+    generate: fn(&mut Rng) -> Case,
+    evaluate: impl Fn(&Analysis, &mut Sides, &Budget) -> Checked + Send + Sync + 'static,
+) -> Builder<Case> {
+    Builder { id, instances: 100, generate, forms: Vec::new(), draw: None }.about_model(None, Arc::new(evaluate))
+}
+
+impl<I: Instance> Builder<I> {
+    pub fn instances(self, instances: usize) -> Self {
+        Self { instances, ..self }
+    }
+
+    /// Lets the check run on a user's model, with the rest of each instance drawn around it.
+    pub fn around_model(self, draw: fn(&Analysis, &mut Rng) -> Checked<I>) -> Self {
+        Self { draw: Some(draw), ..self }
+    }
+
+    pub fn variant(
+        mut self,
+        name: &'static str,
+        says: &'static str,
+        evaluate: impl Fn(&I, &mut Sides, &Budget) -> Checked + Send + Sync + 'static,
+    ) -> Self {
+        self.forms.push((Some(Variant { name, says }), Arc::new(evaluate), FromModel::Never));
+        self
+    }
+
+    pub fn build(self) -> Check {
+        let takes_model = self.draw.is_some() || !matches!(self.forms[0].2, FromModel::Never);
+        let runner = |(variant, evaluate, from_model)| {
+            let from_model = self.draw.map_or(from_model, FromModel::Draw);
+            (variant, Box::new(Typed { generate: self.generate, evaluate, from_model }) as Box<dyn Runner>)
+        };
+        let claim = claims::find(self.id).expect("every check has an entry");
+        Check { claim, instances: self.instances, takes_model, runners: self.forms.into_iter().map(runner).collect() }
+    }
+}
+
+impl Builder<Case> {
+    pub fn model_variant(
+        self,
+        name: &'static str,
+        says: &'static str,
+        evaluate: impl Fn(&Analysis, &mut Sides, &Budget) -> Checked + Send + Sync + 'static,
+    ) -> Self {
+        self.about_model(Some(Variant { name, says }), Arc::new(evaluate))
+    }
+
+    fn about_model(mut self, variant: Option<Variant>, evaluate: Evaluate<Analysis>) -> Self {
+        let shared = evaluate.clone();
+        let on_case =
+            move |case: &Case, sides: &mut Sides, budget: &Budget| shared(&case.analysis(budget), sides, budget);
+        self.forms.push((variant, Arc::new(on_case), FromModel::Itself(evaluate)));
+        self
+    }
+}

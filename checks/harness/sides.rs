@@ -1,0 +1,117 @@
+//! The comparisons that a check makes on one instance.
+
+use crate::budget::Undecided;
+use crate::exact::{Interval, Q};
+use num_traits::Signed;
+
+/// Why a check says nothing about an instance.
+#[derive(Clone, Debug)]
+pub enum Stop {
+    HypothesisNotMet(String),
+    Undecided(Undecided),
+}
+
+impl From<Undecided> for Stop {
+    fn from(why: Undecided) -> Self {
+        Self::Undecided(why)
+    }
+}
+
+pub type Checked<T = ()> = Result<T, Stop>;
+
+/// Stops unless a hypothesis holds; `otherwise` says what is the case instead.
+pub fn require(holds: bool, otherwise: impl Into<String>) -> Checked {
+    if holds { Ok(()) } else { Err(Stop::HypothesisNotMet(otherwise.into())) }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Relation {
+    AtMost,
+    Equal,
+}
+
+/// The two sides of a statement at one place.
+#[derive(Clone, Debug)]
+pub struct Comparison {
+    /// What the sides are, and where.
+    pub at: String,
+    pub left: Interval,
+    pub relation: Relation,
+    pub right: Interval,
+}
+
+impl Comparison {
+    /// Left over right, for an inequality whose right side is positive.
+    pub fn ratio(&self) -> Option<Interval> {
+        (self.relation == Relation::AtMost && self.right.lower().is_positive()).then(|| self.left.clone() / &self.right)
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Sides {
+    pub(super) comparisons: usize,
+    pub(super) violation: Option<Comparison>,
+    /// A comparison whose enclosures overlap.
+    pub(super) overlap: Option<Comparison>,
+    pub(super) tightest: Option<(Q, Comparison)>,
+    pub(super) note: Option<String>,
+    pub(super) confidence: Option<String>,
+}
+
+impl Sides {
+    /// The statement says `left <= right`. Overlapping enclosures leave it undecided.
+    pub fn at_most(&mut self, left: impl Into<Interval>, right: impl Into<Interval>, at: impl FnOnce() -> String) {
+        let (left, right) = (left.into(), right.into());
+        self.comparisons += 1;
+        let (holds, fails) = (left.upper() <= right.lower(), left.lower() > right.upper());
+        let ratio = right.upper().is_positive().then(|| left.lower() / right.upper());
+        let comparison = || Comparison { at: at(), left, relation: Relation::AtMost, right };
+        match ratio {
+            _ if fails => drop(self.violation.get_or_insert_with(comparison)),
+            _ if !holds => drop(self.overlap.get_or_insert_with(comparison)),
+            Some(ratio) if self.tightest.as_ref().is_none_or(|(tightest, _)| ratio > *tightest) => {
+                self.tightest = Some((ratio, comparison()))
+            }
+            _ => {}
+        }
+    }
+
+    /// The statement says `left = right`. Only exact numbers can confirm that.
+    pub fn equal(&mut self, left: impl Into<Interval>, right: impl Into<Interval>, at: impl FnOnce() -> String) {
+        let (left, right) = (left.into(), right.into());
+        self.comparisons += 1;
+        if left.exact().is_none() || left != right {
+            let apart = left.lower() > right.upper() || right.lower() > left.upper();
+            let slot = if apart { &mut self.violation } else { &mut self.overlap };
+            slot.get_or_insert_with(|| Comparison { at: at(), left, relation: Relation::Equal, right });
+        }
+    }
+
+    /// Says how the statement was read or reduced on this instance.
+    pub fn note(&mut self, note: impl Into<String>) {
+        self.note = Some(note.into());
+    }
+
+    /// Marks a side as a confidence interval from a simulation, not a proved enclosure.
+    pub fn statistical(&mut self, confidence: impl Into<String>) {
+        self.confidence = Some(confidence.into());
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::exact::q;
+
+    #[test]
+    fn overlapping_enclosures_decide_nothing() {
+        let (wide, mut sides) = (Interval::new(q(1, 1), q(3, 1)), Sides::default());
+        sides.at_most(&wide, 2, String::new);
+        sides.equal(&wide, &wide, String::new);
+        assert!(sides.overlap.is_some() && sides.violation.is_none() && sides.tightest.is_none());
+        sides.at_most(&wide, 3, String::new);
+        assert!(sides.violation.is_none());
+        sides.at_most(&wide, q(1, 2), String::new);
+        assert!(sides.violation.is_some());
+    }
+}

@@ -1,0 +1,64 @@
+//! Checking the papers' statements on generated instances, stored witnesses or a given model.
+//!
+//! ```
+//! use pomcheck::Budget;
+//! use pomcheck::checks::{self, Verdict};
+//!
+//! let report = checks::on_random("porl2.lemma-17b", 20, 0, &Budget::unlimited())?;
+//! assert_eq!(report.verdict, Verdict::Violated);
+//! # Ok::<(), pomcheck::Error>(())
+//! ```
+
+mod crane;
+mod direct;
+pub(crate) mod harness;
+pub(crate) mod on_model;
+mod porl2;
+
+pub use harness::{Report, Verdict};
+
+use crate::analysis::Analysis;
+use crate::budget::Budget;
+use crate::claims;
+use crate::error::{Error, Result};
+use harness::Check;
+use std::sync::LazyLock;
+
+static CHECKS: LazyLock<Vec<Check>> = LazyLock::new(|| {
+    let mut checks: Vec<Check> = crane::checks().into_iter().chain(porl2::checks()).collect();
+    checks.sort_by_key(|check| claims::all().iter().position(|claim| claim.id == check.claim.id));
+    checks
+});
+
+/// Every check, in the order of the claims.
+pub(crate) fn all() -> &'static [Check] {
+    &CHECKS
+}
+
+pub(crate) fn find(id: &str) -> Result<&'static Check> {
+    let claim = claims::find(id)?;
+    let found = all().iter().find(|check| check.claim.id == claim.id);
+    found.ok_or_else(|| {
+        Error::new(format!("{} has no check ({}): {}", claim.id, claim.status.describe(), claim.method.trim()))
+    })
+}
+
+/// Checks a statement on `instances` generated instances.
+///
+/// # Errors
+/// If no statement has this id, or it has no check.
+pub fn on_random(id: &str, instances: usize, seed: u64, budget: &Budget) -> Result<Report> {
+    Ok(find(id)?.statement().on_random(instances, seed, budget))
+}
+
+/// Checks a statement on a model, within the budget of its analysis. The seed draws whatever else
+/// the statement speaks of, such as a second model.
+///
+/// # Errors
+/// If no statement has this id, or it has no check.
+pub fn on_model(id: &str, analysis: &Analysis, seed: u64) -> Result<Report> {
+    Ok(find(id)?.statement().on_model(analysis, seed, &analysis.budget))
+}
+
+#[cfg(test)]
+mod tests;

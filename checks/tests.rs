@@ -1,0 +1,77 @@
+//! Keeps entries, checks and witnesses in step, and runs every check both ways.
+
+use super::*;
+use crate::claims::Status;
+
+/// The checks whose id holds the text of `POMCHECK_ONLY`, or all.
+fn chosen() -> impl Iterator<Item = &'static Check> {
+    let part = std::env::var("POMCHECK_ONLY").unwrap_or_default();
+    all().iter().filter(move |check| check.claim.id.contains(&part))
+}
+
+#[test]
+fn every_checkable_entry_has_one_check() {
+    for claim in claims::all() {
+        let checks = all().iter().filter(|check| check.claim.id == claim.id).count();
+        let allowed = match claim.status {
+            Status::NotCheckable => 0..=0,
+            Status::ProofGap => 0..=1,
+            _ => 1..=1,
+        };
+        assert!(allowed.contains(&checks), "{} has {checks} checks", claim.id);
+    }
+}
+
+#[test]
+fn a_statement_that_is_not_refuted_holds_on_instances_that_meet_its_hypotheses() {
+    for check in chosen().filter(|check| check.claim.status != Status::FalseAsPrinted) {
+        let report = check.statement().by_default(check.instances.min(24), 1, &Budget::unlimited());
+        assert!(report.verdict == Verdict::Holds && report.tested > 0, "{report:?}");
+    }
+}
+
+#[test]
+fn a_false_statement_is_refuted_by_each_of_its_stored_witnesses() {
+    for check in chosen().filter(|check| check.claim.status == Status::FalseAsPrinted) {
+        let replayed = check.statement().on_each_stored(&Budget::unlimited());
+        assert!(
+            !replayed.is_empty() && replayed.iter().all(|report| report.verdict == Verdict::Violated),
+            "{}: {replayed:?}",
+            check.claim.id
+        );
+    }
+}
+
+#[test]
+fn every_check_can_fail() {
+    for check in chosen() {
+        assert!(
+            check.claim.status == Status::FalseAsPrinted || check.variants().next().is_some(),
+            "{} has no false variant",
+            check.claim.id
+        );
+        for variant in check.variants() {
+            let mut reports = variant.on_each_stored(&Budget::unlimited());
+            if reports.is_empty() {
+                reports.push(variant.on_random(check.instances, 0, &Budget::unlimited()));
+            }
+            assert!(reports.iter().all(|report| report.verdict == Verdict::Violated), "{reports:?}");
+        }
+    }
+}
+
+#[test]
+fn a_witness_that_is_found_replays_from_its_file() {
+    let report = on_random("porl2.lemma-17b", 20, 3, &Budget::unlimited()).unwrap();
+    let replayed = harness::replay(&report.witness_file().unwrap(), &Budget::unlimited()).unwrap();
+    assert_eq!((replayed.verdict, replayed.witness_file()), (Verdict::Violated, report.witness_file()));
+}
+
+#[test]
+fn a_spent_budget_or_an_empty_sample_never_holds() {
+    let spent = Budget::new(std::time::Duration::ZERO);
+    for check in chosen() {
+        assert_eq!(check.statement().on_random(3, 0, &spent).verdict, Verdict::Undecided, "{}", check.claim.id);
+        assert_ne!(check.statement().on_random(0, 0, &Budget::unlimited()).verdict, Verdict::Holds);
+    }
+}

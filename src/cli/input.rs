@@ -1,0 +1,105 @@
+//! The arguments that name a model, and the choices made for its analysis.
+
+use super::session::{Session, complain};
+use crate::analysis::Settings;
+use crate::belief::Prior;
+use crate::error::{Error, Result};
+use crate::exact::{Q, parse_number};
+use crate::format::{Loaded, ReadOptions, files, json};
+use crate::model::Model;
+use crate::model::families::{FAMILIES, Family};
+use crate::structure::core_tests::Tests;
+use itertools::Itertools;
+use num_traits::Signed;
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+
+pub const MODEL_HELP: &str = "A JSON or Cassandra file, - for standard input, or a built-in name such as tiger or lock";
+
+#[derive(Clone, Copy, clap::Args)]
+pub struct Reading {
+    /// The number of actions in an episode [default: the file's, or 5 if it has none]
+    #[arg(long, value_name = "H")]
+    pub horizon: Option<usize>,
+    /// Refuse rows that do not sum to exactly 1, instead of repairing those within 1e-4
+    #[arg(long)]
+    strict: bool,
+}
+
+impl Reading {
+    /// Reads a file or, where there is none of that name, builds a named model.
+    pub fn load(&self, path: &Path, session: &Session) -> Result<Loaded> {
+        if path != Path::new("-") && !path.is_file() {
+            if let Some(family) = path.to_str().and_then(Family::named) {
+                let horizon = self.horizon.map(|horizon| format!("horizon={horizon}"));
+                let model = Model::family(family.name, horizon.as_deref().as_slice(), session.global.seed)?;
+                return Ok(Loaded { model, warnings: Vec::new(), horizon_assumed: false });
+            }
+            if matches!(path.try_exists(), Ok(false)) {
+                let names = FAMILIES.iter().map(|family| family.name).join(", ");
+                return Err(Error::new(format!(
+                    "there is no such file, and it is none of the built-in models ({names})"
+                ))
+                .in_file(files::display(path)));
+            }
+        }
+        let loaded =
+            Model::load(path, &ReadOptions { horizon: self.horizon, strict: self.strict, budget: session.budget() })?;
+        loaded.warnings.iter().for_each(|warning| complain("warning", &format!("{}: {warning}", files::display(path))));
+        Ok(loaded)
+    }
+}
+
+#[derive(clap::Args)]
+pub struct Choices {
+    /// Use the M-step futures as core tests [default: the least M that works]
+    #[arg(long, value_name = "M")]
+    m: Option<NonZeroUsize>,
+    /// Use the core tests of a tests/1 or psr/1 file
+    #[arg(long, value_name = "FILE", conflicts_with = "m")]
+    tests: Option<PathBuf>,
+    /// The number of observations that the window filter reads [default: 1]
+    #[arg(long, value_name = "L")]
+    window: Option<NonZeroUsize>,
+    /// What the window filter starts from
+    #[arg(long, value_enum, default_value_t, ignore_case = true)]
+    prior: Prior,
+    /// A member of the learner's model class; repeat it for each
+    #[arg(long, value_name = "FILE")]
+    class: Vec<PathBuf>,
+}
+
+impl Choices {
+    pub fn is_given(&self) -> bool {
+        self.m.is_some()
+            || self.tests.is_some()
+            || self.window.is_some()
+            || self.prior != Prior::default()
+            || !self.class.is_empty()
+    }
+
+    pub fn settings(&self, model: &Model, reading: &Reading, session: &Session) -> Result<Settings> {
+        let given =
+            self.tests.as_ref().map(|path| files::read_with(path, |text| json::read_tests(text, model))).transpose()?;
+        let member = |path: &PathBuf| {
+            let member = reading.load(path, session)?.model;
+            model
+                .same_interface(&member)
+                .map(|()| member)
+                .map_err(|cause| Error::new(cause).in_file(files::display(path)))
+        };
+        Ok(Settings {
+            tests: given.map(Tests::Given).or(self.m.map(|m| Tests::Futures(m.get()))),
+            window: self.window,
+            prior: self.prior,
+            class: self.class.iter().map(member).collect::<Result<_>>()?,
+            ..Settings::default()
+        })
+    }
+}
+
+/// Reads an argument that must be a positive number.
+pub fn positive(text: &str) -> std::result::Result<Q, String> {
+    let number = parse_number(text).map_err(|error| error.to_string())?;
+    if number.is_positive() { Ok(number) } else { Err("it must be positive".to_owned()) }
+}

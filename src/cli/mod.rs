@@ -1,0 +1,50 @@
+//! The command line: arguments, printing and exit status.
+
+mod check;
+mod input;
+mod session;
+
+use crate::error::Result;
+use clap::{Parser, Subcommand};
+use session::{Exit, Global, Session};
+use std::process::ExitCode;
+
+/// Exact analysis of POMDPs and predictive state representations: which assumptions hold, whether
+/// the lemmas do, and how many samples the theorems promise.
+#[derive(Parser)]
+#[command(name = "pomcheck", version, max_term_width = 100, after_help = AFTER_HELP)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    global: Global,
+}
+
+const AFTER_HELP: &str = "Example:
+  pomcheck analyze tiger
+
+Exit status: 0 done; 1 a claim is violated or a certificate is invalid; 2 bad input or usage;
+3 undecided.";
+
+#[derive(Subcommand)]
+enum Command {
+    Claims(check::Claims),
+    Check(check::Check),
+}
+
+/// Runs the `pomcheck` command on the arguments of this process. Not part of the stable interface.
+pub fn run_command_line() -> ExitCode {
+    let Arguments { command, global } = Arguments::parse();
+    let outcome = Session::start(global).and_then(|session| session.on_deep_stack(|| run(command, &session)));
+    ExitCode::from(outcome.unwrap_or_else(|error| {
+        session::complain("error", &error.to_string());
+        Exit::BadInput
+    }) as u8)
+}
+
+fn run(command: Command, session: &Session) -> Result<Exit> {
+    match command {
+        Command::Claims(arguments) => arguments.run(session),
+        Command::Check(arguments) => arguments.run(session),
+    }
+}

@@ -1,0 +1,152 @@
+//! What every command shares: the clock, the threads, and the two output streams.
+
+use crate::budget::Budget;
+use crate::error::{Error, Result};
+use crate::exact::parse_number;
+use crate::format::json::pretty;
+use crate::report::Style;
+use indicatif::{ProgressBar, ProgressStyle};
+use num_traits::{Signed, ToPrimitive};
+use serde_json::Value;
+use std::io::{ErrorKind, Write};
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::{Duration, Instant};
+
+/// Searches recurse once for each step of the horizon.
+pub const STACK_BYTES: usize = 128 << 20;
+pub const DEFAULT_BUDGET: Duration = Duration::from_secs(10);
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Exit {
+    Done = 0,
+    Violated = 1,
+    BadInput = 2,
+    Undecided = 3,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Options of every command")]
+pub struct Global {
+    /// Print one JSON object in place of the text
+    #[arg(long, global = true)]
+    pub json: bool,
+    /// Show fractions of any length
+    #[arg(long, global = true)]
+    fractions: bool,
+    /// Show every witness and note
+    #[arg(short, long, global = true)]
+    verbose: bool,
+    /// Time for the whole command [default: 10, or 600 for checks on generated instances]
+    #[arg(long, global = true, value_name = "SECONDS", value_parser = seconds, allow_negative_numbers = true)]
+    budget: Option<Duration>,
+    /// Fixes all randomness
+    #[arg(long, global = true, value_name = "N", default_value_t = 0)]
+    pub seed: u64,
+    /// Workers for each search; exact results do not depend on it [default: all cores]
+    #[arg(long, global = true, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    threads: Option<u16>,
+}
+
+fn seconds(text: &str) -> std::result::Result<Duration, String> {
+    let seconds = parse_number(text).map_err(|error| error.to_string())?;
+    if seconds.is_negative() {
+        return Err("a budget cannot be negative".to_owned());
+    }
+    Ok(Duration::from_secs_f64(seconds.to_f64().unwrap_or(f64::MAX).min(1e9)))
+}
+
+pub struct Session {
+    pub global: Global,
+    pub style: Style,
+    started: Instant,
+}
+
+pub fn complain(kind: &str, message: &str) {
+    // If standard error is gone there is nowhere to say so.
+    _ = writeln!(std::io::stderr(), "{kind}: {message}");
+}
+
+impl Session {
+    pub fn start(global: Global) -> Result<Self> {
+        let workers = rayon::ThreadPoolBuilder::new()
+            .num_threads(global.threads.map_or(0, usize::from))
+            .stack_size(STACK_BYTES / 8);
+        workers.build_global().map_err(|cause| Error::new(format!("the workers could not be started: {cause}")))?;
+        Ok(Self {
+            style: Style { fractions: global.fractions, verbose: global.verbose },
+            global,
+            started: Instant::now(),
+        })
+    }
+
+    pub fn on_deep_stack<T: Send>(&self, work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
+        std::thread::scope(|scope| {
+            let worker = std::thread::Builder::new().stack_size(STACK_BYTES / 8).spawn_scoped(scope, work);
+            let worker = worker.map_err(|cause| Error::new(format!("a thread could not be started: {cause}")))?;
+            worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+        })
+    }
+
+    /// A budget that ends after this many hundredths of the command's time. Work ends a little
+    /// before the whole, which leaves time to report.
+    pub fn budget_until(&self, percent: u32, default: Duration) -> Budget {
+        Budget::new((self.global.budget.unwrap_or(default) / 100 * percent).saturating_sub(self.started.elapsed()))
+    }
+
+    pub fn budget(&self) -> Budget {
+        self.budget_until(92, DEFAULT_BUDGET)
+    }
+
+    /// Runs `work`. If it takes a while and standard error is a terminal, a bar shows there: of
+    /// `steps` that the work counts off, or else of the time in the budget.
+    pub fn with_progress<T>(&self, steps: Option<usize>, work: impl FnOnce(&ProgressBar) -> T) -> T {
+        let length =
+            steps.map_or(self.global.budget.unwrap_or(DEFAULT_BUDGET).as_millis() as u64, |steps| steps as u64);
+        let template = if steps.is_some() {
+            "{bar:30} {pos}/{len} {elapsed} {wide_msg}"
+        } else {
+            "{bar:30} {elapsed} of the budget {wide_msg}"
+        };
+        let bar = ProgressBar::hidden()
+            .with_style(ProgressStyle::with_template(template).expect("the template is well formed"));
+        bar.set_length(length);
+        let (done, waiting) = mpsc::channel::<()>();
+        std::thread::scope(|scope| {
+            let bar = &bar;
+            scope.spawn(move || {
+                let mut pause = Duration::from_millis(500);
+                while waiting.recv_timeout(pause) == Err(RecvTimeoutError::Timeout) {
+                    if bar.is_hidden() {
+                        bar.set_draw_target(indicatif::ProgressDrawTarget::stderr());
+                    }
+                    bar.set_position(if steps.is_some() {
+                        bar.position()
+                    } else {
+                        self.started.elapsed().as_millis() as u64
+                    });
+                    pause = Duration::from_millis(100);
+                }
+                bar.finish_and_clear();
+            });
+            let result = work(bar);
+            drop(done);
+            result
+        })
+    }
+
+    /// Prints the JSON or the text, whichever was asked for.
+    pub fn print(&self, json: impl FnOnce() -> Value, text: impl FnOnce() -> String) -> Result<()> {
+        print(&if self.global.json { pretty(&json()) } else { text() })
+    }
+}
+
+/// A reader that has gone away, as `head` does, is no error.
+pub fn print(text: &str) -> Result<()> {
+    let mut out = std::io::stdout().lock();
+    match out.write_all(text.as_bytes()).and_then(|()| out.flush()) {
+        Err(cause) if cause.kind() != ErrorKind::BrokenPipe => {
+            Err(Error::new(format!("standard output cannot be written: {cause}")))
+        }
+        _ => Ok(()),
+    }
+}

@@ -1,0 +1,5 @@
+//! The `pomcheck` command.
+
+fn main() -> std::process::ExitCode {
+    pomcheck::run_command_line()
+}

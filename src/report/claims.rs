@@ -1,0 +1,73 @@
+//! The catalogue of statements.
+
+use super::Page;
+use crate::checks;
+use crate::claims::Claim;
+use itertools::Itertools;
+use serde_json::{Value, json};
+
+fn ids(claims: Vec<&Claim>) -> Vec<&str> {
+    claims.into_iter().map(|claim| &*claim.id).collect()
+}
+
+fn variants(claim: &Claim) -> Vec<(&'static str, &'static str)> {
+    let forms = checks::find(&claim.id).into_iter().flat_map(|check| check.variants());
+    forms.filter_map(|form| form.variant).map(|variant| (variant.name, variant.says)).collect()
+}
+
+pub fn json(claims: &[&Claim]) -> Value {
+    let entry = |claim: &&Claim| {
+        let mut entry = json!(claim);
+        entry["checked"] = checks::find(&claim.id).is_ok().into();
+        entry["supports"] = ids(claim.supports()).into();
+        entry["repairs"] = ids(claim.repairs()).into();
+        entry["variants"] =
+            variants(claim).into_iter().map(|(name, says)| json!({"name": name, "says": says})).collect();
+        entry
+    };
+    json!({"format": "claims/1", "claims": claims.iter().map(entry).collect_vec()})
+}
+
+pub fn list(claims: &[&Claim]) -> String {
+    let mut page = Page::default();
+    for (paper, claims) in &claims.iter().chunk_by(|claim| claim.paper) {
+        page.heading(paper);
+        page.columns(
+            &claims
+                .map(|claim| vec![claim.id.clone(), claim.status.describe().to_owned(), claim.title.clone()])
+                .collect_vec(),
+        );
+    }
+    page.heading("`pomcheck claims ID` shows a statement, and `pomcheck check ID` checks it.");
+    page.finish()
+}
+
+pub fn one(claim: &Claim) -> String {
+    let origin = if claim.derived { "derived here and unrefereed, after " } else { "" };
+    let with_status =
+        |claims: Vec<&Claim>| claims.iter().map(|used| format!("{} ({})", used.id, used.status.describe())).join(", ");
+    let rows = [
+        ("source", format!("{origin}{} of {}", claim.source, claim.paper)),
+        ("kind", claim.kind.clone()),
+        ("status", claim.status.describe().to_owned()),
+        ("assumes", claim.hypotheses.join("\n")),
+        ("says", claim.statement.clone()),
+        ("formula", claim.formula.clone()),
+        ("erratum", claim.erratum.clone().unwrap_or_default()),
+        ("see also", with_status(claim.repairs())),
+        ("check", claim.method.clone()),
+        ("false variants", variants(claim).iter().map(|(name, says)| format!("{name}: {says}")).join("\n")),
+        ("uses", with_status(claim.rests_on().into_iter().filter(|used| claim.uses.contains(&used.id)).collect())),
+        ("rest on it", ids(claim.supports()).join(", ")),
+    ];
+    let mut page = Page::default();
+    page.heading(format!("{}: {}", claim.id, claim.title));
+    page.columns(
+        &rows
+            .into_iter()
+            .filter(|(_, text)| !text.is_empty())
+            .map(|(label, text)| vec![label.to_owned(), text])
+            .collect_vec(),
+    );
+    page.finish()
+}

@@ -1,0 +1,55 @@
+//! Numbers for people and for scripts.
+
+use super::Style;
+use crate::exact::{Interval, Q, decimal};
+use serde_json::{Value, json};
+
+/// Longer fractions are shown only on request.
+const LONGEST_FRACTION: usize = 25;
+const DIGITS: usize = 6;
+
+pub fn number_json(number: &Interval) -> Value {
+    json!({"lower": number.lower().to_string(), "upper": number.upper().to_string(), "approx": number.approx()})
+}
+
+impl Style {
+    /// The fraction, unless it is long and long ones were not asked for.
+    pub fn fraction(&self, x: &Q) -> Option<String> {
+        let may_fit = self.fractions || x.numer().bits() + x.denom().bits() <= 4 * LONGEST_FRACTION as u64;
+        may_fit.then(|| x.to_string()).filter(|text| self.fractions || text.len() <= LONGEST_FRACTION)
+    }
+
+    /// A fraction with its decimal, a long one as its decimal alone, or an interval.
+    pub fn number(&self, number: &Interval) -> String {
+        let Some(x) = number.exact() else { return self.interval(number) };
+        let rounded = decimal::nearest(x, DIGITS);
+        match self.fraction(x) {
+            Some(fraction) if x.is_integer() => fraction,
+            Some(fraction) if decimal::exact(x).as_ref() == Some(&rounded) => format!("{fraction} = {rounded}"),
+            Some(fraction) => format!("{fraction} ≈ {rounded}"),
+            None => format!("≈ {} (exact)", decimal::nearest(x, 2 * DIGITS)),
+        }
+    }
+
+    /// As short as it can be, for a list: a very short fraction, a rounded decimal or an interval.
+    pub fn brief(&self, number: &Interval) -> String {
+        match number.exact() {
+            Some(x) => self
+                .fraction(x)
+                .filter(|text| self.fractions || text.len() <= 7)
+                .unwrap_or_else(|| format!("≈{}", decimal::nearest(x, 4))),
+            None if self.fractions => self.interval(number),
+            None => format!("[{}, {}]", decimal::below(number.lower(), 3), decimal::above(number.upper(), 3)),
+        }
+    }
+
+    /// Both ends rounded outwards, with enough digits to show how close they are.
+    fn interval(&self, number: &Interval) -> String {
+        let (lower, upper) = (number.lower(), number.upper());
+        if self.fractions {
+            return format!("[{lower}, {upper}]");
+        }
+        let digits = (4..=12).find(|&n| decimal::nearest(lower, n - 2) != decimal::nearest(upper, n - 2)).unwrap_or(12);
+        format!("[{}, {}]", decimal::below(lower, digits), decimal::above(upper, digits))
+    }
+}
