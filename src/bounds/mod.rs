@@ -1,3 +1,71 @@
 //! What the theorems promise: sample complexities, regrets, and the lower bound.
+//!
+//! ```
+//! use pomcheck::bounds::{self, Query};
+//!
+//! let query = Query::parse(&["H=3", "A=2", "d=2", "L=1", "R=1", "F=4", "epsilon=1/2", "delta=1/10"])?;
+//! let rows = bounds::evaluate(None, &query);
+//! let row = rows.iter().find(|row| row.id == "porl2.theorem-5.explicit").unwrap();
+//! assert!(row.episodes.clone()?.unwrap().approx().unwrap() > 1e8);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
-pub mod lock;
+mod baseline;
+mod brackets;
+mod crane;
+mod curve;
+mod facts;
+pub(crate) mod lock;
+mod lower;
+mod porl2;
+mod query;
+mod row;
+mod sheet;
+
+pub(crate) use brackets::Bracket;
+pub(crate) use facts::Facts;
+pub(crate) use query::KEYS;
+pub use query::Query;
+pub(crate) use row::Kind;
+pub use row::{Guarantee, Row};
+pub(crate) use sheet::Input;
+
+use crate::analysis::Analysis;
+use itertools::Itertools;
+use row::Bound;
+
+/// The bounds that an analysis reports.
+pub(crate) const HEADLINE: [&str; 5] =
+    ["porl2.theorem-5", "porl2.theorem-5.explicit", "crane.theorem-1", "crane.theorem-1.explicit", "baseline"];
+
+fn all() -> impl Iterator<Item = &'static Bound> {
+    [porl2::BOUNDS, crane::BOUNDS, baseline::BOUNDS, lower::BOUNDS].into_iter().flatten()
+}
+
+pub(crate) fn ids() -> impl Iterator<Item = &'static str> {
+    all().map(|bound| bound.id)
+}
+
+/// Every bound, for a model or for the parameters of the query alone.
+pub fn evaluate(analysis: Option<&Analysis>, query: &Query) -> Vec<Row> {
+    Facts::new(analysis, query).rows(|_| true)
+}
+
+impl Facts<'_> {
+    /// The chosen bounds. The explicit sample bounds that apply are ranked.
+    pub(crate) fn rows(&self, chosen: impl Fn(&str) -> bool) -> Vec<Row> {
+        let mut rows = all().filter(|bound| chosen(bound.id)).map(|bound| bound.row(self)).collect_vec();
+        let promise = |row: &Row| {
+            let competes = row.applies == Ok(true) && row.guarantee == Guarantee::Explicit && row.kind == Kind::Samples;
+            Some(row.episodes.clone().ok()??.upper().clone()).filter(|_| competes)
+        };
+        let promises = rows.iter().filter_map(promise).collect_vec();
+        for row in &mut rows {
+            row.rank = promise(row).map(|own| 1 + promises.iter().filter(|other| **other < own).count());
+        }
+        rows
+    }
+}
+
+#[cfg(test)]
+mod tests;

@@ -68,6 +68,11 @@ impl Interval {
         if self.exact().is_some() { self } else { self.rounded(64) }
     }
 
+    /// Encloses the least integer that is no smaller.
+    pub(crate) fn ceil(&self) -> Self {
+        Self { lower: self.lower.ceil(), upper: self.upper.ceil() }
+    }
+
     /// A power of a non-negative number.
     pub(crate) fn pow(&self, exponent: usize) -> Self {
         assert!(!self.lower.is_negative());
@@ -175,6 +180,12 @@ impl From<Q> for Interval {
     }
 }
 
+impl From<Z> for Interval {
+    fn from(n: Z) -> Self {
+        Q::from_integer(n).into()
+    }
+}
+
 impl From<usize> for Interval {
     fn from(n: usize) -> Self {
         super::count(n).into()
@@ -185,7 +196,8 @@ impl<T: Into<Interval>> Add<T> for Interval {
     type Output = Self;
     fn add(self, other: T) -> Self {
         let other = other.into();
-        Self { lower: self.lower + other.lower, upper: self.upper + other.upper }
+        let plus = |x: &Q, y: &Q| ratio(x.numer() * y.denom() + y.numer() * x.denom(), x.denom() * y.denom());
+        Self { lower: plus(&self.lower, &other.lower), upper: plus(&self.upper, &other.upper) }
     }
 }
 
@@ -193,7 +205,7 @@ impl<T: Into<Interval>> Sub<T> for Interval {
     type Output = Self;
     fn sub(self, other: T) -> Self {
         let other = other.into();
-        Self { lower: self.lower - other.upper, upper: self.upper - other.lower }
+        self.add(Self { lower: -other.upper, upper: -other.lower })
     }
 }
 

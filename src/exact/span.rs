@@ -49,9 +49,15 @@ impl Subspace {
         self.width
     }
 
-    /// A basis of integer vectors, which is often much shorter than the one given.
-    pub fn basis(&self) -> Vec<Sparse<Z>> {
-        self.rows.iter().map(|(pivot, rest)| with_unit(*pivot, rest.clone())).collect()
+    pub fn dimension(&self) -> usize {
+        self.rows.len()
+    }
+
+    /// The reduced basis in integers or, if they take less room, the given vectors that span it.
+    pub fn shorter_than(&self, given: &[Sparse<Z>]) -> Vec<Sparse<Z>> {
+        let reduced: Vec<_> = self.rows.iter().map(|(pivot, rest)| with_unit(*pivot, rest.clone())).collect();
+        let room = |vectors: &[Sparse<Z>]| vectors.iter().flatten().map(|(_, x)| 32 + x.bits()).sum::<u64>();
+        if room(&reduced) <= room(given) { reduced } else { given.to_vec() }
     }
 
     /// A basis of the vectors orthogonal to the subspace.
@@ -223,6 +229,9 @@ mod tests {
         let rows = [vec![(0, Z::one()), (1, Z::one())], vec![(0, Z::one()), (1, &unlucky + 1)]];
         assert_eq!(rank(&rows, 2, &Budget::unlimited()), Ok(2));
         let hidden_pivot = [vec![(0, unlucky.clone()), (1, Z::one())]];
-        assert_eq!(span(&hidden_pivot, 2, &Budget::unlimited()).unwrap().basis(), hidden_pivot);
+        assert_eq!(
+            span(&hidden_pivot, 2, &Budget::unlimited()).unwrap().annihilator(),
+            [vec![(0, -Z::one()), (1, unlucky)]]
+        );
     }
 }

@@ -73,11 +73,8 @@ impl Basis {
             let holds_images = images
                 .map_or(Ok(true), |(source, step, direction)| source.maps_into(&span, step, direction, budget))?;
             if holds_images && span.holds_all(seeds.iter().map(|(_, vector)| vector), budget)? {
-                let bases = [span.basis(), vectors.into_iter().cloned().collect()];
-                let short = bases
-                    .into_iter()
-                    .min_by_key(|basis| basis.iter().flatten().map(|(_, x)| 32 + x.bits()).sum::<u64>());
-                return Ok(Self { members, short: short.expect("there are two bases"), width });
+                let short = span.shorter_than(&vectors.into_iter().cloned().collect::<Vec<_>>());
+                return Ok(Self { members, short, width });
             }
         }
         unreachable!("only finitely many primes divide a minor")

@@ -33,9 +33,35 @@ struct Link {
 /// By step: for each class of last action and each state that can occur, the state and action before.
 type Reach = Vec<BTreeMap<[usize; 2], [usize; 2]>>;
 
+/// By step: the pairs of different states that share a window.
+type Pairs = Vec<BTreeMap<[usize; 2], Link>>;
+
 pub fn decodability(model: &Pomdp, budget: &Budget) -> Decided<Decodability> {
-    let (mut reach, mut pairs): (Reach, Vec<BTreeMap<[usize; 2], Link>>) = (Vec::new(), Vec::new());
-    let (mut longest, mut held): (Option<(usize, usize, [usize; 2])>, _) = (None, 0);
+    let (reach, pairs) = follow(model, true, budget)?;
+    let all =
+        pairs.iter().enumerate().flat_map(|(t, pairs)| pairs.iter().map(move |(pair, link)| (link.window, t, *pair)));
+    Ok(match all.rev().max_by_key(|(window, ..)| *window) {
+        None => Decodability { length: Some(1), witness: None },
+        Some((window, step, pair)) => {
+            Decodability { length: window.checked_add(1), witness: Some(runs(model, &reach, &pairs, step, pair)) }
+        }
+    })
+}
+
+/// The least m for which m observations fix the state from step m on: Definition 5 of "PAC
+/// Reinforcement Learning for Predictive State Representations", which leaves earlier steps free.
+pub fn late_length(model: &Pomdp, budget: &Budget) -> Decided<Option<usize>> {
+    let longest = follow(model, false, budget)?
+        .1
+        .iter()
+        .map(|pairs| pairs.values().map(|link| link.window).max().unwrap_or(0))
+        .collect_vec();
+    Ok((1..=longest.len()).find(|&m| longest[m - 1..].iter().all(|&window| window < m)))
+}
+
+/// With `stop`, the first pair that shares a whole history is the last one found.
+fn follow(model: &Pomdp, stop: bool, budget: &Budget) -> Decided<(Reach, Pairs)> {
+    let (mut reach, mut pairs, mut held): (Reach, Pairs, _) = (Vec::new(), Vec::new(), 0);
     for t in 0..model.horizon() {
         reach.push(arrivals(model, t, reach.last(), budget)?);
         let mut found = BTreeMap::<[usize; 2], Link>::new();
@@ -44,11 +70,12 @@ pub fn decodability(model: &Pomdp, budget: &Budget) -> Decided<Decodability> {
             if link.window > best.window {
                 *best = link;
             }
-            within(held + found.len(), MOST_PAIRS, "pairs of states")
+            within(held + found.len(), MOST_PAIRS, "pairs of states").map(|()| stop && link.window == WHOLE)
         };
+        let mut is_over = false;
         if let Some(before) = t.checked_sub(1) {
             let same = reach[before].keys().map(|[_, s]| ([*s, *s], WHOLE)).unique();
-            extend(
+            is_over = extend(
                 model,
                 t,
                 same.chain(pairs[before].iter().map(|(pair, link)| (*pair, link.window))),
@@ -56,20 +83,14 @@ pub fn decodability(model: &Pomdp, budget: &Budget) -> Decided<Decodability> {
                 budget,
             )?;
         }
-        begin(model, t, &reach[t], &mut offer, budget)?;
-        if let Some((pair, link)) = found.iter().rev().max_by_key(|(_, link)| link.window)
-            && longest.is_none_or(|(window, ..)| link.window > window)
-        {
-            longest = Some((link.window, t, *pair));
-        }
+        is_over = is_over || begin(model, t, &reach[t], &mut offer, budget)?;
         held += found.len();
         pairs.push(found);
-        if matches!(longest, Some((WHOLE, ..))) {
+        if is_over {
             break;
         }
     }
-    let Some((window, step, pair)) = longest else { return Ok(Decodability { length: Some(1), witness: None }) };
-    Ok(Decodability { length: window.checked_add(1), witness: Some(runs(model, &reach, &pairs, step, pair)) })
+    Ok((reach, pairs))
 }
 
 /// Where emissions depend on the action, a window holds the action before it, so each is a class.
@@ -96,14 +117,14 @@ fn arrivals(
     Ok(found)
 }
 
-/// Offers the pairs that share this step's observation.
+/// Offers the pairs that share this step's observation, until `offer` says to stop.
 fn begin(
     model: &Pomdp,
     step: usize,
     reach: &BTreeMap<[usize; 2], [usize; 2]>,
-    offer: &mut impl FnMut([usize; 2], Link) -> Decided<()>,
+    offer: &mut impl FnMut([usize; 2], Link) -> Decided<bool>,
     budget: &Budget,
-) -> Decided<()> {
+) -> Decided<bool> {
     let mut emitters = BTreeMap::<[usize; 2], Vec<usize>>::new();
     for &[action, s] in reach.keys() {
         model.emitted(step, action, s).iter().for_each(|(o, _)| emitters.entry([action, *o]).or_default().push(s));
@@ -111,23 +132,22 @@ fn begin(
     for ([action, observation], states) in emitters {
         for (x, y) in states.into_iter().tuple_combinations() {
             budget.check()?;
-            offer([x, y], Link { window: if step == 0 { WHOLE } else { 1 }, action, observation, before: None })?;
-            if step == 0 {
-                return Ok(());
+            if offer([x, y], Link { window: if step == 0 { WHOLE } else { 1 }, action, observation, before: None })? {
+                return Ok(true);
             }
         }
     }
-    Ok(())
+    Ok(false)
 }
 
-/// Offers the pairs that the same action and observation lead to from the given ones.
+/// Offers the pairs that the same action and observation lead to from the given ones, likewise.
 fn extend(
     model: &Pomdp,
     step: usize,
     pairs: impl Iterator<Item = ([usize; 2], usize)>,
-    offer: &mut impl FnMut([usize; 2], Link) -> Decided<()>,
+    offer: &mut impl FnMut([usize; 2], Link) -> Decided<bool>,
     budget: &Budget,
-) -> Decided<()> {
+) -> Decided<bool> {
     for ([s, z], window) in pairs {
         for (action, table) in model.transitions(step - 1).iter().enumerate() {
             let emission = model.emission_after(step, action).expect("only the first step is silent");
@@ -138,15 +158,17 @@ fn extend(
                         continue;
                     };
                     let (pair, before) = if x < y { ([*x, *y], [s, z]) } else { ([*y, *x], [z, s]) };
-                    offer(pair, Link { window: window.saturating_add(1), action, observation, before: Some(before) })?;
-                    if window == WHOLE {
-                        return Ok(());
+                    if offer(
+                        pair,
+                        Link { window: window.saturating_add(1), action, observation, before: Some(before) },
+                    )? {
+                        return Ok(true);
                     }
                 }
             }
         }
     }
-    Ok(())
+    Ok(false)
 }
 
 /// Two histories that end in the pair's states and share its window.

@@ -1,0 +1,198 @@
+//! One result of a paper, evaluated.
+
+use super::curve::Curve;
+use super::facts::Facts;
+use super::sheet::{Gap, Input, Sheet};
+use crate::budget::Decided;
+use crate::claims::{self, Claim, Status};
+use crate::exact::{Interval, Q};
+use num_traits::Signed;
+
+/// What a number of episodes is worth.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Guarantee {
+    /// All constants are traced. The tracing is derived here, and unrefereed.
+    Explicit,
+    /// The printed rate with its hidden constants set to 1, which promises nothing.
+    RateOnly,
+    /// Likewise, and the proof has a gap with no known repair.
+    ProofGap,
+}
+
+impl Guarantee {
+    /// The name used in JSON.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Explicit => "explicit",
+            Self::RateOnly => "rate-only",
+            Self::ProofGap => "proof-gap",
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    /// Episodes that are enough for an ε-optimal policy.
+    Samples,
+    /// Episodes after which the mean regret is at most ε.
+    Regret,
+    /// Episodes that every learner needs.
+    Lower,
+}
+
+/// A formula with its inputs filled in.
+pub enum Formula {
+    /// The episodes are `numerator / ε²`.
+    Closed {
+        numerator: Interval,
+    },
+    Curve(Curve),
+    /// The episodes themselves, whatever ε is.
+    Count(Interval),
+}
+
+impl Formula {
+    /// `None` if no number of episodes reaches the error.
+    pub fn episodes(&self, epsilon: &Q) -> Option<Interval> {
+        match self {
+            Self::Closed { numerator } => Some((numerator.clone() / Interval::from(epsilon.clone()).pow(2)).tidy()),
+            Self::Curve(curve) => Some(curve.rounds(epsilon)? * &curve.round),
+            Self::Count(episodes) => Some(episodes.clone().tidy()),
+        }
+    }
+
+    /// The error that some episodes buy.
+    pub fn error(&self, episodes: &Q) -> Option<Interval> {
+        match self {
+            Self::Closed { numerator } => Some((numerator.clone() / episodes.clone()).sqrt()),
+            Self::Curve(curve) => Some(curve.error(&curve.rounds_in(episodes)?)),
+            Self::Count(_) => None,
+        }
+    }
+}
+
+/// A result of a paper, or the baseline.
+pub struct Bound {
+    pub id: &'static str,
+    pub kind: Kind,
+    pub guarantee: Guarantee,
+    pub fill: fn(&mut Sheet) -> Result<Formula, Gap>,
+}
+
+/// One bound, evaluated.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Row {
+    /// The id of its claim, or `baseline`.
+    pub id: &'static str,
+    /// Whether its hypotheses hold. Without a model they are taken as given.
+    pub applies: Decided<bool>,
+    /// Why they do not, or why there is no number.
+    pub reason: Option<String>,
+    /// What the number is worth.
+    pub guarantee: Guarantee,
+    /// An enclosure of the episodes that the formula asks for.
+    pub episodes: Decided<Option<Interval>>,
+    pub(crate) kind: Kind,
+    /// Its place among the explicit sample bounds that apply, from 1.
+    pub(crate) rank: Option<usize>,
+    pub(crate) inputs: Vec<Input>,
+    /// Numbers whose product is the episodes.
+    pub(crate) factors: Vec<(&'static str, Interval)>,
+    pub(crate) notes: Vec<String>,
+    /// It needs a window or tests that span the horizon, which every model has.
+    pub(crate) trivial: bool,
+    pub(crate) rounds: Option<Interval>,
+    /// The episodes from which a regret bound is below the largest regret there can be.
+    pub(crate) beats_trivial: Option<Interval>,
+    /// The ε, and the regret, at the episodes of the query, in the model's own units.
+    pub(crate) epsilon_bought: Option<Interval>,
+    pub(crate) regret: Option<Interval>,
+}
+
+/// The statement, and those under it, that are not right as printed.
+pub fn errata(id: &str) -> Vec<&'static Claim> {
+    let all = claims::find(id).into_iter().flat_map(|claim| [vec![claim], claim.rests_on()].concat());
+    all.filter(|claim| matches!(claim.status, Status::FalseAsPrinted | Status::Misprint | Status::ProofGap)).collect()
+}
+
+impl Row {
+    pub(crate) fn errata(&self) -> Vec<&'static Claim> {
+        errata(self.id)
+    }
+}
+
+impl Bound {
+    pub fn row(&self, facts: &Facts) -> Row {
+        let mut sheet = Sheet::new(facts);
+        let filled = (self.fill)(&mut sheet).and_then(|formula| Ok((formula, sheet.epsilon_unrecorded()?)));
+        let mut row = Row {
+            id: self.id,
+            applies: Ok(sheet.doubts.is_empty()),
+            reason: sheet.doubts.first().cloned(),
+            guarantee: self.guarantee,
+            episodes: Ok(None),
+            kind: self.kind,
+            rank: None,
+            inputs: sheet.inputs.clone(),
+            factors: Vec::new(),
+            notes: sheet.notes.clone(),
+            trivial: sheet.trivial,
+            rounds: None,
+            beats_trivial: None,
+            epsilon_bought: None,
+            regret: None,
+        };
+        match filled {
+            Ok((formula, epsilon)) => row.evaluate(&formula, &epsilon, sheet),
+            Err(Gap::NotMet(why)) => (row.applies, row.reason) = (Ok(false), Some(why)),
+            Err(Gap::Undecided(why)) => {
+                (row.applies, row.episodes, row.reason) = (Err(why.clone()), Err(why.clone()), Some(why.to_string()))
+            }
+        }
+        row
+    }
+}
+
+impl Row {
+    fn evaluate(&mut self, formula: &Formula, epsilon: &Q, mut sheet: Sheet) {
+        let episodes = formula.episodes(epsilon);
+        match &episodes {
+            None => {
+                drop(self.reason.get_or_insert_with(|| {
+                    "its error term keeps the bound above ε for any number of episodes".to_owned()
+                }))
+            }
+            Some(episodes)
+                if !sheet.factors.is_empty()
+                    && sheet.factors.iter().all(|(_, factor)| factor.lower().is_positive()) =>
+            {
+                let rest = sheet.factors.iter().fold(episodes.clone(), |rest, (_, factor)| rest / factor);
+                let rest =
+                    matches!(formula, Formula::Curve(_)).then_some(("constants, logarithms and smaller terms", rest));
+                self.factors =
+                    sheet.factors.drain(..).chain(rest).map(|(name, factor)| (name, factor.rounded(64))).collect();
+            }
+            Some(_) => {}
+        }
+        let (given, scale) = (sheet.facts.query.get("episodes"), sheet.facts.scale().unwrap_or_default());
+        let bought =
+            given.and_then(|given| sheet.inverse.take().map_or_else(|| formula.error(given), |inverse| inverse(given)));
+        self.epsilon_bought = bought.map(|error| (error * scale).rounded(64));
+        if let Formula::Curve(curve) = formula {
+            self.rounds = episodes.clone().map(|episodes| episodes / &curve.round);
+            if self.kind == Kind::Regret {
+                let largest = sheet.total_reward().ok().filter(|total| total.lower().is_positive());
+                self.beats_trivial = largest.and_then(|total| formula.episodes(total.lower()));
+                self.regret = self
+                    .epsilon_bought
+                    .clone()
+                    .zip(given.and_then(|given| curve.rounds_in(given)))
+                    .map(|(error, rounds)| error * rounds);
+                self.inputs = sheet.inputs;
+            }
+        }
+        self.episodes = Ok(episodes);
+    }
+}

@@ -1,0 +1,263 @@
+//! The inputs of one bound, each with where it came from.
+
+use super::facts::Facts;
+use crate::analysis::Analysis;
+use crate::budget::{Decided, Undecided};
+use crate::exact::{Interval, Q, count, decimal, q};
+use num_traits::ToPrimitive;
+use std::rc::Rc;
+
+/// Why a bound has no number.
+pub enum Gap {
+    NotMet(String),
+    Undecided(Undecided),
+}
+
+impl From<Undecided> for Gap {
+    fn from(why: Undecided) -> Self {
+        Self::Undecided(why)
+    }
+}
+
+pub type Filled<T = Interval> = Result<T, Gap>;
+
+#[derive(Clone, Debug)]
+pub struct Input {
+    pub name: &'static str,
+    pub value: Interval,
+    pub source: String,
+}
+
+/// The error that a number of episodes buys.
+pub type Inverse = Rc<dyn Fn(&Q) -> Option<Interval>>;
+
+#[derive(Clone)]
+pub struct Sheet<'a> {
+    pub facts: &'a Facts<'a>,
+    pub inputs: Vec<Input>,
+    pub factors: Vec<(&'static str, Interval)>,
+    pub notes: Vec<String>,
+    /// Hypotheses that fail, though the formula can still be evaluated.
+    pub doubts: Vec<String>,
+    pub trivial: bool,
+    /// For a formula whose inputs depend on ε.
+    pub inverse: Option<Inverse>,
+}
+
+/// A count of steps, which the query has limited.
+pub fn steps(count: &Interval) -> usize {
+    count.lower().to_integer().to_usize().expect("counts of steps are limited")
+}
+
+impl<'a> Sheet<'a> {
+    pub fn new(facts: &'a Facts<'a>) -> Self {
+        Self {
+            facts,
+            inputs: Vec::new(),
+            factors: Vec::new(),
+            notes: Vec::new(),
+            doubts: Vec::new(),
+            trivial: false,
+            inverse: None,
+        }
+    }
+
+    pub fn record(&mut self, name: &'static str, value: impl Into<Interval>, source: impl Into<String>) -> Interval {
+        let value = value.into();
+        self.inputs.retain(|input| input.name != name);
+        self.inputs.push(Input { name, value: value.clone().tidy(), source: source.into() });
+        value
+    }
+
+    pub fn note(&mut self, note: impl Into<String>) {
+        let note = note.into();
+        if !self.notes.contains(&note) {
+            self.notes.push(note);
+        }
+    }
+
+    /// The value that the query gives a key, if it does.
+    pub fn given(&mut self, key: &'static str) -> Option<Interval> {
+        self.facts.query.get(key).map(|value| self.record(key, value.clone(), "given"))
+    }
+
+    pub fn has_model(&self) -> bool {
+        self.facts.analysis.is_some()
+    }
+
+    pub fn missing(key: &str) -> Gap {
+        Gap::NotMet(format!("it needs {key}"))
+    }
+
+    /// Where a computed constant comes from.
+    pub fn source(&self, what: &str) -> String {
+        format!("{what}, {}", if self.facts.class().is_some() { "the worst in the class" } else { "from the model" })
+    }
+
+    /// A count that the query gives or else the model has. One given below the model's is doubted.
+    pub fn at_least(
+        &mut self,
+        key: &'static str,
+        what: &str,
+        own: impl Fn(&Analysis) -> Decided<Option<usize>>,
+    ) -> Filled {
+        let own = self.facts.worst(own);
+        let Some(given) = self.given(key) else {
+            return Ok(self.record(key, own?.ok_or_else(|| Self::missing(key))?, self.source(what)));
+        };
+        match own {
+            Ok(Some(own)) if count(own) > *given.lower() => {
+                self.doubts.push(format!("the model's {what} is {own}, above the given {key}"))
+            }
+            Ok(_) => {}
+            Err(why) => self.note(format!("the given {key} was not compared with the model's: {why}")),
+        }
+        Ok(given)
+    }
+
+    /// `H`, `S`, `A` or `O`.
+    pub fn size(&mut self, key: &'static str) -> Filled {
+        let own = self.facts.worst(|view| {
+            let model = view.model();
+            Ok([
+                ("H", Some(model.horizon())),
+                ("S", model.states()),
+                ("A", Some(model.actions())),
+                ("O", Some(model.observations())),
+            ]
+            .into_iter()
+            .find(|(name, _)| *name == key)
+            .and_then(|(_, size)| size))
+        })?;
+        let Some(given) = self.given(key) else {
+            return Ok(self.record(key, own.ok_or_else(|| Self::missing(key))?, "from the model"));
+        };
+        if let Some(own) = own.filter(|own| count(*own) != *given.lower()) {
+            self.note(format!("the other constants are those of the model, whose {key} is {own}"));
+        }
+        Ok(given)
+    }
+
+    pub fn transition_rank(&mut self) -> Filled {
+        self.at_least("d", "transition rank", |view| {
+            Ok(view.transition_rank()?.map(|ranks| ranks.into_iter().max().unwrap_or(1)))
+        })
+    }
+
+    /// Stops for a model without latent states.
+    pub fn needs_states(&self) -> Filled<()> {
+        if self.facts.is_psr() {
+            Err(Gap::NotMet("it needs latent states, and a PSR has none".to_owned()))
+        } else {
+            Ok(())
+        }
+    }
+
+    pub fn epsilon_unrecorded(&self) -> Filled<Q> {
+        Ok(self.facts.query.epsilon() / self.facts.scale()?)
+    }
+
+    fn default_or_given(&self, key: &str) -> &'static str {
+        if self.facts.query.get(key).is_some() { "given" } else { "default" }
+    }
+
+    /// In the units of rewards from 0 to 1.
+    pub fn epsilon(&mut self) -> Filled {
+        let (scale, source) = (self.facts.scale()?, self.default_or_given("epsilon"));
+        let source = if scale == q(1, 1) {
+            source.to_owned()
+        } else {
+            format!("{source}, divided by the rewards' range of {}", decimal::brief(&scale))
+        };
+        Ok(self.record("epsilon", self.epsilon_unrecorded()?, source))
+    }
+
+    pub fn delta(&mut self) -> Interval {
+        self.record("delta", self.facts.query.delta(), self.default_or_given("delta"))
+    }
+
+    pub fn total_reward(&mut self) -> Filled {
+        match (self.given("R"), self.facts.rewards()?) {
+            (Some(given), own) => {
+                if let Some((_, own)) = own.filter(|(_, own)| own > given.lower()) {
+                    self.note(format!(
+                        "the given R is taken on trust: the model's steps can pay up to {} in all",
+                        decimal::brief(&own)
+                    ));
+                }
+                Ok(given)
+            }
+            (None, Some((_, total))) => {
+                Ok(self.record("R", total, "the sum of the steps' largest rewards, from the model"))
+            }
+            (None, None) => {
+                let horizon = self.size("H")?;
+                Ok(self.record("R", horizon, "default: H"))
+            }
+        }
+    }
+
+    /// `ln |F|`, if the class is given by its size or its members.
+    pub fn given_class(&mut self) -> Option<Interval> {
+        let (size, source) = match (self.facts.query.get("F"), self.facts.class()) {
+            (Some(size), _) => (size.clone(), "given"),
+            (None, Some((files, _))) => (count(files), "the number of class files"),
+            (None, None) => return None,
+        };
+        if self.facts.class().is_some_and(|(_, holds_model)| !holds_model) {
+            self.doubts.push("the model is not among the class files".to_owned());
+        }
+        Some(self.record("F", size, source).ln())
+    }
+
+    /// The numbers in a tabular POMDP.
+    pub fn tabular_parameters(&mut self) -> Filled {
+        let needs_class = |gap| match gap {
+            Gap::NotMet(_) => Self::missing("a class: --class-size, or S and O"),
+            other => other,
+        };
+        let (h, a) = (self.size("H")?, self.size("A")?);
+        let (s, o) = (self.size("S").map_err(needs_class)?, self.size("O").map_err(needs_class)?);
+        Ok((h.clone() * o + (h - 1) * a * &s + 1) * s)
+    }
+
+    /// `ln |F|` for a finite class: the given one, or all tabular models on a grid that holds the model.
+    pub fn finite_class(&mut self) -> Filled {
+        if let Some(log_size) = self.given_class() {
+            return Ok(log_size);
+        }
+        let parameters = self.tabular_parameters()?;
+        let grid = match (self.given("grid"), self.facts.grid()?) {
+            (Some(given), own) => {
+                if own.is_some_and(|own| !(given.lower() / own).is_integer()) {
+                    self.doubts.push("the model's probabilities are not multiples of 1/grid".to_owned());
+                }
+                given
+            }
+            (None, Some(own)) => self.record("grid", own, "the common denominator of the model's probabilities"),
+            (None, None) => self.record("grid", 1000, "default"),
+        };
+        Ok(self.record(
+            "ln_F",
+            parameters * (grid + 1).ln(),
+            "all tabular models of this shape whose probabilities are multiples of 1/grid",
+        ))
+    }
+
+    /// Says that constants of one model stand for a whole class.
+    pub fn for_whole_class(&mut self, constants: &str) {
+        if self.has_model() && self.facts.class().is_none() {
+            self.note(format!("{constants} must hold for every member of the class, but were computed for this model alone: the class must be cut down to the members that have them"));
+        }
+    }
+
+    /// Marks a window or a length of tests that every model has.
+    pub fn mark_if_trivial(&mut self, name: &str, length: usize, horizon: usize) {
+        if length + 1 >= horizon {
+            self.trivial = true;
+            self.note(format!(
+                "{name} = {length} spans the horizon, so it works for every model and the bound uses no structure"
+            ));
+        }
+    }
+}
