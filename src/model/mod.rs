@@ -91,6 +91,43 @@ impl Model {
         Ok(())
     }
 
+    /// Whether two models have the same tables and rewards at every step, whatever their names.
+    pub(crate) fn is_same_process(&self, other: &Self) -> bool {
+        let rewards = |model: &Self, t: usize| match &model.0 {
+            Kind::Pomdp(pomdp) => {
+                [pomdp.reward.by_observation(t), pomdp.reward.by_state(t)].map(|table| table.cloned())
+            }
+            Kind::Psr(psr) => {
+                [psr.reward.as_ref().and_then(|steps| steps.get(t)).map(|table| Table::clone(table)), None]
+            }
+        };
+        let paid = |model, t| rewards(model, t).map(|table| table.filter(|table| table.values().next().is_some()));
+        let objective = |model: &Self| model.pomdp().map(|pomdp| (pomdp.discount.clone(), pomdp.minimise));
+        self.has_same_dynamics(other)
+            && objective(self) == objective(other)
+            && (0..self.horizon()).all(|t| paid(self, t) == paid(other, t))
+    }
+
+    /// As [`Self::is_same_process`], but only for what a learner does not know: the probabilities
+    /// and the latent rewards.
+    pub(crate) fn has_same_dynamics(&self, other: &Self) -> bool {
+        self.same_interface(other).is_ok()
+            && match (&self.0, &other.0) {
+                (Kind::Pomdp(x), Kind::Pomdp(y)) => {
+                    let same_move =
+                        |t| t + 1 == x.horizon() && x.reward.rules.is_empty() || x.move_tables(t) == y.move_tables(t);
+                    let same_step = |t| {
+                        x.emissions(t) == y.emissions(t) && x.reward.by_state(t) == y.reward.by_state(t) && same_move(t)
+                    };
+                    (&x.initial, &x.reward.rules) == (&y.initial, &y.reward.rules) && (0..x.horizon()).all(same_step)
+                }
+                (Kind::Psr(x), Kind::Psr(y)) => {
+                    (&x.tests, &x.initial, &x.operators, &x.last) == (&y.tests, &y.initial, &y.operators, &y.last)
+                }
+                _ => false,
+            }
+    }
+
     pub(crate) fn silent_start(&self) -> bool {
         self.pomdp().is_some_and(|pomdp| pomdp.silent_start)
     }

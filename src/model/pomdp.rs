@@ -76,9 +76,14 @@ impl Pomdp {
         self.transition.get(step).expect("every step but the last has a transition")
     }
 
+    /// The transition from a step and the emission after it, where they are given.
+    pub fn move_tables(&self, step: usize) -> [Option<&Arc<Vec<Table>>>; 2] {
+        [self.transition.get(step), self.emissions(step + 1)]
+    }
+
     /// Equal for two steps with the same transition and the same emission after it.
     pub fn move_key(&self, step: usize) -> [Option<*const Vec<Table>>; 2] {
-        [self.transition.get(step).map(Arc::as_ptr), self.emissions(step + 1).map(Arc::as_ptr)]
+        self.move_tables(step).map(|tables| tables.map(Arc::as_ptr))
     }
 
     /// Whether every step shows an observation that depends on the state alone.

@@ -4,7 +4,7 @@
 use super::Process;
 use super::informed::Informed;
 use crate::budget::{Budget, Decided, within};
-use crate::exact::{Interval, Z, make_primitive};
+use crate::exact::{Z, make_primitive};
 use itertools::Itertools;
 use num_traits::Zero;
 use rustc_hash::FxHashMap;
@@ -15,8 +15,8 @@ pub const MOST_HISTORIES: usize = 50_000;
 /// An earlier history of the list, or none, followed by an observation and an action.
 pub type Extension = (Option<usize>, usize, usize);
 
-/// The histories, and an interval whose better end they prove.
-pub fn histories(process: &Process, budget: &Budget) -> (Vec<Extension>, Interval) {
+/// The histories, down to the deepest step that the limit and the budget allow.
+pub fn histories(process: &Process, budget: &Budget) -> Vec<Extension> {
     let informed = process.has_states.then(|| Informed::new(process, &budget.share(2)).ok()).flatten();
     let attempt = |depth: usize, budget: &Budget| {
         let mut tree = Tree {
@@ -29,10 +29,10 @@ pub fn histories(process: &Process, budget: &Budget) -> (Vec<Extension>, Interva
         };
         let bounds =
             process.roots.iter().map(|root| tree.bound(0, root.context, root.belief.clone(), None, root.observation));
-        let total = bounds.sum::<Decided<Z>>()?;
-        Decided::Ok((tree.histories, process.value(Z::zero(), total)))
+        bounds.sum::<Decided<Z>>()?;
+        Decided::Ok(tree.histories)
     };
-    let (last, mut best) = (process.horizon() - 1, attempt(0, &Budget::unlimited()).expect("no history is followed"));
+    let (last, mut best) = (process.horizon() - 1, Vec::new());
     let (mut reached, mut failed) = (0, last + 1);
     while reached + 1 < failed {
         let depth = if failed > last { last } else { (2 * reached + 1).min((reached + failed) / 2) };

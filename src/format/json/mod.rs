@@ -1,5 +1,6 @@
 //! The JSON formats.
 
+mod certificate;
 mod node;
 mod policy;
 mod pomdp;
@@ -7,6 +8,7 @@ mod pretty;
 mod psr;
 pub mod tables;
 
+pub use certificate::{read_certificate, write_certificate, write_figures};
 pub use node::{Fields, Node};
 pub use policy::{read_policy, write_policy};
 pub use pretty::pretty;
