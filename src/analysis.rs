@@ -269,6 +269,18 @@ impl Analysis {
             .map(|pomdp| self.cache.gammas.get_or_init(|| Gamma::of_model(pomdp, self.searches())).as_slice())
     }
 
+    /// The least γ over the steps after each action, where emissions depend on it.
+    pub(crate) fn gamma_per_action(&self) -> Option<Vec<Interval>> {
+        let steps = self.gammas().filter(|steps| steps.iter().any(|tables| tables.len() > 1))?;
+        let after = |a: usize| {
+            steps
+                .iter()
+                .filter_map(|tables| Some(tables.get(a).or(tables.first())?.value.clone()))
+                .reduce(Interval::least)
+        };
+        (0..self.model.actions()).map(after).collect()
+    }
+
     pub(crate) fn revealing(&self) -> Decided<Option<&Revealing>> {
         let found =
             self.latent(|pomdp| self.cache.revealing.get(|| revealing::revealing(pomdp, self.form()?, &self.budget)))?;
@@ -326,7 +338,7 @@ impl Analysis {
             Ok(Box::new(Self::with(
                 pomdp.as_a_learner_sees_it(&self.budget)?.into(),
                 self.budget,
-                Settings { tests, ..Settings::default() },
+                Settings { tests, searches: self.settings.searches, ..Settings::default() },
             )))
         };
         self.cache.learner_view.get(reduced).map(AsRef::as_ref)

@@ -21,8 +21,10 @@
 
 mod analysis;
 mod belief;
-mod bounds;
+pub mod bounds;
 mod budget;
+mod certificate;
+mod certify;
 #[path = "../checks/mod.rs"]
 pub mod checks;
 pub mod claims;
@@ -34,8 +36,11 @@ mod limits;
 mod model;
 mod params;
 mod plan;
+mod quantities;
 mod report;
 mod structure;
+mod survey;
+mod sweep;
 #[cfg(test)]
 mod testing;
 

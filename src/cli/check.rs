@@ -1,7 +1,7 @@
 //! `claims` and `check`.
 
 use super::input::{Choices, MODEL_HELP, Reading, positive};
-use super::session::{Exit, Session};
+use super::session::{Exit, Layout, Session};
 use crate::analysis::{Analysis, Claimed, Settings};
 use crate::checks::harness::{self, Form};
 use crate::checks::{self, Report, Verdict};
@@ -21,16 +21,16 @@ use std::time::Duration;
 pub struct Claims {
     /// A statement, such as crane.lemma-16
     id: Option<String>,
+    #[command(flatten)]
+    layout: Layout,
 }
 
 impl Claims {
     pub fn run(self, session: &Session) -> Result<Exit> {
         let chosen = self.id.as_deref().map(claims::find).transpose()?;
         let shown = chosen.map_or_else(|| claims::all().iter().collect(), |claim| vec![claim]);
-        session.print(
-            || report::claims::json(&shown),
-            || chosen.map_or_else(|| report::claims::list(&shown), report::claims::one),
-        )?;
+        let text = || chosen.map_or_else(|| report::claims::list(&shown), report::claims::one);
+        self.layout.print_table(session, || report::claims::json(&shown), text, || report::claims::grid(&shown))?;
         Ok(Exit::Done)
     }
 }
@@ -72,6 +72,8 @@ pub struct Check {
     choices: Choices,
     #[command(flatten)]
     reading: Reading,
+    #[command(flatten)]
+    layout: Layout,
 }
 
 fn form(name: &str) -> Result<Form<'static>> {
@@ -113,7 +115,8 @@ impl Check {
             );
             json!({"format": "check/1", "checks": checks, "unchecked": unchecked, "undecided": undecided})
         };
-        session.print(json, || report::checks::text(&reports, &unchecked, !everything, &session.style))?;
+        let text = || report::checks::text(&reports, &unchecked, !everything, &session.style);
+        self.layout.print_table(session, json, text, || report::checks::grid(&reports, &session.style))?;
         Ok(
             match reports.iter().any(|report| report.contradicts || !everything && report.verdict == Verdict::Violated)
             {
@@ -160,7 +163,7 @@ impl Check {
     fn on_model(&self, path: &Path, session: &Session) -> Result<Vec<Report>> {
         let (forms, loaded) = (self.forms()?, self.reading.load(path, session)?);
         if loaded.horizon_assumed {
-            super::session::complain("note", "the file states no horizon, so it is 5; --horizon sets another");
+            super::session::complain("note", super::input::DEFAULT_HORIZON_NOTE);
         }
         let claimed =
             Claimed { alpha: self.alpha.clone(), gamma: self.gamma.clone(), rank: self.rank.map(NonZeroUsize::get) };

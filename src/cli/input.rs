@@ -6,8 +6,8 @@ use crate::belief::Prior;
 use crate::error::{Error, Result};
 use crate::exact::{Q, parse_number};
 use crate::format::{Loaded, ReadOptions, files, json};
-use crate::model::Model;
 use crate::model::families::{FAMILIES, Family};
+use crate::model::{Kind, Model};
 use crate::structure::core_tests::Tests;
 use itertools::Itertools;
 use num_traits::Signed;
@@ -15,6 +15,8 @@ use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
 pub const MODEL_HELP: &str = "A JSON or Cassandra file, - for standard input, or a built-in name such as tiger or lock";
+
+pub const DEFAULT_HORIZON_NOTE: &str = "the file states no horizon, so it is 5; --horizon sets another";
 
 #[derive(Clone, Copy, clap::Args)]
 pub struct Reading {
@@ -27,6 +29,18 @@ pub struct Reading {
 }
 
 impl Reading {
+    /// As [`Self::load`], with this horizon for a model that has none of its own.
+    pub fn load_or(&self, path: &Path, horizon: usize, session: &Session) -> Result<Model> {
+        let is_built_in = !path.is_file()
+            && path.to_str().and_then(Family::named).is_some_and(|family| family.keys[0].0 == "horizon");
+        let mut loaded =
+            Self { horizon: self.horizon.or(is_built_in.then_some(horizon)), ..*self }.load(path, session)?;
+        if let (true, Kind::Pomdp(pomdp)) = (loaded.horizon_assumed, &mut loaded.model.0) {
+            pomdp.set_horizon(horizon)?;
+        }
+        Ok(loaded.model)
+    }
+
     /// Reads a file or, where there is none of that name, builds a named model.
     pub fn load(&self, path: &Path, session: &Session) -> Result<Loaded> {
         if path != Path::new("-") && !path.is_file() {
@@ -60,7 +74,7 @@ pub struct Choices {
     tests: Option<PathBuf>,
     /// The number of observations that the window filter reads [default: 1]
     #[arg(long, value_name = "L")]
-    window: Option<NonZeroUsize>,
+    pub window: Option<NonZeroUsize>,
     /// What the window filter starts from
     #[arg(long, value_enum, default_value_t, ignore_case = true)]
     prior: Prior,
@@ -96,6 +110,12 @@ impl Choices {
             ..Settings::default()
         })
     }
+}
+
+/// Reads an argument that must not be negative.
+pub fn non_negative(text: &str) -> std::result::Result<Q, String> {
+    let number = parse_number(text).map_err(|error| error.to_string())?;
+    if number.is_negative() { Err("it cannot be negative".to_owned()) } else { Ok(number) }
 }
 
 /// Reads an argument that must be a positive number.

@@ -1,7 +1,10 @@
 //! The command line: arguments, printing and exit status.
 
+mod analyze;
+mod bounds;
 mod check;
 mod input;
+mod model;
 mod session;
 
 use crate::error::Result;
@@ -28,8 +31,16 @@ Exit status: 0 done; 1 a claim is violated or a certificate is invalid; 2 bad in
 
 #[derive(Subcommand)]
 enum Command {
-    Claims(check::Claims),
+    Analyze(analyze::Analyze),
+    Value(analyze::Value),
     Check(check::Check),
+    Claims(check::Claims),
+    Bounds(bounds::Bounds),
+    LowerBound(bounds::Lower),
+    Sweep(bounds::Sweep),
+    Verify(analyze::Verify),
+    Model(model::Generate),
+    Convert(model::Convert),
 }
 
 /// Runs the `pomcheck` command on the arguments of this process. Not part of the stable interface.
@@ -44,7 +55,15 @@ pub fn run_command_line() -> ExitCode {
 
 fn run(command: Command, session: &Session) -> Result<Exit> {
     match command {
+        Command::Analyze(arguments) => arguments.run(session),
+        Command::Value(arguments) => arguments.run(session),
         Command::Claims(arguments) => arguments.run(session),
+        Command::Bounds(arguments) => arguments.run(session),
+        Command::LowerBound(arguments) => arguments.run(session),
+        Command::Sweep(arguments) => arguments.run(session),
+        Command::Verify(arguments) => arguments.run(session),
+        Command::Model(arguments) => arguments.run(session),
+        Command::Convert(arguments) => arguments.run(session),
         Command::Check(arguments) => arguments.run(session),
     }
 }

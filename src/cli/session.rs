@@ -4,16 +4,16 @@ use crate::budget::Budget;
 use crate::error::{Error, Result};
 use crate::exact::parse_number;
 use crate::format::json::pretty;
-use crate::report::Style;
+use crate::report::{Document, Grid, Style};
+use crate::survey::STACK_BYTES;
 use indicatif::{ProgressBar, ProgressStyle};
 use num_traits::{Signed, ToPrimitive};
 use serde_json::Value;
 use std::io::{ErrorKind, Write};
+use std::path::Path;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
-/// Searches recurse once for each step of the horizon.
-pub const STACK_BYTES: usize = 128 << 20;
 pub const DEFAULT_BUDGET: Duration = Duration::from_secs(10);
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -36,7 +36,7 @@ pub struct Global {
     /// Show every witness and note
     #[arg(short, long, global = true)]
     verbose: bool,
-    /// Time for the whole command [default: 10, or 600 for checks on generated instances]
+    /// Time for the whole command [default: 10; 60 for sweep and verify; 600 for checks on generated instances]
     #[arg(long, global = true, value_name = "SECONDS", value_parser = seconds, allow_negative_numbers = true)]
     budget: Option<Duration>,
     /// Fixes all randomness
@@ -68,9 +68,8 @@ pub fn complain(kind: &str, message: &str) {
 
 impl Session {
     pub fn start(global: Global) -> Result<Self> {
-        let workers = rayon::ThreadPoolBuilder::new()
-            .num_threads(global.threads.map_or(0, usize::from))
-            .stack_size(STACK_BYTES / 8);
+        let workers =
+            rayon::ThreadPoolBuilder::new().num_threads(global.threads.map_or(0, usize::from)).stack_size(STACK_BYTES);
         workers.build_global().map_err(|cause| Error::new(format!("the workers could not be started: {cause}")))?;
         Ok(Self {
             style: Style { fractions: global.fractions, verbose: global.verbose },
@@ -81,7 +80,7 @@ impl Session {
 
     pub fn on_deep_stack<T: Send>(&self, work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
         std::thread::scope(|scope| {
-            let worker = std::thread::Builder::new().stack_size(STACK_BYTES / 8).spawn_scoped(scope, work);
+            let worker = std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work);
             let worker = worker.map_err(|cause| Error::new(format!("a thread could not be started: {cause}")))?;
             worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
         })
@@ -134,9 +133,74 @@ impl Session {
         })
     }
 
+    /// Refuses, before any work is done, a file that cannot be written or that is the input.
+    pub fn prepare_output(&self, path: &Path, input: &Path) -> Result<()> {
+        let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+        let cause = match path.canonicalize() {
+            Ok(target) if input.canonicalize().is_ok_and(|input| input == target) => {
+                "this is the model file, which would be lost"
+            }
+            _ if path.is_dir() => "this is a folder",
+            _ if !folder.is_dir() => "its folder does not exist",
+            _ => return Ok(()),
+        };
+        Err(Error::new(format!("cannot be written: {cause}")).in_file(path.display()))
+    }
+
     /// Prints the JSON or the text, whichever was asked for.
     pub fn print(&self, json: impl FnOnce() -> Value, text: impl FnOnce() -> String) -> Result<()> {
         print(&if self.global.json { pretty(&json()) } else { text() })
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+pub enum Format {
+    Text,
+    Markdown,
+    Latex,
+    Csv,
+}
+
+#[derive(Clone, Copy, clap::Args)]
+pub struct Layout {
+    /// How to write the tables
+    #[arg(long, value_enum, ignore_case = true, conflicts_with = "json")]
+    pub format: Option<Format>,
+}
+
+impl Layout {
+    pub fn or(self, default: Format) -> Self {
+        Self { format: self.format.or(Some(default)) }
+    }
+
+    /// Prints whichever form was asked for.
+    pub fn print(
+        self,
+        session: &Session,
+        json: impl FnOnce() -> Value,
+        document: impl FnOnce() -> Document,
+        csv: impl FnOnce() -> Grid,
+    ) -> Result<()> {
+        session.print(json, || match self.format.unwrap_or(Format::Text) {
+            Format::Text => document().text(),
+            Format::Markdown => document().markdown(),
+            Format::Latex => document().latex(),
+            Format::Csv => csv().csv(),
+        })
+    }
+
+    /// For a command whose text is more than its one table.
+    pub fn print_table(
+        self,
+        session: &Session,
+        json: impl FnOnce() -> Value,
+        text: impl FnOnce() -> String,
+        grid: impl Fn() -> Grid,
+    ) -> Result<()> {
+        match self.format {
+            None | Some(Format::Text) => session.print(json, text),
+            Some(_) => self.print(session, json, || Document { lead: Vec::new(), grids: vec![grid()] }, &grid),
+        }
     }
 }
 

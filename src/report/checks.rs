@@ -1,6 +1,6 @@
 //! Verdicts.
 
-use super::{Page, Style, number_json};
+use super::{Grid, Page, Style, number_json};
 use crate::checks::harness::{Comparison, Relation, Witness};
 use crate::checks::{Report, Verdict};
 use crate::claims::{Claim, Status};
@@ -137,4 +137,52 @@ pub fn text(reports: &[Report], unchecked: &[&Claim], in_full: bool, style: &Sty
     }
     page.heading("Tested instances are those that met the hypotheses. \"Holds\" speaks of them alone: it is no proof.");
     page.finish()
+}
+
+/// The reports that are undecided, each with the reason.
+pub fn undecided(reports: &[Report]) -> Vec<(String, String)> {
+    let open = reports.iter().filter(|report| report.verdict == Verdict::Undecided);
+    open.map(|report| (name(report), report.detail.clone().unwrap_or_default())).collect()
+}
+
+/// A row for each report.
+pub fn grid(reports: &[Report], style: &Style) -> Grid {
+    let mut grid = Grid::new("Checks", &["id", "status", "verdict", "tested", "remark"]);
+    for report in reports {
+        let status = if report.variant.is_some() { "false variant" } else { report.claim.status.describe() };
+        grid.push([name(report), status.to_owned(), verdict(report), report.tested.to_string(), remark(report, style)]);
+    }
+    grid
+}
+
+/// The checks of an analysis: ids by verdict or, if everything is asked for, a row for each.
+pub fn summary(reports: &[Report], style: &Style) -> Grid {
+    if style.verbose {
+        return grid(reports, style);
+    }
+    let label = |report: &Report| match (report.verdict, report.claim.status) {
+        _ if report.contradicts => (0, verdict(report)),
+        (Verdict::Holds, Status::FalseAsPrinted) => (3, "false, but holds here".to_owned()),
+        (Verdict::Holds, _) => (1, verdict(report)),
+        (Verdict::Violated, Status::Predicate) => (4, "not satisfied".to_owned()),
+        (Verdict::Violated, _) => (2, "violated (known erratum)".to_owned()),
+        (Verdict::HypothesisNotMet, _) => (5, verdict(report)),
+        (Verdict::Undecided, _) => (6, verdict(report)),
+    };
+    let mut grid =
+        Grid::plain("Checks on this model (`pomcheck check ID --model` shows one in full)", &["verdict", "statements"]);
+    for ((_, label), reports) in
+        reports.iter().into_group_map_by(|report| label(report)).into_iter().sorted_by_key(|(key, _)| key.clone())
+    {
+        let by_paper =
+            reports.iter().filter_map(|report| report.claim.id.split_once('.')).chunk_by(|(paper, _)| *paper);
+        grid.push([
+            label,
+            by_paper
+                .into_iter()
+                .map(|(paper, ids)| format!("{paper}: {}", ids.map(|(_, id)| id).join(", ")))
+                .join("\n"),
+        ]);
+    }
+    grid
 }

@@ -1,6 +1,6 @@
 //! The catalogue of statements.
 
-use super::Page;
+use super::{Grid, Page};
 use crate::checks;
 use crate::claims::Claim;
 use itertools::Itertools;
@@ -70,4 +70,10 @@ pub fn one(claim: &Claim) -> String {
             .collect_vec(),
     );
     page.finish()
+}
+
+pub fn grid(claims: &[&Claim]) -> Grid {
+    let mut grid = Grid::new("Statements", &["id", "source", "status", "subject"]);
+    claims.iter().for_each(|claim| grid.push([&claim.id, &claim.source, claim.status.describe(), &claim.title]));
+    grid
 }

@@ -1,9 +1,20 @@
-//! Results as text and as JSON. Nothing here computes or prints.
+//! Results as text, JSON, tables, plots and pages. Nothing here searches or prints.
 
+pub mod analysis;
+pub mod bounds;
 pub mod checks;
 pub mod claims;
+mod document;
+pub mod html;
+mod latex;
 mod layout;
+pub mod lock;
 mod number;
+mod plot;
+pub mod sweep;
+pub mod verification;
+mod witnesses;
 
+pub use document::{Document, Grid};
 pub use layout::{Page, Style};
-pub use number::number_json;
+pub use number::{csv_ends, number_json};

@@ -2,6 +2,8 @@
 
 use super::Style;
 use crate::exact::{Interval, Q, decimal};
+use crate::quantities::Figure;
+use itertools::Itertools;
 use serde_json::{Value, json};
 
 /// Longer fractions are shown only on request.
@@ -51,5 +53,66 @@ impl Style {
         }
         let digits = (4..=12).find(|&n| decimal::nearest(lower, n - 2) != decimal::nearest(upper, n - 2)).unwrap_or(12);
         format!("[{}, {}]", decimal::below(lower, digits), decimal::above(upper, digits))
+    }
+}
+
+/// The ends as decimals rounded outwards, for a spreadsheet.
+pub fn csv_ends(number: Option<&Interval>) -> [String; 2] {
+    let plain = |text: String, x: &Q| decimal::exact(x).filter(|exact| exact.len() <= 16).unwrap_or(text);
+    number.map_or_else(Default::default, |n| {
+        [plain(decimal::below(n.lower(), 15), n.lower()), plain(decimal::above(n.upper(), 15), n.upper())]
+    })
+}
+
+impl Style {
+    /// A count that may be huge: whole if it is short, and else rounded up to three digits.
+    pub fn large(&self, number: &Interval) -> String {
+        match number
+            .exact()
+            .filter(|x| x.is_integer())
+            .and_then(|x| self.fraction(x))
+            .filter(|text| self.fractions || text.len() <= 6)
+        {
+            Some(text) => text,
+            None if self.fractions => self.number(number),
+            None => decimal::above(number.upper(), 3),
+        }
+    }
+
+    pub fn figure(&self, figure: &Figure) -> String {
+        match figure {
+            Figure::Number(number) => self.number(number),
+            other => self.item(other),
+        }
+    }
+
+    /// In a list, repeats are counted and, unless everything is asked for, the middle of a long one is cut.
+    fn item(&self, figure: &Figure) -> String {
+        match figure {
+            Figure::None => "none".to_owned(),
+            Figure::Count(count) => count.to_string(),
+            Figure::Number(number) => self.brief(number),
+            Figure::List(items) if items.is_empty() => "none".to_owned(),
+            Figure::List(items) => {
+                let runs = items.iter().dedup_with_count().flat_map(|(times, item)| match times {
+                    ..=5 => vec![self.item(item); times],
+                    _ => vec![format!("{} ({times} times)", self.item(item))],
+                });
+                let mut parts = runs.collect_vec();
+                if parts.len() > 10 && !self.verbose {
+                    parts.splice(6..parts.len() - 3, ["…".to_owned()]);
+                }
+                parts.join(", ")
+            }
+        }
+    }
+}
+
+pub fn figure_json(figure: &Figure) -> Value {
+    match figure {
+        Figure::None => Value::Null,
+        Figure::Count(count) => (*count).into(),
+        Figure::Number(number) => number_json(number),
+        Figure::List(items) => items.iter().map(figure_json).collect(),
     }
 }

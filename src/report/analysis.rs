@@ -1,0 +1,321 @@
+//! The report of `analyze` and of `value`.
+
+use super::number::figure_json;
+use super::{Document, Grid, Style, bounds, checks, csv_ends, number_json, witnesses};
+use crate::analysis::Analysis;
+use crate::belief::design::Design;
+use crate::budget::{Decided, Undecided};
+use crate::exact::{Interval, decimal};
+use crate::quantities::{Figure, Group, Quantity};
+use crate::survey::Survey;
+use itertools::Itertools;
+use serde_json::{Map, Value, json};
+
+/// The model that a report is about.
+pub struct Subject<'a> {
+    pub name: &'a str,
+    pub analysis: &'a Analysis,
+    pub horizon_assumed: bool,
+}
+
+impl Subject<'_> {
+    pub fn lead(&self) -> Vec<String> {
+        witnesses::lead(self.name, self.analysis, self.horizon_assumed)
+    }
+
+    /// The first members of every JSON report about a model.
+    pub fn json(&self, format: &str) -> Value {
+        let model = self.analysis.model();
+        json!({
+            "format": format, "model": self.name, "horizon": model.horizon(), "horizon_assumed": self.horizon_assumed,
+            "states": model.states(), "actions": model.actions(), "observations": model.observations(),
+            "values": if self.minimises() { "cost" } else { "reward" },
+        })
+    }
+
+    fn minimises(&self) -> bool {
+        self.analysis.model().pomdp().is_some_and(|pomdp| pomdp.minimise)
+    }
+
+    pub fn value_text(&self, value: &Decided<Interval>, of_policy: bool, style: &Style) -> String {
+        let label = match (of_policy, self.minimises()) {
+            (true, false) => "value of the policy",
+            (true, true) => "cost of the policy",
+            (false, false) => "optimal value",
+            (false, true) => "least cost",
+        };
+        let (shown, note) = match value {
+            Ok(value) if value.exact().is_none() => {
+                (style.number(value), "; a proved interval: a larger --budget may close it")
+            }
+            Ok(value) => (
+                style.number(value),
+                if style.fraction(value.lower()).is_none() { "; --fractions shows it in full" } else { "" },
+            ),
+            Err(why) => (format!("undecided: {why}"), ""),
+        };
+        format!("{}\n{label}: {shown}{note}\n", self.lead().join("\n"))
+    }
+
+    pub fn value_json(&self, value: &Decided<Interval>) -> Value {
+        let mut report = self.json("value/1");
+        fill(
+            &mut report,
+            vec![("value".to_owned(), value.as_ref().map(number_json).map_err(Clone::clone))],
+            Vec::new(),
+        );
+        report
+    }
+}
+
+/// Adds the fields that were decided, and names the others in `undecided`.
+pub fn fill(report: &mut Value, fields: Vec<(String, Decided<Value>)>, mut undecided: Vec<(String, String)>) {
+    for (name, field) in fields {
+        match field {
+            Ok(value) => report[name] = value,
+            Err(why) => undecided.push((name, why.to_string())),
+        }
+    }
+    report["undecided"] = undecided.iter().map(|(name, _)| name.as_str()).collect();
+    report["undecided_because"] =
+        undecided.into_iter().map(|(name, why)| (name, why.into())).collect::<Map<_, _>>().into();
+}
+
+pub fn json(subject: &Subject, survey: &Survey) -> Value {
+    let mut report = subject.json("analyze/1");
+    let cloned = |why: &Undecided| why.clone();
+    let mut fields = survey
+        .figures
+        .iter()
+        .map(|(quantity, figure)| (quantity.name.to_owned(), figure.as_ref().map(figure_json).map_err(cloned)))
+        .collect_vec();
+    let mut add =
+        |name: &str, field: Option<Decided<Value>>| fields.extend(field.map(|field| (name.to_owned(), field)));
+    add("prior", survey.figure("window").map(|_| Ok(survey.analysis.settings.prior.name().into())));
+    add("least_window", survey.least_window.clone().map(|found| found.map(Value::from)));
+    let design = |design: &Design| {
+        let states = subject.analysis.model().states().unwrap_or(1);
+        let weights = design
+            .weights
+            .iter()
+            .map(|(row, weight)| json!({"action": row / states, "state": row % states, "weight": weight.to_string()}));
+        json!({"rank": design.rank, "leverage": number_json(&design.leverage.clone().into()), "weights": weights.collect_vec()})
+    };
+    add(
+        "design",
+        survey.designs.clone().map(|found| {
+            found.map(|steps| steps.map_or(Value::Null, |steps| steps.iter().map(|step| design(step)).collect()))
+        }),
+    );
+    add(
+        "trivial",
+        Some(Ok(survey
+            .figures
+            .iter()
+            .filter(|(quantity, figure)| is_trivial(survey, quantity, figure))
+            .map(|(quantity, _)| quantity.name)
+            .collect())),
+    );
+    add("witnesses", Some(Ok(witnesses::json(survey))));
+    add("checks", survey.checks.as_ref().map(|reports| Ok(reports.iter().map(checks::json).collect())));
+    let mut undecided = survey.checks.as_deref().map_or_else(Vec::new, checks::undecided);
+    if let Some(found) = &survey.bounds {
+        fields.extend(bounds::fields(found));
+        undecided.extend(bounds::undecided(found));
+    }
+    fill(&mut report, fields, undecided);
+    report
+}
+
+/// A length that every model has, since it spans the horizon.
+fn is_trivial(survey: &Survey, quantity: &Quantity, figure: &Decided<Figure>) -> bool {
+    let horizon = survey.analysis.model().horizon();
+    match (quantity.name, figure) {
+        ("m" | "predictive_length", Ok(Figure::Count(length))) => length + 1 >= horizon,
+        ("decodable_length" | "window", Ok(Figure::Count(length))) => *length >= horizon,
+        _ => false,
+    }
+}
+
+/// Quantities that are shown in the note of another, when that one is there.
+const FOLDED: [(&str, &str); 7] = [
+    ("classical_rank", "psr_rank"),
+    ("m", "alpha"),
+    ("alpha_per_step", "alpha"),
+    ("gamma_per_step", "gamma"),
+    ("gamma_per_action", "gamma"),
+    ("revealing_length", "revealing"),
+    ("window", "belief_error"),
+];
+
+fn note(survey: &Survey, name: &str, figure: &Figure, style: &Style) -> Vec<Option<String>> {
+    let (analysis, horizon) = (survey.analysis, survey.analysis.model().horizon());
+    let other = |name: &str| survey.figure(name)?.as_ref().ok().filter(|figure| **figure != Figure::None);
+    let with = |name: &str, words: &str| other(name).map(|figure| format!("{words} {}", style.figure(figure)));
+    let joined = |parts: [Option<String>; 2]| Some(parts.into_iter().flatten().join("; "));
+    let text = |words: &str| Some(words.to_owned());
+    match name {
+        _ if *figure == Figure::None && analysis.model().pomdp().is_none() && name != "alpha" => {
+            vec![text("a PSR has no latent states")]
+        }
+        "value" if matches!(figure, Figure::Number(value) if value.exact().is_none()) => {
+            vec![text("a proved interval")]
+        }
+        "transition_rank" | "prediction_error" if horizon > 1 => vec![Some(format!("h = 1..{}", horizon - 1))],
+        "belief_error" => vec![Some(format!("h = 1..{horizon}"))],
+        "psr_rank" => vec![
+            joined([Some(format!("h = 0..{}", horizon - 1)), with("classical_rank", "classical rank")]),
+            witnesses::core_tests(analysis, style),
+        ],
+        "alpha" => {
+            let tests = analysis.m().ok().flatten().map_or_else(
+                || "the given tests".to_owned(),
+                |m| format!("m = {m}{}", if m + 1 >= horizon { " (trivial: it spans the horizon)" } else { "" }),
+            );
+            let tests = if *figure == Figure::None { format!("{tests}: not core tests") } else { tests };
+            vec![joined([Some(tests), with("alpha_per_step", "by step")]), witnesses::alpha(analysis, style)]
+        }
+        "gamma" => {
+            let actions = &analysis.model().shape().actions;
+            let by_action = other("gamma_per_action")
+                .and(analysis.gamma_per_action())
+                .filter(|all| all.len() <= 6 || style.verbose);
+            let by_action = by_action.map(|all| {
+                format!(
+                    "by action: {}",
+                    all.iter()
+                        .enumerate()
+                        .map(|(a, gamma)| format!("{} {}", actions.label(a), style.brief(gamma)))
+                        .join(", ")
+                )
+            });
+            let by_step = analysis
+                .gamma_per_step()
+                .filter(|steps| !steps.iter().flatten().all_equal())
+                .and(with("gamma_per_step", "by step"));
+            vec![joined([by_step, by_action]), witnesses::gamma(analysis, style)]
+        }
+        "revealing" => vec![
+            with("revealing_length", "least singular value of the emission matrices for m =")
+                .or(text("no m-step emission matrices have full rank")),
+        ],
+        "decodable_length" => vec![witnesses::decodable(analysis, style)],
+        "predictive_length" => vec![witnesses::predictive(analysis, style)],
+        "value_gap" => vec![text("between the POMDP and its window MDP")],
+        _ => Vec::new(),
+    }
+}
+
+fn section(subject: &Subject, survey: &Survey, title: String, groups: &[Group], style: &Style) -> Grid {
+    let mut grid = Grid::plain(title, &["quantity", "value", "note"]);
+    for (quantity, figure) in survey.figures.iter().filter(|(quantity, _)| groups.contains(&quantity.group)) {
+        let is_folded = FOLDED.iter().any(|(name, into)| {
+            *name == quantity.name && survey.figure(into).is_some_and(|host| host.is_ok() == figure.is_ok())
+        });
+        let label = if quantity.name == "value" && subject.minimises() { "least cost" } else { quantity.label };
+        match figure {
+            _ if is_folded => {}
+            Err(why) => grid.push([label, "undecided", &why.to_string()]),
+            Ok(found) => {
+                let mark = if is_trivial(survey, quantity, figure) { " (trivial)" } else { "" };
+                let notes = note(survey, quantity.name, found, style)
+                    .into_iter()
+                    .flatten()
+                    .filter(|line| !line.is_empty())
+                    .join("\n");
+                grid.push([label.to_owned(), style.figure(found) + mark, notes]);
+            }
+        }
+    }
+    grid
+}
+
+pub fn document(subject: &Subject, survey: &Survey, style: &Style) -> Document {
+    let analysis = survey.analysis;
+    let title = format!(
+        "Approximate beliefs (window {}, {} prior), for the worst policy",
+        analysis.window(),
+        analysis.settings.prior.name()
+    );
+    let mut beliefs = section(subject, survey, title, &[Group::Beliefs], style);
+    if analysis.model().pomdp().is_none()
+        && !survey.figures.iter().all(|(quantity, _)| quantity.group == Group::Beliefs)
+    {
+        beliefs.rows.clear();
+    }
+    let mut extra = |label: &str, found: Decided<Figure>, note: &str| match found {
+        Ok(figure) => beliefs.push([label, &style.figure(&figure), note]),
+        Err(why) => beliefs.push([label, "undecided", &why.to_string()]),
+    };
+    if let Some(found) = survey.least_window.clone() {
+        extra("least window", found.map(Figure::from), "whose belief error is within the tolerance at every step");
+    }
+    if let Some(found) = survey.designs.clone() {
+        let excess = |design: &Design| decimal::above(&(&design.leverage / crate::exact::count(design.rank)), 7);
+        let note = found
+            .iter()
+            .flatten()
+            .flatten()
+            .map(|design| excess(design))
+            .max()
+            .map_or_else(String::new, |most| format!("rows by step; leverage at most {most} times the rank"));
+        extra(
+            "G-optimal design",
+            found.map(|steps| steps.map(|steps| steps.iter().map(|design| design.weights.len()).collect_vec()).into()),
+            &note,
+        );
+    }
+    let structure = [Group::Value, Group::Ranks, Group::Regularity, Group::Observability, Group::Windows];
+    let mut grids = vec![section(subject, survey, "Value and structure".to_owned(), &structure, style), beliefs];
+    grids.extend(survey.checks.as_deref().map(|reports| checks::summary(reports, style)));
+    grids.extend(survey.bounds.iter().flat_map(|found| bounds::grids(found, survey, style)));
+    grids.retain(|grid| !grid.rows.is_empty());
+    Document { lead: subject.lead(), grids }
+}
+
+/// One row for each number, verdict and bound.
+pub fn csv(survey: &Survey) -> Grid {
+    let mut grid = Grid::new("", &["name", "index", "lower", "upper", "exact", "note"]);
+    let mut push = |name: &str, index: Option<usize>, number: Option<Interval>, note: String| {
+        let ([lower, upper], exact) =
+            (csv_ends(number.as_ref()), number.as_ref().and_then(Interval::exact).map(ToString::to_string));
+        grid.push([
+            name.to_owned(),
+            index.map(|i| i.to_string()).unwrap_or_default(),
+            lower,
+            upper,
+            exact.unwrap_or_default(),
+            note,
+        ]);
+    };
+    for (quantity, figure) in &survey.figures {
+        let note = |item: &Figure| {
+            if *item == Figure::None {
+                "none".to_owned()
+            } else {
+                note(survey, quantity.name, item, &Style::default())
+                    .into_iter()
+                    .flatten()
+                    .filter(|line| !line.is_empty())
+                    .join("; ")
+            }
+        };
+        // Steps count as in the papers, and actions from 0.
+        let first = usize::from(!["psr_rank", "alpha_per_step", "gamma_per_action"].contains(&quantity.name));
+        match figure {
+            Err(why) => push(quantity.name, None, None, format!("undecided: {why}")),
+            Ok(Figure::List(items)) => items
+                .iter()
+                .zip(first..)
+                .for_each(|(item, i)| push(quantity.name, Some(i), quantity.summary(item), note(item))),
+            Ok(item) => push(quantity.name, None, quantity.summary(item), note(item)),
+        }
+    }
+    for report in survey.checks.iter().flatten() {
+        push(&report.claim.id, None, None, checks::verdict(report));
+    }
+    for row in survey.bounds.iter().flat_map(|found| &found.rows) {
+        push(row.id, None, row.episodes.clone().ok().flatten(), bounds::worth(row));
+    }
+    grid
+}

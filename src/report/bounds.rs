@@ -1,0 +1,375 @@
+//! Bounds, with their inputs and what they are worth.
+
+use super::{Document, Grid, Style, csv_ends, number_json};
+use crate::bounds::{Bracket, Guarantee, Input, Kind, Row};
+use crate::budget::Decided;
+use crate::claims::{Claim, Status};
+use crate::exact::{Interval, decimal};
+use crate::quantities::Figure;
+use crate::survey::{Bounds, Survey};
+use itertools::Itertools;
+use num_traits::One;
+use serde_json::{Map, Value, json};
+
+fn inputs_json(inputs: &[Input], part: fn(&Input) -> Value) -> Value {
+    inputs.iter().map(|input| (input.name.to_owned(), part(input))).collect::<Map<_, _>>().into()
+}
+
+/// Sizes are plain integers.
+fn input_json(input: &Input) -> Value {
+    let is_size = ["H", "S", "A", "O", "d", "L", "m", "d_lin"].contains(&input.name);
+    let size = input.value.exact().filter(|_| is_size).and_then(num_traits::ToPrimitive::to_u64);
+    size.map_or_else(|| number_json(&input.value), Value::from)
+}
+
+fn errata_json(errata: &[&Claim]) -> Value {
+    errata.iter().map(|claim| json!({"id": claim.id, "status": claim.status})).collect()
+}
+
+fn constants(is_explicit: bool) -> &'static str {
+    if is_explicit { "explicit" } else { "hidden" }
+}
+
+fn kind(row: &Row) -> &'static str {
+    match row.kind {
+        Kind::Samples => "samples",
+        Kind::Regret => "regret",
+        Kind::Lower => "lower-bound",
+    }
+}
+
+fn row_json(row: &Row) -> Value {
+    let optional = |number: &Option<Interval>| number.as_ref().map_or(Value::Null, number_json);
+    let mut entry = json!({"id": row.id, "kind": kind(row)});
+    if let (Ok(applies), Ok(episodes)) = (&row.applies, &row.episodes) {
+        (entry["applies"], entry["episodes"]) = ((*applies).into(), optional(episodes));
+    }
+    let rest = json!({
+        "reason": row.reason,
+        "constants": constants(row.guarantee == Guarantee::Explicit),
+        "guarantee": row.guarantee.name(),
+        "rank": row.rank,
+        "trivial": row.trivial,
+        "rounds": optional(&row.rounds),
+        "beats_trivial": optional(&row.beats_trivial),
+        "epsilon_bought": optional(&row.epsilon_bought),
+        "regret": optional(&row.regret),
+        "inputs": inputs_json(&row.inputs, input_json),
+        "sources": inputs_json(&row.inputs, |input| input.source.as_str().into()),
+        "factors": row.factors.iter().map(|(name, value)| json!({"name": name, "value": number_json(value)})).collect_vec(),
+        "rests_on": errata_json(&row.errata()),
+        "notes": row.notes,
+    });
+    rest.as_object().into_iter().flatten().for_each(|(key, value)| entry[key] = value.clone());
+    entry
+}
+
+fn bracket_json(bracket: &Bracket) -> Value {
+    json!({
+        "id": bracket.id, "constants": constants(bracket.is_explicit), "log_brackets": bracket.log.as_ref().ok().map(number_json),
+        "reason": bracket.log.as_ref().err(), "inputs": inputs_json(&bracket.inputs, input_json), "rests_on": errata_json(&bracket.errata),
+    })
+}
+
+/// The members that bounds add to a JSON report.
+pub fn fields(bounds: &Bounds) -> Vec<(String, Decided<Value>)> {
+    let number = |x: &crate::exact::Q| number_json(&x.clone().into());
+    let view = bounds.view.as_ref().map(|view| {
+        let ([horizon, states, observations], value) = (view.sizes, view.value.as_ref());
+        let mut entry = json!({"horizon": horizon, "states": states, "observations": observations, "rewards_shown": value.is_some()});
+        value.into_iter().flatten().for_each(|value| entry["value"] = number_json(value));
+        entry
+    });
+    let mut fields = vec![
+        ("epsilon", number(&bounds.epsilon)),
+        ("delta", number(&bounds.delta)),
+        ("reward_scale", bounds.scale.as_ref().map_or(Value::Null, number)),
+        ("learner_model", view.into()),
+        ("bounds", bounds.rows.iter().map(row_json).collect()),
+    ];
+    fields.extend(
+        (!bounds.brackets.is_empty()).then(|| ("brackets", bounds.brackets.iter().map(bracket_json).collect())),
+    );
+    fields.into_iter().map(|(name, value)| (name.to_owned(), Ok(value))).collect()
+}
+
+pub fn undecided(bounds: &Bounds) -> Vec<(String, String)> {
+    bounds.rows.iter().filter_map(|row| Some((row.id.to_owned(), row.episodes.as_ref().err()?.to_string()))).collect()
+}
+
+/// What the row's number is worth, or why it has none.
+pub fn worth(row: &Row) -> String {
+    let reason = row.reason.as_deref().unwrap_or_default();
+    let kind = match row.guarantee {
+        Guarantee::Explicit => "explicit",
+        Guarantee::RateOnly => "rate only",
+        Guarantee::ProofGap => "proof gap, rate only",
+    };
+    match (&row.applies, &row.episodes) {
+        (Err(_), _) => format!("undecided: {reason}"),
+        (Ok(false), _) => format!("does not apply: {reason}"),
+        (_, Ok(None)) => format!("{kind}; {reason}"),
+        _ => [
+            Some(kind.to_owned()),
+            row.rank.map(|rank| format!("rank {rank}")),
+            row.trivial.then(|| "trivial".to_owned()),
+        ]
+        .into_iter()
+        .flatten()
+        .join(", "),
+    }
+}
+
+fn input_text(input: &Input, style: &Style) -> String {
+    let name = [
+        ("alpha", "α"),
+        ("gamma", "γ"),
+        ("epsilon", "ε"),
+        ("delta", "δ"),
+        ("epsilon_1", "ε₁"),
+        ("F", "|F|"),
+        ("ln_F", "ln|F|"),
+        ("ln_policies", "ln|Π|"),
+    ];
+    let name = name.into_iter().find(|(key, _)| *key == input.name).map_or(input.name, |(_, shown)| shown);
+    match input
+        .value
+        .exact()
+        .map(|_| style.brief(&input.value))
+        .unwrap_or_else(|| format!("≈{}", decimal::nearest(input.value.upper(), 4)))
+    {
+        value if value.starts_with('≈') => format!("{name}{value}"),
+        value => format!("{name}={value}"),
+    }
+}
+
+fn table(title: &str, rows: &[&Row], bounds: &Bounds, style: &Style) -> Grid {
+    let is_regret = rows.iter().all(|row| row.kind == Kind::Regret);
+    let bought = bounds
+        .episodes
+        .as_ref()
+        .filter(|_| rows.iter().all(|row| row.kind != Kind::Lower))
+        .map(|n| format!("ε at {}", style.large(&n.clone().into())));
+    let header =
+        [Some("bound"), Some("episodes"), is_regret.then_some("beats trivial"), bought.as_deref(), Some("worth")];
+    let mut grid = Grid::new(title, &header.into_iter().flatten().collect_vec());
+    for row in rows {
+        let shown = |number: Option<&Interval>| match number {
+            Some(number)
+                if row.kind == Kind::Lower
+                    && number.exact().is_none_or(|x| !x.is_integer() || x.numer().bits() > 19) =>
+            {
+                decimal::below(number.lower(), 3)
+            }
+            Some(number) => style.large(number),
+            None => "-".to_owned(),
+        };
+        let key_inputs = row
+            .inputs
+            .iter()
+            .filter(|input| ["d", "d_lin", "L", "m", "alpha", "gamma"].contains(&input.name))
+            .map(|input| input_text(input, style))
+            .join(" ");
+        let has_number = matches!(row.episodes, Ok(Some(_)));
+        let worth =
+            [worth(row)].into_iter().chain(Some(key_inputs).filter(|text| has_number && !text.is_empty())).join("; ");
+        let cells = [
+            Some(row.id.to_owned()),
+            Some(shown(row.episodes.as_ref().ok().and_then(Option::as_ref))),
+            is_regret.then(|| shown(row.beats_trivial.as_ref())),
+            bought.as_ref().map(|_| shown(row.epsilon_bought.as_ref())),
+            Some(worth),
+        ];
+        grid.push(cells.into_iter().flatten());
+    }
+    grid
+}
+
+/// Which model the bounds are for, and in which units.
+fn setting(bounds: &Bounds, own_value: Option<&Interval>, style: &Style) -> Option<String> {
+    let view = bounds.view.as_ref().map(|view| {
+        let [h, s, o] = view.sizes;
+        let change = if view.value.is_some() {
+            "each reward shown with the next observation"
+        } else {
+            "the last action joined to the state"
+        };
+        let value = match &view.value {
+            Some(Ok(value)) if value.exact().is_none() || own_value != Some(value) => {
+                format!("; its value is {}", style.number(value))
+            }
+            _ => String::new(),
+        };
+        format!("For the model as a learner sees it, with {change} (H={h}, S={s}, O={o}){value}.")
+    });
+    let scale = bounds
+        .scale
+        .as_ref()
+        .filter(|scale| !scale.is_one())
+        .map(|scale| format!("Rewards and ε are divided by {} to fit [0, 1].", decimal::brief(scale)));
+    Some(view.into_iter().chain(scale).join(" ")).filter(|text| !text.is_empty())
+}
+
+const LEGEND: &str =
+    "Rate only: hidden constants are set to 1, which promises nothing. Explicit: constants derived here, unrefereed.";
+
+fn sample_title(bounds: &Bounds) -> String {
+    format!(
+        "Episodes for an ε-optimal policy (ε = {}, δ = {})",
+        decimal::brief(&bounds.epsilon),
+        decimal::brief(&bounds.delta)
+    )
+}
+
+/// The section of an analysis.
+pub fn grids(bounds: &Bounds, survey: &Survey, style: &Style) -> Vec<Grid> {
+    let own_value = survey
+        .figure("value")
+        .and_then(|figure| if let Ok(Figure::Number(value)) = figure { Some(value) } else { None });
+    let mut grid =
+        Grid { is_plain: true, ..table(&sample_title(bounds), &bounds.rows.iter().collect_vec(), bounds, style) };
+    grid.notes.push(setting(bounds, own_value, style).into_iter().chain([LEGEND.to_owned()]).join(" "));
+    [grid]
+        .into_iter()
+        .chain(bounds.rows.iter().filter(|_| style.verbose).filter_map(|row| details(row, style)))
+        .collect()
+}
+
+fn factors(row: &Row, style: &Style) -> String {
+    row.factors
+        .iter()
+        .sorted_by_key(|(_, value)| std::cmp::Reverse(value.upper()))
+        .map(|(name, value)| format!("{} ({name})", style.large(value)))
+        .join(" × ")
+}
+
+fn errata_text(errata: &[&Claim]) -> String {
+    let with = |status: Status| {
+        Some(errata.iter().filter(|claim| claim.status == status).map(|claim| &claim.id).join(", "))
+            .filter(|ids| !ids.is_empty())
+            .map(|ids| format!("{}: {ids}", status.describe()))
+    };
+    [Status::FalseAsPrinted, Status::ProofGap, Status::Misprint].into_iter().filter_map(with).join("\n")
+}
+
+fn details(row: &Row, style: &Style) -> Option<Grid> {
+    row.episodes.as_ref().ok()?.as_ref()?;
+    let mut grid = Grid::plain(format!("{} in detail", row.id), &["part", "content"]);
+    let by_source = row.inputs.iter().map(|input| (&input.source, input_text(input, style))).into_group_map();
+    let inputs = row
+        .inputs
+        .iter()
+        .map(|input| &input.source)
+        .unique()
+        .map(|source| format!("{}: {source}", by_source[source].join(", ")))
+        .join("\n");
+    let regret = row.regret.as_ref().map(|regret| style.large(regret)).unwrap_or_default();
+    let parts = [
+        ("inputs", inputs),
+        ("factors", factors(row, style)),
+        ("regret", regret),
+        ("rests on", errata_text(&row.errata())),
+        ("notes", row.notes.join("\n")),
+    ];
+    parts
+        .into_iter()
+        .filter(|(_, text)| !text.is_empty())
+        .for_each(|(label, text)| grid.push([label.to_owned(), text]));
+    Some(grid)
+}
+
+/// The report of `bounds`. The best explicit bound is shown in detail, or all if they are asked for.
+pub fn document(lead: Vec<String>, bounds: &Bounds, style: &Style) -> Document {
+    let of_kind = |kind: Kind| bounds.rows.iter().filter(|row| row.kind == kind).collect_vec();
+    let mut grids = vec![
+        table(&sample_title(bounds), &of_kind(Kind::Samples), bounds, style),
+        table(
+            "Episodes for a mean regret of ε, and for a bound below the largest regret possible",
+            &of_kind(Kind::Regret),
+            bounds,
+            style,
+        ),
+        table("Episodes that every learner needs", &of_kind(Kind::Lower), bounds, style),
+        Grid::new("Logarithms of bracket numbers, at the radius ε", &["bound", "ln N", "worth"]),
+    ];
+    for bracket in &bounds.brackets {
+        let worth = bracket
+            .log
+            .as_ref()
+            .err()
+            .cloned()
+            .unwrap_or_else(|| if bracket.is_explicit { "explicit" } else { "rate only" }.to_owned());
+        grids[3].push([
+            bracket.id.to_owned(),
+            bracket.log.as_ref().map_or_else(|_| "-".to_owned(), |log| style.large(log)),
+            worth,
+        ]);
+    }
+    let theorems = bounds.rows.iter().filter(|row| row.id != "baseline");
+    let (best, baseline) = (
+        theorems.filter(|row| row.rank.is_some()).min_by_key(|row| row.rank),
+        bounds.rows.iter().find(|row| row.id == "baseline" && row.rank.is_some()),
+    );
+    grids[0].notes.extend(best.zip(baseline).map(|(best, baseline)| {
+        format!(
+            "The best explicit theorem, {}, {} brute force (the baseline).",
+            best.id,
+            if best.rank < baseline.rank { "beats" } else { "does not beat" }
+        )
+    }));
+    grids[0].notes.push(format!("{LEGEND} Trivial: L or m spans the horizon."));
+    grids.extend(
+        bounds
+            .rows
+            .iter()
+            .filter(|row| style.verbose || best.is_some_and(|best| best.id == row.id))
+            .filter_map(|row| details(row, style)),
+    );
+    if let Some(last) = grids.last_mut().filter(|_| !style.verbose) {
+        last.notes.push("--verbose shows the inputs, factors and errata of every row.".to_owned());
+    }
+    Document { lead: lead.into_iter().chain(setting(bounds, None, style)).collect(), grids }
+}
+
+pub fn csv(bounds: &Bounds) -> Grid {
+    let header = [
+        "id",
+        "kind",
+        "applies",
+        "guarantee",
+        "rank",
+        "trivial",
+        "episodes_lower",
+        "episodes_upper",
+        "beats_trivial",
+        "epsilon_bought",
+        "inputs",
+        "rests_on",
+        "reason",
+    ];
+    let (mut grid, style) = (Grid::new("", &header), Style::default());
+    for row in &bounds.rows {
+        let ([lower, upper], above) =
+            (csv_ends(row.episodes.as_ref().ok().and_then(Option::as_ref)), |number: &Option<Interval>| {
+                csv_ends(number.as_ref())[1].clone()
+            });
+        let applies = row.applies.as_ref().map_or_else(|_| "undecided".to_owned(), bool::to_string);
+        let (inputs, errata) = (
+            row.inputs.iter().map(|input| input_text(input, &style)).join(" "),
+            row.errata().iter().map(|claim| &claim.id).join(" "),
+        );
+        let first =
+            [row.id, kind(row), &applies, row.guarantee.name(), &row.rank.iter().join(""), &row.trivial.to_string()]
+                .map(str::to_owned);
+        grid.push(first.into_iter().chain([
+            lower,
+            upper,
+            above(&row.beats_trivial),
+            above(&row.epsilon_bought),
+            inputs,
+            errata,
+            row.reason.clone().unwrap_or_default(),
+        ]));
+    }
+    grid
+}

@@ -1,0 +1,138 @@
+//! Tables for a paper. They need no package, and compile with pdfLaTeX as they are.
+
+use super::{Document, Grid};
+use itertools::Itertools;
+
+/// About the characters that fit on a line in the small font.
+const LINE: usize = 74;
+
+const SYMBOLS: [(char, &str); 43] = [
+    ('α', r"\alpha"),
+    ('β', r"\beta"),
+    ('γ', r"\gamma"),
+    ('δ', r"\delta"),
+    ('ε', r"\varepsilon"),
+    ('ζ', r"\zeta"),
+    ('η', r"\eta"),
+    ('ι', r"\iota"),
+    ('λ', r"\lambda"),
+    ('μ', r"\mu"),
+    ('π', r"\pi"),
+    ('ρ', r"\rho"),
+    ('σ', r"\sigma"),
+    ('τ', r"\tau"),
+    ('φ', r"\phi"),
+    ('ψ', r"\psi"),
+    ('ω', r"\omega"),
+    ('Π', r"\Pi"),
+    ('Σ', r"\Sigma"),
+    ('≈', r"\approx"),
+    ('≤', r"\le"),
+    ('≥', r"\ge"),
+    ('≠', r"\ne"),
+    ('×', r"\times"),
+    ('·', r"\cdot"),
+    ('−', "-"),
+    ('…', r"\ldots"),
+    ('√', r"\surd"),
+    ('‖', r"\|"),
+    ('⁺', "{}^+"),
+    ('⁻', "{}^-"),
+    ('<', "<"),
+    ('>', ">"),
+    ('|', "|"),
+    ('\\', r"\backslash"),
+    ('~', r"\sim"),
+    ('{', r"\{"),
+    ('}', r"\}"),
+    ('⌈', r"\lceil"),
+    ('⌉', r"\rceil"),
+    ('∞', r"\infty"),
+    ('ᵀ', r"{}^\top"),
+    ('"', "''"),
+];
+
+/// Text as LaTeX. A character that the default fonts lack is shown by its code point.
+fn escape(text: &str) -> String {
+    let digit = |digits: &str, c: char| digits.chars().position(|d| d == c);
+    let one = |c: char| match (
+        c,
+        SYMBOLS.iter().find(|(symbol, _)| *symbol == c),
+        digit("⁰¹²³⁴⁵⁶⁷⁸⁹", c),
+        digit("₀₁₂₃₄₅₆₇₈₉", c),
+    ) {
+        (_, Some((_, math)), ..) => format!("${math}$"),
+        (_, _, Some(raised), _) => format!("${{}}^{raised}$"),
+        (.., Some(lowered)) => format!("${{}}_{lowered}$"),
+        ('&' | '%' | '$' | '#' | '_', ..) => format!("\\{c}"),
+        ('^', ..) => r"\^{}".to_owned(),
+        // Braces keep these from being read as an option of the line break before, or as a ligature.
+        ('[' | '*' | '`', ..) => format!("{{{c}}}"),
+        ('\n', ..) => "; ".to_owned(),
+        (' '..='~', ..) => c.to_string(),
+        ('À'..='ÿ', ..) if c.is_alphabetic() && !"ÐðÞþ".contains(c) => c.to_string(),
+        _ => format!("{{[U+{:04X}]}}", u32::from(c)),
+    };
+    text.chars().map(one).collect::<String>().replace("--", "-{}-")
+}
+
+/// Columns take their own width if all fit on a line, and else a share of it.
+fn columns(grid: &Grid) -> String {
+    let longest = |measure: fn(&String) -> usize| {
+        (0..grid.header.len())
+            .map(|i| grid.rows.iter().chain([&grid.header]).map(|row| measure(&row[i])).max().unwrap_or(0) + 3)
+            .collect_vec()
+    };
+    let widths = longest(|cell| cell.chars().count());
+    if widths.iter().sum::<usize>() <= LINE {
+        return "l".repeat(widths.len());
+    }
+    let words = longest(|cell| cell.split(' ').map(|word| word.chars().count()).max().unwrap_or(0).min(30));
+    let (spare, wanted) = (
+        LINE.saturating_sub(words.iter().sum()),
+        widths.iter().zip(&words).map(|(width, word)| (width - word).min(40)).collect_vec(),
+    );
+    let shares = words
+        .iter()
+        .zip(&wanted)
+        .map(|(word, wants)| word + spare * wants / wanted.iter().sum::<usize>().max(1))
+        .collect_vec();
+    shares
+        .iter()
+        .map(|share| format!(r"p{{\dimexpr\linewidth*{share}/{}-2\tabcolsep\relax}}", shares.iter().sum::<usize>()))
+        .join("")
+}
+
+impl Document {
+    pub fn latex(&self) -> String {
+        let mut blocks = self.lead.iter().map(|text| format!("\\noindent {}\\par\n", escape(text))).collect_vec();
+        for grid in &self.grids {
+            let columns = columns(grid);
+            let ragged = if columns.starts_with('p') { r"\raggedright " } else { "" };
+            let line = |cells: &Vec<String>| {
+                format!(
+                    "{} \\tabularnewline\n",
+                    cells.iter().map(|cell| format!("{ragged}{}", escape(cell))).join(" & ")
+                )
+            };
+            let mut block =
+                format!("\\medskip\\noindent\\textbf{{{}}}\\par\\nopagebreak\\smallskip\n", escape(&grid.title));
+            // A tabular cannot break across pages, so a long one is cut into several.
+            for rows in grid.rows.chunks(if ragged.is_empty() { 40 } else { 14 }) {
+                let (header, body) = (line(&grid.header), rows.iter().map(line).join(""));
+                block += &format!(
+                    "{{\\footnotesize\\noindent\\begin{{tabular}}{{{columns}}}\n\\hline\n{header}\\hline\n{body}\\hline\n\\end{{tabular}}\\par}}\n"
+                );
+            }
+            blocks.push(
+                block
+                    + &grid
+                        .notes
+                        .iter()
+                        .map(|note| format!("{{\\footnotesize\\smallskip\\noindent {}\\par}}\n", escape(note)))
+                        .join(""),
+            );
+        }
+        blocks.join("\n")
+    }
+}

@@ -1,0 +1,148 @@
+//! Line plots as SVG. Logarithms are taken before floats, so a plot can span any range.
+
+use crate::exact::{Interval, Q, approximate};
+use itertools::Itertools;
+use num_traits::{Signed, Zero};
+use plotters::prelude::*;
+
+/// Okabe and Ito's colours, which are told apart with any colour vision.
+const COLOURS: [RGBColor; 7] = [
+    RGBColor(0, 114, 178),
+    RGBColor(213, 94, 0),
+    RGBColor(0, 158, 115),
+    RGBColor(204, 121, 167),
+    RGBColor(230, 159, 0),
+    RGBColor(86, 180, 233),
+    RGBColor(0, 0, 0),
+];
+const FONT: (&str, u32) = ("sans-serif", 16);
+
+pub struct Series {
+    pub name: String,
+    /// A line breaks where there is no number. An interval is drawn as a bar.
+    pub points: Vec<(Q, Option<Interval>)>,
+}
+
+pub struct Plot {
+    pub labels: [String; 2],
+    /// Whether each axis is logarithmic; by default, if its numbers are positive and far apart.
+    pub logarithmic: [Option<bool>; 2],
+    pub series: Vec<Series>,
+}
+
+struct Axis {
+    is_logarithmic: bool,
+    range: std::ops::Range<f64>,
+    /// All numbers are whole, so only whole marks are labelled.
+    is_whole: bool,
+}
+
+fn log10(x: &Q) -> f64 {
+    let of = |n: &crate::exact::Z| {
+        approximate(n, &(crate::exact::Z::from(1) << n.bits())).log10() + n.bits() as f64 * std::f64::consts::LOG10_2
+    };
+    of(x.numer()) - of(x.denom())
+}
+
+impl Axis {
+    fn new(numbers: &[&Q], logarithmic: Option<bool>) -> Self {
+        let spread = numbers.iter().filter(|x| x.is_positive()).map(|x| log10(x)).minmax().into_option();
+        let is_wide = spread.is_some_and(|(low, high)| high - low >= 2.99 || high > 9.0 || low < -9.0);
+        let is_logarithmic = logarithmic.unwrap_or(is_wide && numbers.iter().all(|x| x.is_positive()));
+        let mut axis = Self {
+            is_logarithmic,
+            range: 0.0..1.0,
+            is_whole: !is_logarithmic && numbers.iter().all(|x| x.is_integer()),
+        };
+        if let Some((low, high)) = numbers.iter().filter_map(|x| axis.place(x)).minmax().into_option() {
+            let margin =
+                if high - low > 1e-9 * high.abs() { (high - low) / 20.0 } else { (high.abs() / 10.0).max(0.5) };
+            axis.range = low - margin..high + margin;
+        }
+        axis
+    }
+
+    fn place(&self, x: &Q) -> Option<f64> {
+        match self.is_logarithmic {
+            true => x.is_positive().then(|| log10(x)),
+            false => {
+                Some(if x.is_zero() { 0.0 } else { approximate(x.numer(), x.denom()) }).filter(|x| x.abs() < 1e300)
+            }
+        }
+    }
+
+    fn label(&self, mark: f64) -> String {
+        let short = |x: f64| {
+            Q::from_float(if x.abs() < 1e-12 * (self.range.end - self.range.start) { 0.0 } else { x })
+                .map_or_else(String::new, |x| crate::exact::decimal::nearest(&x, 6))
+        };
+        let is_round = (mark - mark.round()).abs() < 1e-6;
+        match self.is_logarithmic {
+            true if is_round => format!("1e{}", mark.round() + 0.0),
+            true if self.range.end - self.range.start < 2.0 => {
+                format!("{:.2}e{}", 10f64.powf(mark - mark.floor()), mark.floor())
+            }
+            false if is_round || !self.is_whole => short(mark),
+            _ => String::new(),
+        }
+    }
+}
+
+impl Plot {
+    pub fn svg(&self) -> String {
+        let mut svg = String::new();
+        self.draw(&mut svg).expect("drawing into a string cannot fail");
+        svg
+    }
+
+    fn draw(&self, svg: &mut String) -> Result<(), Box<dyn std::error::Error>> {
+        let points = self.series.iter().flat_map(|series| &series.points);
+        let x = Axis::new(&points.clone().map(|(x, _)| x).collect_vec(), self.logarithmic[0]);
+        let y = Axis::new(
+            &points.flat_map(|(_, y)| y).flat_map(|y| [y.lower(), y.upper()]).collect_vec(),
+            self.logarithmic[1],
+        );
+        let legend = if self.series.len() > 1 { 20 * self.series.len() as u32 + 8 } else { 0 };
+        let page = SVGBackend::with_string(svg, (640, 400 + legend)).into_drawing_area();
+        page.fill(&WHITE)?;
+        let (top, bottom) = page.split_vertically(400);
+        let mut chart = ChartBuilder::on(&top)
+            .margin(16)
+            .x_label_area_size(44)
+            .y_label_area_size(76)
+            .build_cartesian_2d(x.range.clone(), y.range.clone())?;
+        let (of_x, of_y) = (|mark: &f64| x.label(*mark), |mark: &f64| y.label(*mark));
+        let mut mesh = chart.configure_mesh();
+        mesh.max_light_lines(0)
+            .bold_line_style(RGBColor(225, 225, 225))
+            .label_style(FONT)
+            .x_label_formatter(&of_x)
+            .y_label_formatter(&of_y);
+        mesh.x_desc(&self.labels[0]).y_desc(&self.labels[1]).draw()?;
+        for (i, (series, colour)) in self.series.iter().zip(COLOURS.iter().cycle()).enumerate() {
+            let placed = series
+                .points
+                .iter()
+                .map(|(at, value)| {
+                    Some((x.place(at)?, y.place(value.as_ref()?.lower())?, y.place(value.as_ref()?.upper())?))
+                })
+                .collect_vec();
+            for run in placed.split(Option::is_none) {
+                let middles = run.iter().flatten().map(|(at, low, high)| (*at, (low + high) / 2.0));
+                chart.draw_series(LineSeries::new(middles.clone(), colour.stroke_width(2)))?;
+                chart.draw_series(middles.map(|point| Circle::new(point, 3, colour.filled())))?;
+            }
+            let bars =
+                placed.iter().flatten().filter(|(_, low, high)| high - low > (y.range.end - y.range.start) / 200.0);
+            chart.draw_series(
+                bars.map(|(at, low, high)| ErrorBar::new_vertical(*at, *low, (low + high) / 2.0, *high, colour, 8)),
+            )?;
+            if legend > 0 {
+                let line = 20 * i as i32 + 10;
+                bottom.draw(&PathElement::new([(92, line), (116, line)], colour.stroke_width(3)))?;
+                bottom.draw(&Text::new(&*series.name, (124, line - 6), FONT))?;
+            }
+        }
+        Ok(page.present()?)
+    }
+}

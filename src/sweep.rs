@@ -1,0 +1,207 @@
+//! Quantities and bounds over a grid of parameters.
+
+use crate::analysis::{Analysis, Settings};
+use crate::bounds::{self, Facts, Query};
+use crate::budget::{Budget, Decided};
+use crate::error::{Error, Result, quoted, unknown};
+use crate::exact::{Interval, Q, decimal, parse_number};
+use crate::model::families::Family;
+use crate::model::{Kind, Model};
+use crate::params::Params;
+use crate::quantities::{self, Quantity};
+use crate::structure::core_tests::Tests;
+use itertools::Itertools;
+use num_traits::{One, Signed};
+
+const MOST_POINTS: usize = 10_000;
+
+/// What is varied.
+pub enum Subject {
+    /// The bounds' parameters alone.
+    Nothing,
+    Family(&'static Family),
+    Model(Model),
+}
+
+/// A key and the values it takes.
+#[derive(Clone)]
+pub struct Axis {
+    pub key: String,
+    pub values: Vec<Q>,
+}
+
+impl std::str::FromStr for Axis {
+    type Err = Error;
+
+    /// `KEY=A..B`, `KEY=A..B:STEP`, `KEY=A..B:xFACTOR` or `KEY=A,B,C`.
+    fn from_str(text: &str) -> Result<Self> {
+        let (key, range) = text
+            .split_once('=')
+            .ok_or_else(|| Error::new("expected KEY=A..B, KEY=A..B:STEP, KEY=A..B:xFACTOR or KEY=A,B,C"))?;
+        let Some((first, rest)) = range.split_once("..") else {
+            return Ok(Self {
+                key: key.to_owned(),
+                values: range.split(',').map(parse_number).collect::<Result<_>>()?,
+            });
+        };
+        let (last, step) = rest.split_once(':').unwrap_or((rest, "1"));
+        let (first, last, factor) = (parse_number(first)?, parse_number(last)?, step.strip_prefix(['x', 'X']));
+        let step = parse_number(factor.unwrap_or(step))?;
+        if first > last || !step.is_positive() || factor.is_some() && (step <= Q::one() || !first.is_positive()) {
+            return Err(Error::new(format!("the range {} does not rise from its start to its end", quoted(range))));
+        }
+        let values = std::iter::successors(Some(first), |x| Some(if factor.is_some() { x * &step } else { x + &step }));
+        let values = values
+            .take_while(|x| *x <= last)
+            .take(MOST_POINTS + 1)
+            .take_while_inclusive(|x| x.denom().bits() < 1000)
+            .collect_vec();
+        if values.len() > MOST_POINTS || values.last().is_some_and(|x| x.denom().bits() >= 1000) {
+            return Err(Error::new(format!(
+                "the range {} is past the limit of {MOST_POINTS} points, or its fractions grow too long",
+                quoted(range)
+            )));
+        }
+        Ok(Self { key: key.to_owned(), values })
+    }
+}
+
+#[derive(Clone, Copy)]
+pub enum Field {
+    Quantity(&'static Quantity),
+    /// The episodes of a bound.
+    Bound(&'static str),
+}
+
+impl Field {
+    pub fn find(name: &str) -> Result<Self> {
+        let bound = || bounds::ids().find(|id| id.eq_ignore_ascii_case(name.trim())).map(Self::Bound);
+        quantities::find(name)
+            .map(Self::Quantity)
+            .or_else(bound)
+            .map_or_else(|| quantities::not_found(name, bounds::ids()), Ok)
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Quantity(quantity) => quantity.name,
+            Self::Bound(id) => id,
+        }
+    }
+}
+
+pub struct Sweep {
+    pub subject: Subject,
+    pub axes: Vec<Axis>,
+    /// `key=value` pairs that hold at every point.
+    pub fixed: Vec<String>,
+    pub fields: Vec<Field>,
+    pub settings: Settings,
+    pub seed: u64,
+}
+
+pub struct Point {
+    /// A value for each axis.
+    pub at: Vec<Q>,
+    /// For each field; `None` where it does not exist, or the bound does not apply.
+    pub values: Vec<Decided<Option<Interval>>>,
+}
+
+impl Sweep {
+    /// Every point, with the first axis changing fastest.
+    pub fn grid(&self) -> Result<Vec<Vec<Q>>> {
+        if self
+            .axes
+            .iter()
+            .try_fold(1usize, |points, axis| points.checked_mul(axis.values.len()))
+            .is_none_or(|points| points > MOST_POINTS)
+        {
+            return Err(Error::new(format!("a sweep is limited to {MOST_POINTS} points")));
+        }
+        if let (Subject::Nothing, Some(field)) =
+            (&self.subject, self.fields.iter().find(|field| matches!(field, Field::Quantity(_))))
+        {
+            return Err(Error::new(format!("`{}` needs a model or family", field.name())));
+        }
+        let points = self.axes.iter().rev().map(|axis| axis.values.iter().cloned()).multi_cartesian_product();
+        Ok(points.map(|point| point.into_iter().rev().collect()).collect())
+    }
+
+    /// A key belongs to the family if it has one of that name, then to the analysis, and else to
+    /// the bounds. With a model, `H` is its horizon and `L` its window as well as the bounds'.
+    fn set_up(&self, at: &[Q]) -> Result<(Option<Model>, Settings, Query)> {
+        let varied = self.axes.iter().zip(at).map(|(axis, value)| format!("{}={value}", axis.key));
+        let own: Vec<&str> = match self.subject {
+            Subject::Nothing => Vec::new(),
+            Subject::Family(family) => family.keys.iter().map(|(key, _)| *key).chain(["seed"]).collect(),
+            Subject::Model(_) => vec!["horizon"],
+        };
+        let choices = if own.is_empty() { &[][..] } else { &["window", "m"] };
+        let (mut of_model, mut of_analysis, mut of_bounds) = (Vec::new(), Vec::new(), Vec::new());
+        for pair in varied.chain(self.fixed.iter().cloned()) {
+            let (key, value) = pair.split_once('=').unwrap_or((&pair, ""));
+            let among = |keys: &[&str]| keys.iter().any(|known| known.eq_ignore_ascii_case(key));
+            match key {
+                "H" if own.contains(&"horizon") => of_model.push(format!("horizon={value}")),
+                _ if among(&own) => of_model.push(pair),
+                _ if among(choices) => of_analysis.push(pair),
+                _ if among(&bounds::KEYS.iter().map(|(key, ..)| *key).collect_vec()) => {
+                    of_analysis.extend((key == "L" && !own.is_empty()).then(|| format!("window={value}")));
+                    of_bounds.push(pair);
+                }
+                _ => {
+                    return Err(Error::new(unknown(
+                        "key",
+                        key,
+                        own.iter().chain(choices).copied().chain(bounds::KEYS.iter().map(|(key, ..)| *key)),
+                    )));
+                }
+            }
+        }
+        let chosen = Params::parse(&of_analysis, &["window", "m"])?;
+        let settings = Settings {
+            tests: chosen.size("m", crate::limits::HORIZON)?.map(Tests::Futures).or(self.settings.tests.clone()),
+            window: chosen
+                .size("window", crate::limits::HORIZON)?
+                .and_then(std::num::NonZeroUsize::new)
+                .or(self.settings.window),
+            ..self.settings.clone()
+        };
+        Ok((self.model(&of_model)?, settings, Query::parse(&of_bounds)?))
+    }
+
+    fn model(&self, pairs: &[String]) -> Result<Option<Model>> {
+        let mut model = match &self.subject {
+            Subject::Nothing => return Ok(None),
+            Subject::Family(family) => {
+                return Model::family(family.name, &pairs.iter().map(String::as_str).collect_vec(), self.seed).map(Some);
+            }
+            Subject::Model(model) => model.clone(),
+        };
+        match (Params::parse(pairs, &["horizon"])?.size("horizon", crate::limits::HORIZON)?, &mut model.0) {
+            (Some(horizon), Kind::Pomdp(pomdp)) => pomdp.set_horizon(horizon)?,
+            (Some(_), Kind::Psr(_)) => return Err(Error::new("the horizon of a PSR cannot be changed")),
+            (None, _) => {}
+        }
+        Ok(Some(model))
+    }
+
+    pub fn point(&self, at: Vec<Q>, budget: &Budget) -> Result<Point> {
+        let place = || {
+            self.axes.iter().zip(&at).map(|(axis, value)| format!("{}={}", axis.key, decimal::brief(value))).join(", ")
+        };
+        let (model, settings, query) =
+            self.set_up(&at).map_err(|cause| Error::new(format!("at {}: {cause}", place())))?;
+        let settings = Settings { searches: Some(budget.share(self.fields.len().min(2))), ..settings };
+        let analysis = model.map(|model| Analysis::with(model, *budget, settings));
+        let rows = Facts::new(analysis.as_ref(), &query).rows(|id| self.fields.iter().any(|field| field.name() == id));
+        let value = |field: &Field| match (field, &analysis) {
+            (Field::Quantity(quantity), Some(analysis)) => Ok(quantity.summary(&(quantity.compute)(analysis)?)),
+            _ => {
+                let row = rows.iter().find(|row| row.id == field.name()).expect("every chosen bound has a row");
+                Ok(row.episodes.clone()?.filter(|_| row.applies == Ok(true)))
+            }
+        };
+        Ok(Point { values: self.fields.iter().map(value).collect(), at })
+    }
+}
