@@ -31,6 +31,8 @@ pub(crate) struct Settings {
     pub class: Vec<Model>,
     /// An earlier end for the searches that others wait for.
     pub searches: Option<Budget>,
+    /// An earlier end for the walks over all histories, which on a large model have no hope.
+    pub walks: Option<Budget>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -207,6 +209,10 @@ impl Analysis {
         self.settings.searches.as_ref().unwrap_or(&self.budget)
     }
 
+    fn walks(&self) -> &Budget {
+        self.settings.walks.as_ref().unwrap_or(&self.budget)
+    }
+
     fn pomdp(&self) -> Decided<&Pomdp> {
         self.model.pomdp().ok_or_else(|| Undecided::because("a PSR has no latent states"))
     }
@@ -304,13 +310,13 @@ impl Analysis {
     }
 
     fn step_errors(&self) -> Decided<&StepErrors> {
-        self.cache.step_errors.get(|| Ok(belief::step_errors(&self.filter()?, self.window(), self.searches())))
+        self.cache.step_errors.get(|| Ok(belief::step_errors(&self.filter()?, self.window(), self.walks())))
     }
 
     pub(crate) fn window_mdp(&self) -> Decided<&WindowMdp> {
         self.cache
             .window_mdp
-            .get(|| belief::window_mdp(&self.filter()?, self.window().min(self.model.horizon()), self.searches()))
+            .get(|| belief::window_mdp(&self.filter()?, self.window().min(self.model.horizon()), self.walks()))
     }
 
     pub(crate) fn least_window(&self, tolerance: &Q) -> Decided<usize> {

@@ -2,7 +2,7 @@
 
 use crate::analysis::Analysis;
 use crate::budget::{Budget, Decided, Undecided, within};
-use crate::certificate::{AlphaEvidence, Certificate, GammaEvidence, Spans, ValueEvidence, alpha};
+use crate::certificate::{AlphaEvidence, Certificate, GammaEvidence, Spans, ValueEvidence, alpha, rank};
 use crate::model::Trace;
 use crate::plan::evidence;
 use crate::structure::closure::Basis;
@@ -66,6 +66,8 @@ fn alpha_evidence(analysis: &Analysis) -> Decided<Option<AlphaEvidence>> {
     let histories = analysis.regularity()?.0.iter().map(|step| Some(step.as_ref()?.histories.clone()));
     let Some(core_histories) = histories.collect::<Option<Vec<Vec<Trace>>>>() else { return Ok(None) };
     within(core_histories.iter().map(Vec::len).max().unwrap_or(0), alpha::MOST_RANK, "core histories")?;
+    let form = analysis.form()?;
+    within((0..form.levels()).map(|t| form.width(t)).max().unwrap_or(0), rank::MOST_WIDTH, "entries in a vector")?;
     let tests = match analysis.tests()? {
         Tests::Futures(m) => Ok(*m),
         Tests::Given(lists) => Err(lists.clone()),

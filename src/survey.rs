@@ -8,6 +8,7 @@ use crate::budget::{Budget, Decided};
 use crate::checks::{self, Report};
 use crate::exact::{Interval, Q, Z, ratio, sparse};
 use crate::model::Trace;
+use crate::plan;
 use crate::quantities::{Figure, Quantity};
 use crate::structure::core_tests::Catalogue;
 use itertools::Itertools;
@@ -139,7 +140,7 @@ impl Bounds {
             let value = beside(scope, || {
                 changed
                     .filter(|(given, view)| view.model().horizon() > given.model().horizon())
-                    .map(|(_, view)| view.value())
+                    .map(|(_, view)| Ok(plan::optimum(view.process()?, &view.budget.share(4))?.value))
             });
             // The constants do not depend on each other, so they are found side by side.
             let ahead = [|view: &Analysis| drop(view.alpha()), |view: &Analysis| drop(view.predictive_length())];

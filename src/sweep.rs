@@ -174,7 +174,8 @@ impl Sweep {
         let mut model = match &self.subject {
             Subject::Nothing => return Ok(None),
             Subject::Family(family) => {
-                return Model::family(family.name, &pairs.iter().map(String::as_str).collect_vec(), self.seed).map(Some);
+                return Model::family(family.name, &pairs.iter().map(String::as_str).collect_vec(), self.seed)
+                    .map(Some);
             }
             Subject::Model(model) => model.clone(),
         };

@@ -85,7 +85,7 @@ impl Data for Case {
                 rank: positive("rank")?.map(NonZeroUsize::get),
             },
             class: fields.get("class").map_or(Ok(Vec::new()), Data::read)?,
-            searches: None,
+            ..Settings::default()
         };
         Ok(Self { model, settings })
     }

@@ -304,6 +304,7 @@ impl Form<'_> {
             .unwrap_or_else(|fault| panic!("a stored witness of {} is malformed: {fault}", self.check.claim.id));
     }
 
+    #[cfg(test)]
     pub fn on_each_stored(&self, budget: &Budget) -> Vec<Report> {
         self.stored().map(|node| self.run(false, |report| self.add_stored(report, node, budget))).collect()
     }

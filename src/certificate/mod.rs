@@ -5,7 +5,7 @@
 
 pub mod alpha;
 mod gamma;
-mod rank;
+pub mod rank;
 mod value;
 
 use crate::budget::{Budget, Undecided};

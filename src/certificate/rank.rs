@@ -2,10 +2,14 @@
 
 use super::{Proved, Range, Spans, ensure, ensure_traces};
 use crate::budget::{Budget, Decided};
+use crate::exact::modular::{Echelon, Field};
 use crate::exact::sparse::{self, Matrix, Sparse};
 use crate::exact::{Z, count, span};
 use crate::model::{Model, ObservableForm, Pomdp};
 use itertools::Itertools;
+
+/// With longer vectors, PSR ranks are proved from below only.
+pub const MOST_WIDTH: usize = 300;
 
 pub fn transition(model: &Pomdp, listed: &[Vec<usize>], budget: &Budget) -> Proved<Vec<Range>> {
     let (states, actions) = (model.states.len(), model.shape.actions.len());
@@ -66,18 +70,36 @@ pub fn psr(model: &Model, form: &ObservableForm, spans: &Spans, budget: &Budget)
                 .collect::<Decided<Vec<_>>>()?,
         );
     }
-    let mut is_complete = closed(&histories[0], form.width(0), &[&form.start], &[], &[], budget)?;
-    for (t, readout) in form.readouts.iter().enumerate() {
+    // For each level, whether the histories up to it, and the tests from it on, span all others.
+    let (levels, can_close) = (form.levels(), (0..form.levels()).all(|t| form.width(t) <= MOST_WIDTH));
+    let (mut forward, mut backward) = (vec![false; levels], vec![false; levels]);
+    for t in (0..levels).filter(|_| can_close) {
+        forward[t] = match t.checked_sub(1) {
+            None => closed(&histories[0], form.width(0), &[&form.start], &[], &[], budget)?,
+            Some(s) => {
+                forward[s] && closed(&histories[t], form.width(t), &[], &histories[s], &form.steps[s].maps, budget)?
+            }
+        };
+    }
+    for (t, readout) in form.readouts.iter().enumerate().rev().filter(|_| can_close) {
         let single = readout.observations.iter().map(|(_, function)| function).collect_vec();
-        is_complete &= match form.steps.get(t) {
+        backward[t] = match form.steps.get(t) {
             None => closed(&tests[t], readout.width, &single, &[], &[], budget)?,
             Some(step) => {
-                closed(&tests[t], readout.width, &single, &tests[t + 1], step.transposed(), budget)?
-                    && closed(&histories[t + 1], form.width(t + 1), &[], &histories[t], &step.maps, budget)?
+                backward[t + 1] && closed(&tests[t], readout.width, &single, &tests[t + 1], step.transposed(), budget)?
             }
         };
     }
     let range = |t: usize| {
+        if !can_close {
+            let (field, width) = (Field::first(), form.width(t));
+            let columns = field.matrix(&Matrix::from_columns(&histories[t], width));
+            let mut echelon = Echelon::new(field, columns.width);
+            tests[t].iter().try_for_each(|test| {
+                budget.check().map(|()| _ = echelon.insert(&field.apply(&field.vector(test), &columns)))
+            })?;
+            return Ok(Range::between(count(echelon.rank()), count(width)));
+        }
         // Reduced bases have the same spans, and usually far shorter numbers.
         let reduced =
             |vectors: &[Sparse<Z>]| span::span(vectors, form.width(t), budget).map(|span| span.shorter_than(vectors));
@@ -87,7 +109,16 @@ pub fn psr(model: &Model, form: &ObservableForm, spans: &Spans, budget: &Budget)
             .map(|test| budget.check().map(|()| columns.apply(test)))
             .collect::<Decided<Vec<_>>>()?;
         let rank = span::rank(&products, columns.width, budget)?;
-        Ok(Range::between(count(rank), count(if is_complete { rank } else { form.width(t) })))
+        let upper = [
+            (forward[t] && backward[t], rank),
+            (forward[t], histories[t].len()),
+            (backward[t], tests[t].len()),
+            (true, form.width(t)),
+        ];
+        Ok(Range::between(
+            count(rank),
+            count(upper.into_iter().filter_map(|(is_proved, bound)| is_proved.then_some(bound)).min().unwrap_or(rank)),
+        ))
     };
     (0..form.levels()).map(range).collect()
 }

@@ -109,8 +109,9 @@ impl Analyze {
             .flatten()
             .try_for_each(|path| session.prepare_output(path, &self.model))?;
         let percent = working_percent(self.certificate.as_ref());
-        let searches = SECTIONS.into_iter().any(wants).then(|| session.budget_until(percent * 4 / 5, DEFAULT_BUDGET));
-        let settings = Settings { searches, ..self.choices.settings(&loaded.model, &self.reading, session)? };
+        let searches = SECTIONS.into_iter().any(wants).then(|| session.budget_until(percent * 9 / 10, DEFAULT_BUDGET));
+        let walks = names.is_empty().then(|| session.budget_until(percent / 4, DEFAULT_BUDGET));
+        let settings = Settings { searches, walks, ..self.choices.settings(&loaded.model, &self.reading, session)? };
         let analysis = Analysis::with(loaded.model, session.budget_until(percent, DEFAULT_BUDGET), settings);
         let request = Request {
             quantities: QUANTITIES.iter().filter(|quantity| wants(quantity.name)).collect(),

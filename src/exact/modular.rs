@@ -12,7 +12,13 @@ pub struct Field(pub u64);
 impl Field {
     /// The primes below 2^62, from the largest down.
     pub fn all() -> impl Iterator<Item = Self> {
-        (1..1u64 << 61).rev().map(|k| 2 * k + 1).filter(|&n| primal_check::miller_rabin(n)).map(Self)
+        let below = (1..Self::first().0 / 2).rev().map(|k| 2 * k + 1).filter(|&n| primal_check::miller_rabin(n));
+        std::iter::once(Self::first()).chain(below.map(Self))
+    }
+
+    /// The first of [`Self::all`].
+    pub const fn first() -> Self {
+        Self((1 << 62) - 57)
     }
 
     /// `a + b * c`.
@@ -100,5 +106,13 @@ impl Echelon {
 fn subtract(field: Field, from: &mut [u64], factor: u64, row: &[(usize, u64)]) {
     for (j, y) in row {
         from[*j] = field.add_product(from[*j], field.0 - factor, *y);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_first_modulus_is_prime() {
+        assert!(primal_check::miller_rabin(super::Field::first().0));
     }
 }

@@ -119,7 +119,7 @@ pub fn independent(vectors: &[Sparse<Z>], width: usize, budget: &Budget) -> Deci
 /// The span of any vectors.
 pub fn span(vectors: &[Sparse<Z>], width: usize, budget: &Budget) -> Decided<Subspace> {
     let basis: Vec<_> = independent(vectors, width, budget)?.into_iter().map(|i| &vectors[i]).collect();
-    Subspace::lift(&basis, width, Field::all().next().expect("there are primes"), budget)
+    Subspace::lift(&basis, width, Field::first(), budget)
 }
 
 /// The exact rank.

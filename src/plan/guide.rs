@@ -84,15 +84,6 @@ impl Guide {
                     .filter(|_| self.upper.iter().flatten().map(Vec::len).sum::<usize>() < MOST_ENTRIES),
                 Err(_) => turn.is_spent().then(|| started.elapsed() * 3),
             };
-            if std::env::var_os("TRACE").is_some() {
-                eprintln!(
-                    "level {} {:?} sizes {:?} slack {}",
-                    self.solved_from,
-                    started.elapsed(),
-                    self.lower[self.solved_from].iter().map(|l| l.plans.len()).collect_vec(),
-                    self.slack
-                );
-            }
         }
         // Bounds that are cut short stay valid: each level is replaced whole, and stands alone.
         if self.solved_from < before {

@@ -28,7 +28,7 @@ use guide::Guide;
 use num_traits::{One, Zero};
 use search::{Outcome, Search};
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 /// Searches recurse once for each step, and a worker may nest the jobs that it takes over.
 const STACK_BYTES: usize = 256 << 20;
@@ -74,7 +74,7 @@ impl<'a> Planner<'a> {
     fn run(mut self, budget: &Budget) -> Optimum {
         let horizon = self.process.horizon();
         let (mut slice, mut depth) = (Duration::from_micros(500), 0);
-        // The level at which the last search that ended was cut off, if the guide is solved there.
+        // Whether a search has met the levels that the guide has solved.
         let mut tight = false;
         while !self.is_exact() && !budget.is_spent() {
             let tolerance = self.tolerance();
@@ -84,12 +84,13 @@ impl<'a> Planner<'a> {
                 growing = guide.can_grow();
             }
             let solved = self.guide.as_ref().map_or(horizon - 1, Guide::solved_from);
-            let turn = budget.at_most(slice * if growing { 1 } else { 4 });
+            // Looking deeper pays when it is about to meet the solved levels, or when they are stuck.
+            let turn = budget.at_most(if growing { slice / if depth + 3 < solved { 4 } else { 1 } } else { slice * 4 });
             while !tight && self.pass(depth.min(solved), depth.min(solved), &turn) {
                 tight = depth >= solved;
                 depth += usize::from(!tight);
             }
-            let reach = if tight { horizon } else { depth.saturating_sub(2) };
+            let reach = if tight { horizon } else { 1 };
             if !self.search.is_full() {
                 self.pass(horizon, reach, &budget.at_most(slice));
             } else if tight && !growing {
@@ -111,19 +112,10 @@ impl<'a> Planner<'a> {
 
     /// One search from every root, and whether it ended.
     fn pass(&mut self, cutoff: usize, reach: usize, budget: &Budget) -> bool {
-        let started = Instant::now();
         if self.is_exact() {
             return false;
         }
         let found = self.search.roots(self.guide.as_ref(), cutoff, reach, budget);
-        if std::env::var_os("TRACE").is_some() {
-            eprintln!(
-                "pass {cutoff} {reach} ok={} {:?} solved={:?}",
-                found.is_ok(),
-                started.elapsed(),
-                self.guide.as_ref().map(Guide::solved_from)
-            );
-        }
         let Ok(found) = found else { return false };
         self.best.iter_mut().zip(found).for_each(|(best, found)| best.tighten(found));
         true

@@ -17,10 +17,12 @@ pub fn prune(vectors: &[u64], n: usize, tolerance: u64, budget: &Budget) -> Deci
     let floats: Vec<f64> = vectors.iter().map(|&x| x as i64 as f64).collect();
     let mut open = vec![true; vectors.len() / n];
     let (mut pruned, mut kept, mut gaps) = (Pruned { kept: Vec::new(), loss: 0 }, Vec::new(), Vec::new());
+    // A mixture that covered one candidate often covers the next.
+    let mut recent = Vec::new();
     for i in 0..open.len() {
         while open[i] {
             budget.check()?;
-            let keep = match examine(vector(i), &kept, tolerance, &mut gaps) {
+            let keep = match examine(vector(i), &kept, tolerance, &mut gaps, &mut recent) {
                 Finding::Covered(loss) => {
                     (open[i], pruned.loss) = (false, pruned.loss.max(loss));
                     break;
@@ -41,6 +43,13 @@ pub fn prune(vectors: &[u64], n: usize, tolerance: u64, budget: &Budget) -> Deci
     Ok(pruned)
 }
 
+/// Whole weights on kept vectors.
+type Mixture = Vec<(usize, i128)>;
+
+fn rounded(weights: &[(usize, f64)]) -> Mixture {
+    weights.iter().map(|(k, w)| (*k, (w.clamp(0.0, 1.0) * 2f64.powi(56)) as i128)).collect()
+}
+
 enum Finding {
     Covered(u64),
     BetterAt(Vec<f64>),
@@ -48,12 +57,16 @@ enum Finding {
     Unsure,
 }
 
-fn examine(candidate: &[u64], kept: &[u64], tolerance: u64, gaps: &mut Vec<f64>) -> Finding {
+fn examine(candidate: &[u64], kept: &[u64], tolerance: u64, gaps: &mut Vec<f64>, recent: &mut Mixture) -> Finding {
+    if confirm(candidate, kept, recent) == Some(0) {
+        return Finding::Covered(0);
+    }
     let n = candidate.len();
     let mut nearest: Option<(u64, usize)> = None;
     for (k, other) in kept.chunks_exact(n).enumerate().rev() {
         let loss = candidate.iter().zip(other).map(|(x, y)| x.saturating_sub(*y)).max().unwrap_or(0);
         if loss <= tolerance {
+            *recent = vec![(k, 1)];
             return Finding::Covered(loss);
         }
         nearest = Some(nearest.map_or((loss, k), |best| best.min((loss, k))));
@@ -64,18 +77,17 @@ fn examine(candidate: &[u64], kept: &[u64], tolerance: u64, gaps: &mut Vec<f64>)
         gaps.extend(other.iter().zip(candidate).map(|(y, x)| y.wrapping_sub(*x) as i64 as f64 / ONE as f64));
     }
     match game::solve(gaps, n, first, 0.9 * tolerance as f64 / ONE as f64) {
-        Proposal::Mixture(weights) => confirm(candidate, kept, &weights)
-            .filter(|&loss| loss <= tolerance)
-            .map_or(Finding::Unsure, Finding::Covered),
+        Proposal::Mixture(weights) => {
+            *recent = rounded(&weights);
+            confirm(candidate, kept, recent).filter(|&loss| loss <= tolerance).map_or(Finding::Unsure, Finding::Covered)
+        }
         Proposal::Belief(belief) => Finding::BetterAt(belief),
         Proposal::Unsure => Finding::Unsure,
     }
 }
 
 /// The most by which the candidate exceeds the mixture, rounded up, whatever weights are proposed.
-fn confirm(candidate: &[u64], kept: &[u64], weights: &[(usize, f64)]) -> Option<u64> {
-    let whole: Vec<(usize, i128)> =
-        weights.iter().map(|(k, w)| (*k, (w.clamp(0.0, 1.0) * 2f64.powi(56)) as i128)).collect();
+fn confirm(candidate: &[u64], kept: &[u64], whole: &Mixture) -> Option<u64> {
     let total = Some(whole.iter().map(|(_, w)| w).sum::<i128>()).filter(|total| (1..1 << 60).contains(total))?;
     let excess = |s: usize| {
         whole
@@ -103,8 +115,8 @@ mod tests {
 
     #[test]
     fn a_wrong_proposal_is_measured_not_believed() {
-        assert_eq!(confirm(&[6, 6], &[10, 0, 0, 10], &[(0, 0.5), (1, 0.5)]), Some(1));
-        assert_eq!(confirm(&[6, 6], &[10, 0, 0, 10], &[(0, f64::NAN), (1, -1.0)]), None);
+        assert_eq!(confirm(&[6, 6], &[10, 0, 0, 10], &rounded(&[(0, 0.5), (1, 0.5)])), Some(1));
+        assert_eq!(confirm(&[6, 6], &[10, 0, 0, 10], &rounded(&[(0, f64::NAN), (1, -1.0)])), None);
     }
 
     #[test]

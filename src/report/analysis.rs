@@ -46,7 +46,7 @@ impl Subject<'_> {
         };
         let (shown, note) = match value {
             Ok(value) if value.exact().is_none() => {
-                (style.number(value), "; a proved interval: a larger --budget may close it")
+                (style.interval(value, 14), "; a proved interval: a larger --budget may close it")
             }
             Ok(value) => (
                 style.number(value),

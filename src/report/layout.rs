@@ -32,7 +32,11 @@ impl Page {
 
     /// Text after `lead`, wrapped under its own start. Words and numbers are never broken.
     pub fn hang(&mut self, lead: &str, text: &str) {
-        let indent = " ".repeat(display_width(lead).min(WIDTH / 2));
+        self.wrap(lead, display_width(lead), text);
+    }
+
+    fn wrap(&mut self, lead: &str, indent: usize, text: &str) {
+        let indent = " ".repeat(indent);
         let options = textwrap::Options::new(WIDTH).initial_indent(lead).subsequent_indent(&indent).break_words(false);
         let options = options
             .word_splitter(textwrap::WordSplitter::NoHyphenation)
@@ -59,7 +63,9 @@ impl Page {
             for (cell, width) in row[..last].iter().zip(&widths) {
                 lead += &format!("{cell}{}  ", " ".repeat(width.saturating_sub(display_width(cell))));
             }
-            self.hang(&lead, &row[last]);
+            // A cell that starts far to the right goes on under the second column.
+            let indent = if display_width(&lead) > WIDEST_CELL + 4 { widths[0] + 6 } else { display_width(&lead) };
+            self.wrap(&lead, indent, &row[last]);
         }
     }
 

@@ -23,13 +23,13 @@ impl Style {
 
     /// A fraction with its decimal, a long one as its decimal alone, or an interval.
     pub fn number(&self, number: &Interval) -> String {
-        let Some(x) = number.exact() else { return self.interval(number) };
+        let Some(x) = number.exact() else { return self.interval(number, DIGITS + 1) };
         let rounded = decimal::nearest(x, DIGITS);
         match self.fraction(x) {
             Some(fraction) if x.is_integer() => fraction,
             Some(fraction) if decimal::exact(x).as_ref() == Some(&rounded) => format!("{fraction} = {rounded}"),
             Some(fraction) => format!("{fraction} ≈ {rounded}"),
-            None => format!("≈ {} (exact)", decimal::nearest(x, 2 * DIGITS)),
+            None => format!("≈ {} (exact)", decimal::nearest(x, DIGITS + 4)),
         }
     }
 
@@ -40,18 +40,19 @@ impl Style {
                 .fraction(x)
                 .filter(|text| self.fractions || text.len() <= 7)
                 .unwrap_or_else(|| format!("≈{}", decimal::nearest(x, 4))),
-            None if self.fractions => self.interval(number),
+            None if self.fractions => self.number(number),
             None => format!("[{}, {}]", decimal::below(number.lower(), 3), decimal::above(number.upper(), 3)),
         }
     }
 
     /// Both ends rounded outwards, with enough digits to show how close they are.
-    fn interval(&self, number: &Interval) -> String {
+    pub fn interval(&self, number: &Interval, most: usize) -> String {
         let (lower, upper) = (number.lower(), number.upper());
         if self.fractions {
             return format!("[{lower}, {upper}]");
         }
-        let digits = (4..=12).find(|&n| decimal::nearest(lower, n - 2) != decimal::nearest(upper, n - 2)).unwrap_or(12);
+        let digits =
+            (4..=most).find(|&n| decimal::nearest(lower, n - 2) != decimal::nearest(upper, n - 2)).unwrap_or(most);
         format!("[{}, {}]", decimal::below(lower, digits), decimal::above(upper, digits))
     }
 }

@@ -44,6 +44,13 @@ impl Basis {
         Self::close(&[], Some((self, step, Direction::Forward)), step.dimensions[1], budget)
     }
 
+    /// Independent histories one step longer. They are chosen modulo a prime and not proved to span.
+    pub fn forward_unproved(&self, step: &Operators, budget: &Budget) -> Decided<Self> {
+        let (field, width, mut members) = (Field::first(), step.dimensions[1], Vec::new());
+        self.extend(step, Direction::Forward, field, &mut Echelon::new(field, width), &mut members, budget)?;
+        Ok(Self { short: members.iter().map(|(_, vector)| vector.clone()).collect(), members, width })
+    }
+
     /// The span of the seeds and of the tests that begin one step earlier.
     pub fn backward(&self, step: &Operators, seeds: &[(Trace, Sparse<Z>)], budget: &Budget) -> Decided<Self> {
         Self::close(seeds, Some((self, step, Direction::Backward)), step.dimensions[0], budget)
@@ -151,9 +158,14 @@ fn follow(first: Basis, steps: &[Arc<Operators>], budget: &Budget) -> Decided<Ve
     Ok(bases)
 }
 
+/// The empty history.
+pub fn start(form: &ObservableForm, budget: &Budget) -> Decided<Basis> {
+    Basis::of(vec![(Trace::default(), form.start.clone())], form.width(0), budget)
+}
+
 /// For each level, the histories that end in an action.
 pub fn histories(form: &ObservableForm, budget: &Budget) -> Decided<Vec<Basis>> {
-    follow(Basis::of(vec![(Trace::default(), form.start.clone())], form.width(0), budget)?, &form.steps, budget)
+    follow(start(form, budget)?, &form.steps, budget)
 }
 
 /// For the first step and each update after it, the histories that end in an observation.

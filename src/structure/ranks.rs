@@ -12,6 +12,7 @@ use std::sync::Arc;
 /// The system-dynamics matrix of one level.
 #[derive(Debug)]
 pub struct Level {
+    /// They span the predictive states, though perhaps not all of the level's vectors.
     pub histories: Basis,
     pub tests: Basis,
     /// The members of each basis that make a nonsingular block of the full rank.
@@ -41,6 +42,19 @@ impl Level {
 
 /// The matrices of all levels.
 pub fn levels(form: &ObservableForm, budget: &Budget) -> Decided<Vec<Level>> {
+    let (tests, mut histories) = (closure::tests(form, budget)?, vec![closure::start(form, budget)?]);
+    for step in &form.steps {
+        histories.push(histories[histories.len() - 1].forward_unproved(step, budget)?);
+    }
+    // Where these histories already tell all tests apart, the rank is proved. Up to the last level
+    // where they do not, their span must be proved too, which costs far more on large models.
+    let mut open = tests.len();
+    while open > 0 && modular_rank(&tests[open - 1], &histories[open - 1], budget)? == tests[open - 1].dimension() {
+        open -= 1;
+    }
+    for t in 1..open {
+        histories[t] = histories[t - 1].forward(&form.steps[t - 1], budget)?;
+    }
     let level = |(histories, tests): (Basis, Basis)| {
         let rank = pairing_rank(&tests, &histories, tests.dimension().min(histories.dimension()), budget)?;
         for field in Field::all() {
@@ -54,7 +68,15 @@ pub fn levels(form: &ObservableForm, budget: &Budget) -> Decided<Vec<Level>> {
         }
         unreachable!("only finitely many primes divide a minor")
     };
-    closure::histories(form, budget)?.into_iter().zip(closure::tests(form, budget)?).map(level).collect()
+    histories.into_iter().zip(tests).map(level).collect()
+}
+
+/// At most the rank of the inner products of two spans.
+fn modular_rank(tests: &Basis, histories: &Basis, budget: &Budget) -> Decided<usize> {
+    let field = Field::first();
+    let residues = |basis: &Basis| basis.short.iter().map(|vector| field.vector(vector)).collect();
+    let block = modular_pairing(field, residues(tests), residues(histories), tests.width, budget)?;
+    Ok(independent_rows(field, &block, budget)?.len())
 }
 
 fn modular_pairing(
@@ -82,10 +104,7 @@ fn independent_rows(field: Field, matrix: &Matrix<u64>, budget: &Budget) -> Deci
 
 /// The rank of the inner products of two spans, which is known to be at most `most`.
 fn pairing_rank(tests: &Basis, histories: &Basis, most: usize, budget: &Budget) -> Decided<usize> {
-    let field = Field::all().next().expect("there are primes");
-    let residues = |basis: &Basis| basis.short.iter().map(|vector| field.vector(vector)).collect();
-    let block = modular_pairing(field, residues(tests), residues(histories), tests.width, budget)?;
-    if independent_rows(field, &block, budget)?.len() == most {
+    if modular_rank(tests, histories, budget)? == most {
         return Ok(most);
     }
     // A deficit is proved by the relations among the columns, so the smaller span gives them.

@@ -123,7 +123,7 @@ fn choose(states: &States, gram: &Gram, mass: &impl Fn(&Sparse<Z>) -> Z, budget:
         order.splice(0..0, frame.basis);
     }
     // Floats cannot tell independence; where they fail, the core histories fill in.
-    let field = Field::all().next().expect("there are primes");
+    let field = Field::first();
     let (metric, mut echelon) = (field.matrix(&gram.matrix), Echelon::new(field, gram.matrix.width));
     let is_new = |i: &usize| echelon.insert(&field.apply(&field.vector(&states.members[*i].1), &metric));
     let chosen = order.into_iter().chain(0..states.rank).filter(is_new).take(states.rank).collect_vec();

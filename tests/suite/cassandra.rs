@@ -1,0 +1,177 @@
+//! The Cassandra format as people write it. In the inputs, `;` is a line break.
+
+use crate::command::{Scratch, json, output, q, refused, run, value};
+use serde_json::{Value, json};
+
+const HEADER: &str = "discount: 1; values: reward; states: 2; actions: 1; observations: 2";
+
+fn lines(text: &str) -> String {
+    text.replace("; ", "\n")
+}
+
+fn file(body: &str) -> String {
+    lines(&format!("{HEADER}; {body}"))
+}
+
+fn converted(text: &str) -> Value {
+    serde_json::from_str(&output("convert -", text)).unwrap()
+}
+
+#[test]
+fn a_reward_on_the_outcome_is_averaged_and_survives_conversion() {
+    let text = file(
+        "start: 1 0; T: 0 uniform; O: 0 uniform; R: 0 : 0 : 0 : 0 8; R: 0 : 0 : 0 : 1 4; R: 0 : 0 : 1 : 0 -2; R: 0 : 0 : 1 : 1 2",
+    );
+    let as_json = output("convert -", &text);
+    let back = output("convert - --to cassandra", &as_json);
+    for model in [
+        &text,
+        &as_json,
+        &back,
+        &file("start: 0; T: 0 uniform; O: 0 uniform; R: 0 : 0; 8 4; -2 2"),
+        &file("start: 0; T: 0 uniform; O: 0 uniform; R: 0 : 0 : 0 8 4; R: 0 : 0 : 1 -2 2"),
+    ] {
+        assert_eq!(value("--horizon 1", model), q("3"));
+    }
+    assert_eq!(output("convert -", &back), as_json);
+}
+
+#[test]
+fn rows_that_nearly_sum_to_one_are_repaired_with_one_warning_unless_strict() {
+    let text = lines(
+        "discount: 1; values: reward; states: 2; actions: 1; observations: 12; T: 0 identity; O: 0 : * : * 0.083333; R: * : * : * : * 1",
+    );
+    assert_eq!(value("--horizon 2", &text), q("2"));
+    let warnings = run("value -", &text).err;
+    assert!(warnings.lines().count() == 1 && warnings.contains("2 rows") && warnings.contains("4e-6"), "{warnings}");
+    refused("value - --strict", &text, &["line 7", "0.999996"]);
+}
+
+#[test]
+fn a_later_entry_wins_even_if_it_is_zero_or_less_specific() {
+    let header = "discount: 0.5; values: reward; actions: 1; observations: 2; states: live done; start: live; T: 0 : * : done 1; O: 0 uniform";
+    assert_eq!(value("--horizon 3", &lines(&format!("{header}; R: * : * : * : * 1; R: * : done : * : * 0"))), q("1"));
+    assert_eq!(value("--horizon 3", &lines(&format!("{header}; R: * : done : * : * 0; R: * : * : * : * 1"))), q("7/4"));
+    let table = converted(&file(
+        "T: 0 : 0 : 1 0.7; T: * identity; T: 0 : 1 : 1 0; T: 0 : 1 : 0 1; T: 0 : 1 : 0 1; O: 0 uniform",
+    ));
+    assert_eq!(table["transition"], json!([[["1", "0"], ["1", "0"]]]));
+}
+
+#[test]
+fn every_form_of_start_is_read() {
+    let start = |line: &str| {
+        converted(&lines(&format!(
+            "states: a b-2 c_3; actions: 1; observations: 1; {line}; T: * uniform; O: * uniform"
+        )))["initial"]
+            .clone()
+    };
+    for line in ["", "start: uniform", "start: 1/3 1/3 1/3"] {
+        assert_eq!(start(line), json!(["1/3", "1/3", "1/3"]));
+    }
+    for line in ["start: b-2", "start: 1", "start: 0 1 0", "start: 0. +1 .0", "start exclude: a 2", "start:; 0 10e-1 0"]
+    {
+        assert_eq!(start(line), json!(["0", "1", "0"]), "{line}");
+    }
+    for line in ["start include: a c_3", "start include : 0 2 2", "start: a c_3", "start exclude: b-2"] {
+        assert_eq!(start(line), json!(["1/2", "0", "1/2"]), "{line}");
+    }
+}
+
+#[test]
+fn reset_identity_extra_colons_shared_names_and_costs_are_read() {
+    let text = lines(
+        "values: cost; observations: goal T; actions: R; states: T goal; start: 0.25 0.75; T:R:T reset; T : 0 : goal : 1 : 1.0; O: R identity; R: R : T : * : goal : 4",
+    );
+    let model = converted(&text);
+    assert_eq!(
+        (&model["transition"], &model["emission"]),
+        (&json!([[["1/4", "3/4"], ["0", "1"]]]), &json!([["1", "0"], ["0", "1"]]))
+    );
+    assert_eq!(value("--horizon 1", &text), q("1/4"));
+    assert!(run("value -", &text).err.contains("no `discount:`"));
+    let choice = |values: &str| {
+        lines(&format!(
+            "values: {values}; states: 1; actions: 2; observations: 1; T: * identity; O: * uniform; R: 0 : * : * : * 2; R: 1 : * : * : * 3"
+        ))
+    };
+    assert_eq!([value("", &choice("cost")), value("", &choice("reward"))], [q("10"), q("15")]);
+}
+
+#[test]
+fn a_file_as_people_save_it_gives_the_same_model() {
+    let (scratch, clean) = (Scratch::new(), output("convert tiger --to cassandra", ""));
+    let expected = converted(&clean);
+    let utf16: Vec<u8> = "\u{feff}".encode_utf16().chain(clean.encode_utf16()).flat_map(u16::to_le_bytes).collect();
+    let shouted = clean
+        .replace("T:", "t:")
+        .replace("discount", "DISCOUNT")
+        .replace("uniform", "Uniform")
+        .replace(": listen :", ": LISTEN :");
+    let commented =
+        [b"# caf\xe9\n".as_slice(), clean.replace(" : ", "\t:\n# \u{201c}note\u{201d}\n").as_bytes()].concat();
+    for bytes in [
+        clean.replace('\n', "\r\n").into_bytes(),
+        format!("\u{feff}{clean}").into_bytes(),
+        clean.replace('\n', "\r").into_bytes(),
+        utf16,
+        shouted.into_bytes(),
+        commented,
+    ] {
+        assert_eq!(json(&format!("convert {}", scratch.write("saved.pomdp", bytes)), ""), expected);
+    }
+}
+
+#[test]
+fn the_default_horizon_is_stated_and_a_given_one_is_kept() {
+    let text = file("T: 0 identity; O: 0 uniform; R: * : * : * : * 1");
+    assert!(output("value -", &text).contains("horizon 5 (the default"));
+    assert_eq!(value("", &output("convert - --horizon 7 --to cassandra", &text)), q("7"));
+}
+
+#[test]
+fn faults_name_the_file_the_line_and_the_cause() {
+    let scratch = Scratch::new();
+    for (body, line, cause) in [
+        ("T: 0; 1.6 1.6; 0 1; O: 0 uniform", 7, "sums to 3.2"),
+        ("start: 0 0; T: 0 identity; O: 0 uniform", 6, "sums to 0"),
+        ("start exclude: 0 1; T: 0 identity; O: 0 uniform", 6, "sums to 0"),
+        ("T: 0 identity; O: 0 uniform; hello world", 8, "`hello`"),
+        ("T: 0 identity; O: 0 uniform; Q: 1", 8, "unknown statement"),
+        ("T: 0; 1 0; 0 1 0; O: 0 uniform", 8, "too many numbers"),
+        ("T: 0; 1 0; 0; O: 0 uniform", 8, "3 numbers, but needs 4"),
+        ("T: 0; 1.5 -0.5; 0 1; O: 0 uniform", 7, "negative"),
+        ("T: 0 : 2 : 0 1", 6, "out of range"),
+        ("T: go identity", 6, "unknown action"),
+        ("T: 0 identity", 6, "without the observation row"),
+        ("T: 0 identity; OO: 0 : 0 : 0 0 1", 7, "`OO:`"),
+        ("costs: 1", 6, "`costs:`"),
+        ("states: 3", 6, "given twice"),
+        ("T: 0 : 0 : 0 1e99999999999", 6, "limit"),
+        ("T: 0 : 0 : 0 0,5", 6, "not a number"),
+        ("R: 0 : 0 :", 6, "the file ends"),
+    ] {
+        refused(
+            &format!("value {}", scratch.write("bad.pomdp", file(body))),
+            "",
+            &[&format!("bad.pomdp, line {line}:"), cause],
+        );
+    }
+    refused("value -", &lines("states: 2; actions: 1; T: 0 identity"), &["line 3", "`observations:` is missing"]);
+    refused("value -", "", &["standard input", "`states:` is missing"]);
+    refused("value -", "discount: 1.5", &["from 0 to 1"]);
+}
+
+#[test]
+fn sizes_past_the_limits_are_refused_before_tables_are_made() {
+    for header in [
+        "states: 99999999999999999999999",
+        "states: 100001",
+        "states: 100000; actions: 100000",
+        "states: 100000; actions: 1; observations: 1; T: * uniform; O: * uniform",
+    ] {
+        refused("value -", &lines(header), &["line", "limit"]);
+    }
+    refused("value tiger --horizon 1001", "", &["horizon", "1000"]);
+    refused("model dense states=50000", "", &["limit"]);
+}

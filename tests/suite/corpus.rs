@@ -1,0 +1,75 @@
+//! Public Cassandra files with reference values. `POMCHECK_CORPUS` names their folder.
+
+use crate::command::{ends, exact, json, output, q, refused, value};
+use num_traits::Signed;
+
+fn path(name: &str) -> String {
+    format!("{}/{name}", std::env::var("POMCHECK_CORPUS").expect("POMCHECK_CORPUS names the folder"))
+}
+
+/// File, horizon and value.
+fn rows(table: &str) -> Vec<(String, usize, pomcheck::Q)> {
+    let text = std::fs::read_to_string(path(table)).unwrap();
+    let cells = text.lines().skip(1).map(|line| line.split('\t').collect::<Vec<_>>());
+    cells.map(|cells| (cells[0].to_owned(), cells[1].parse().unwrap(), q(cells[2]))).collect()
+}
+
+#[test]
+#[ignore = "needs the corpus"]
+fn every_exact_value_is_matched() {
+    for (file, horizon, expected) in rows("values-exact.tsv") {
+        assert_eq!(
+            exact(&json(&format!("value {} --horizon {horizon}", path(&file)), "")["value"]),
+            expected,
+            "{file} at {horizon}"
+        );
+    }
+}
+
+#[test]
+#[ignore = "needs the corpus"]
+fn every_floating_point_value_up_to_horizon_ten_is_matched() {
+    for (file, horizon, expected) in rows("values.tsv").into_iter().filter(|row| row.1 <= 10) {
+        // The reference solver uses these files' rows as written, without dividing by their sums.
+        let is_repaired = ["1d", "4x4.95", "aloha.10", "TagAvoid"].contains(&file.trim_end_matches(".pomdp"));
+        let tolerance = q(if is_repaired { "1e-4" } else { "1e-7" }) * expected.abs().max(q("1"));
+        let found = ends(&json(&format!("value {} --horizon {horizon}", path(&file)), "")["value"]);
+        assert!(found.iter().all(|end| (end - &expected).abs() <= tolerance), "{file} at {horizon}");
+    }
+}
+
+#[test]
+#[ignore = "needs the corpus"]
+fn valid_files_convert_both_ways_and_the_two_others_are_refused() {
+    let files: Vec<_> = rows("values.tsv").into_iter().filter(|row| row.1 == 1).map(|row| path(&row.0)).collect();
+    for file in &files {
+        let as_json = output(&format!("convert {file}"), "");
+        assert_eq!(output("convert - --strict", &output("convert - --to cassandra", &as_json)), as_json, "{file}");
+        assert_eq!(value("--horizon 2", &as_json), exact(&json(&format!("value {file} --horizon 2"), "")["value"]));
+    }
+    assert_eq!(files.len(), 34);
+    refused(&format!("value {}", path("ejs7.pomdp")), "", &["line 22", "action 1 and state 1", "sums to 1.1"]);
+    refused(&format!("value {}", path("floatreset.pomdp")), "", &["line 41", "`OO:`"]);
+}
+
+#[test]
+#[ignore = "needs the corpus"]
+fn classical_ranks_are_those_of_other_tools() {
+    for (file, rank) in [
+        ("tiger.95", 2),
+        ("paint.95", 2),
+        ("4x3.95", 10),
+        ("cheese.95", 11),
+        ("network", 7),
+        ("shuttle.95", 7),
+        ("hallway", 57),
+        ("aloha.10", 10),
+        ("hallway2", 89),
+    ] {
+        assert_eq!(
+            json(&format!("analyze {}.pomdp --only classical_rank", path(file)), "")["classical_rank"],
+            rank,
+            "{file}"
+        );
+    }
+}

@@ -1,0 +1,38 @@
+//! A stored file of each format version, which every later release must open whole.
+
+use crate::command::{exact, json, output, q, run};
+
+#[test]
+fn pomdp_1() {
+    let path = "tests/fixtures/pomdp-1.json";
+    assert_eq!(exact(&json(&format!("value {path} --horizon 3"), "")["value"]), q("11549/5000"));
+    assert_eq!(output(&format!("convert {path}"), ""), include_str!("../fixtures/pomdp-1.json"));
+}
+
+#[test]
+fn psr_1_and_tests_1() {
+    assert_eq!(output("convert tests/fixtures/psr-1.json", ""), include_str!("../fixtures/psr-1.json"));
+    let found = json("analyze tests/fixtures/psr-1.json --tests tests/fixtures/tests-1.json --only value,alpha", "");
+    assert_eq!([exact(&found["value"]), exact(&found["alpha"])], [q("1"), q("1/3")]);
+}
+
+#[test]
+fn policy_1_as_a_table_and_as_a_graph() {
+    for form in ["table", "graph"] {
+        assert_eq!(
+            exact(&json(&format!("value tiger --horizon 3 --policy tests/fixtures/policy-1-{form}.json"), "")["value"]),
+            q("11549/5000")
+        );
+    }
+}
+
+#[test]
+fn certificate_1() {
+    let found = json("verify tests/fixtures/certificate-1.json", "");
+    assert!(found["valid"] == true && found["proves"].as_object().unwrap().len() == 5);
+}
+
+#[test]
+fn witness_1() {
+    assert_eq!(run("check --replay tests/fixtures/witness-1.json", "").code, 1);
+}

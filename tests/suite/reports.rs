@@ -1,0 +1,111 @@
+//! Text, tables, pages and sweeps.
+
+use crate::command::{Scratch, exact, json, output, q, refused};
+
+/// A model whose names are markup in one format or another.
+fn awkward() -> String {
+    let model = output("model lock horizon=3", "").replace("\"good\"", "\"<b>_%&$\"").replace("\"bad\"", "\"=1+1\"");
+    model.replace("\"dummy\"", r#""a|b\\c \u001b[31m \"q\" 雪""#)
+}
+
+#[test]
+fn the_readme_shows_the_real_report() {
+    let report = output("analyze tiger --budget 600", "");
+    let shown = include_str!("../../README.md").split("```text\n").nth(1).unwrap().split("```").next().unwrap();
+    assert_eq!(report, shown);
+}
+
+#[test]
+fn every_command_has_help_with_an_example() {
+    for command in
+        ["", "analyze", "value", "check", "claims", "bounds", "lower-bound", "sweep", "verify", "model", "convert"]
+    {
+        assert!(
+            output(&format!("{command} --help"), "")
+                .split("Example")
+                .nth(1)
+                .is_some_and(|rest| rest.contains(&format!("pomcheck {command}"))),
+            "{command}"
+        );
+    }
+}
+
+#[test]
+fn long_fractions_come_only_on_request() {
+    let whole = exact(&json("value tiger --horizon 20", "")["value"]).to_string();
+    let brief = output("value tiger --horizon 20", "");
+    assert!(
+        !brief.contains(&whole)
+            && brief.contains("11.8795687")
+            && output("value tiger --horizon 20 --fractions", "").contains(&whole)
+    );
+}
+
+#[test]
+fn names_stay_text_in_every_format() {
+    let (scratch, model) = (Scratch::new(), awkward());
+    let table =
+        |format: &str| output(&format!("analyze - --only alpha,gamma,decodable_length --format {format}"), &model);
+    assert!(!table("text").contains('\u{1b}'));
+    assert!(table("latex").contains(r"$<$b$>$\_\%\&\$") && table("latex").contains("[U+96EA]"));
+    assert!(table("markdown").contains(r"\<b\>\_%\&\$") && table("markdown").contains(r"a\|b\\c"));
+    let rows: Vec<_> = csv::Reader::from_reader(table("csv").as_bytes()).records().map(Result::unwrap).collect();
+    assert!(
+        rows.iter().flatten().any(|cell| cell.contains("=1+1"))
+            && !rows.iter().flatten().any(|cell| cell.starts_with('='))
+    );
+    output(&format!("analyze - --html {}", scratch.path("page.html")), &model);
+    let page = scratch.read("page.html");
+    assert!(
+        page.contains("&lt;b&gt;_%&amp;$")
+            && !page.contains("<b>")
+            && !page.contains("<script")
+            && !page.contains("href")
+            && !page.contains("src=")
+    );
+    assert!(
+        ["Core matrices", "<svg", "crane.lemma-16", "crane.theorem-1.explicit"].iter().all(|part| page.contains(part))
+    );
+}
+
+#[test]
+fn a_sweep_tabulates_and_plots() {
+    let scratch = Scratch::new();
+    let table = output(
+        &format!("sweep lock --over p=1/10..3/10:1/10 --show alpha,psr_rank --svg {}", scratch.path("p.svg")),
+        "",
+    );
+    assert_eq!(
+        table,
+        "p,alpha_lower,alpha_upper,psr_rank_lower,psr_rank_upper,undecided\n0.1,0.1,0.1,2,2,\n0.2,0.2,0.2,2,2,\n0.3,0.3,0.3,2,2,\n"
+    );
+    assert_eq!(scratch.read("p.svg").matches("<circle").count(), 6);
+    let windows = json("sweep tests/cases/lock.json --over L=1,2,4 --show belief_error", "");
+    assert_eq!([0, 1, 2].map(|i| exact(&windows["points"][i]["belief_error"])), ["9/10", "81/100", "0"].map(q));
+    let huge = json(
+        &format!(
+            "sweep H=300 d=2 F=9 --over L=1..256:x4 --over A=2,10 --show porl2.theorem-5 --svg {}",
+            scratch.path("b.svg")
+        ),
+        "",
+    );
+    assert_eq!(
+        huge["points"][9]["porl2.theorem-5"],
+        json("bounds H=300 d=2 F=9 L=256 A=10", "")["bounds"][0]["episodes"]
+    );
+    assert!(scratch.read("b.svg").contains("1e500"));
+}
+
+#[test]
+fn a_bad_sweep_is_refused() {
+    for (arguments, cause) in [
+        ("lock --over q=1..2 --show alpha", "`q`"),
+        ("lock --over p=1..3 --show alpha", "at p=2"),
+        ("lock --over p=3..1 --show alpha", "does not rise"),
+        ("lock --over seed=1..1e9 --show alpha", "limit"),
+        ("lock --over p=1 --show alfa", "did you mean `alpha`"),
+        ("--over H=1..3 --show alpha", "needs a model"),
+    ] {
+        refused(&format!("sweep {arguments}"), "", &[cause]);
+    }
+}
