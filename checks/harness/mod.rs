@@ -3,6 +3,8 @@
 
 mod case;
 mod data;
+mod form;
+mod report;
 mod run;
 mod shrink;
 mod sides;
@@ -10,7 +12,8 @@ mod sides;
 pub use case::Case;
 pub(crate) use data::instance;
 pub use data::{Data, Instance};
-pub use run::{Form, Report, Verdict, Witness, replay};
+pub use form::{Form, replay};
+pub use report::{Report, Verdict, Witness};
 pub use sides::{Checked, Comparison, Relation, Sides, Stop, require};
 
 use crate::Rng;

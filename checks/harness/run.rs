@@ -1,16 +1,15 @@
-//! Running a check on many instances, and what comes of it.
+//! Evaluating instances of one type, and shrinking those that violate.
 
-use super::{Case, Check, Checked, Comparison, Data, Evaluate, FromModel, Instance, Sides, Stop, Variant};
+use super::report::{Report, Verdict, Witness};
+use super::{Case, Checked, Data, Evaluate, FromModel, Instance, Sides, Stop};
 use crate::analysis::Analysis;
 use crate::budget::Budget;
-use crate::claims::{Claim, Status};
-use crate::error::{Result, unknown};
-use crate::format::json::{self, Node};
+use crate::error::Result;
+use crate::format::json::Node;
 use crate::{Rng, seeded};
 use rayon::prelude::*;
-use serde_json::{Value, json};
+use serde_json::Value;
 
-const WITNESS_FORMAT: &str = "witness/1";
 /// Instances drawn around a user's model.
 const DRAWS: usize = 3;
 /// Instances tried while one witness is shrunk.
@@ -18,114 +17,8 @@ const SHRINK_TRIALS: usize = 1500;
 /// Instances generated at a time.
 const BATCH: usize = 512;
 
-/// What a check found.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-#[non_exhaustive]
-pub enum Verdict {
-    /// No instance met the hypotheses.
-    HypothesisNotMet,
-    /// It held on every instance that met the hypotheses, and there was one. That is not a proof.
-    Holds,
-    /// It was not violated, but some instance was not finished.
-    Undecided,
-    /// Some instance meets the hypotheses and breaks the conclusion.
-    Violated,
-}
-
-impl Verdict {
-    /// The name used in JSON.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::HypothesisNotMet => "hypothesis-not-met",
-            Self::Holds => "holds",
-            Self::Undecided => "undecided",
-            Self::Violated => "violated",
-        }
-    }
-}
-
-/// An instance, and the two sides on it.
-#[derive(Clone, Debug)]
-pub struct Witness {
-    pub sides: Comparison,
-    pub instance: Value,
-}
-
-/// The result of checking one statement.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Report {
-    /// The statement.
-    pub claim: &'static Claim,
-    /// What was found.
-    pub verdict: Verdict,
-    /// The instances that met the hypotheses and were decided.
-    pub tested: usize,
-    /// Why the verdict is what it is, or how the statement was read.
-    pub detail: Option<String>,
-    pub(crate) variant: Option<Variant>,
-    /// The instances that were tried.
-    pub(crate) instances: usize,
-    pub(crate) witness: Option<Witness>,
-    /// The inequality that held with the largest ratio of left to right.
-    pub(crate) tightest: Option<Witness>,
-    /// How many of the tested instances were simulated, and with what confidence.
-    pub(crate) statistical: Option<(usize, String)>,
-    /// The verdict goes against the claim's recorded status.
-    pub(crate) contradicts: bool,
-}
-
-impl Report {
-    /// The counterexample as a `witness/1` file, which `pomcheck check --replay` reads.
-    pub fn witness_file(&self) -> Option<String> {
-        let mut file = json!({"format": WITNESS_FORMAT, "claim": self.claim.id});
-        if let Some(variant) = self.variant {
-            file["variant"] = variant.name.into();
-        }
-        file["instance"] = self.witness.as_ref()?.instance.clone();
-        Some(json::pretty(&file))
-    }
-
-    /// Counts one instance. `instance` is asked for only if it is to be kept.
-    fn record(&mut self, (sides, end): Trial, instance: impl Fn() -> Value) {
-        let (verdict, detail) = match (end, &sides.overlap) {
-            (Err(Stop::HypothesisNotMet(why)), _) => (Verdict::HypothesisNotMet, Some(why)),
-            _ if sides.violation.is_some() => (Verdict::Violated, sides.note),
-            (Err(Stop::Undecided(why)), _) => (Verdict::Undecided, Some(why.to_string())),
-            (Ok(()), Some(overlap)) => {
-                (Verdict::Undecided, Some(format!("the enclosures of the two sides overlap: {}", overlap.at)))
-            }
-            _ if sides.comparisons == 0 => {
-                (Verdict::HypothesisNotMet, Some("it says nothing about this instance".to_owned()))
-            }
-            _ => (Verdict::Holds, sides.note),
-        };
-        if verdict > self.verdict || self.instances == 0 {
-            (self.verdict, self.detail) = (verdict, detail);
-        } else if verdict == Verdict::Holds && self.verdict == verdict && self.detail != detail {
-            self.detail = None;
-        }
-        self.instances += 1;
-        if !matches!(verdict, Verdict::Holds | Verdict::Violated) {
-            return;
-        }
-        self.tested += 1;
-        if let Some(confidence) = sides.confidence {
-            self.statistical.get_or_insert((0, confidence)).0 += 1;
-        }
-        let ratio = |sides: &Comparison| sides.ratio().map(|ratio| ratio.lower().clone());
-        match (sides.violation, sides.tightest) {
-            (Some(sides), _) => drop(self.witness.get_or_insert_with(|| Witness { sides, instance: instance() })),
-            (_, Some((_, sides))) if ratio(&sides) > self.tightest.as_ref().and_then(|best| ratio(&best.sides)) => {
-                self.tightest = Some(Witness { sides, instance: instance() });
-            }
-            _ => {}
-        }
-    }
-}
-
 /// The comparisons made on an instance, and how they ended.
-type Trial = (Sides, Checked);
+pub(super) type Trial = (Sides, Checked);
 
 fn trial<T>(evaluate: &Evaluate<T>, instance: &T, budget: &Budget) -> Trial {
     let mut sides = Sides::default();
@@ -245,106 +138,4 @@ impl<I: Instance> Runner for Typed<I> {
             }
         }
     }
-}
-
-/// A statement, or one of its false variants, ready to run.
-#[derive(Clone, Copy)]
-pub struct Form<'a> {
-    pub check: &'a Check,
-    pub variant: Option<Variant>,
-    pub(super) runner: &'a dyn Runner,
-}
-
-impl Form<'_> {
-    fn is_known_false(&self) -> bool {
-        self.variant.is_some() || self.check.claim.status == Status::FalseAsPrinted
-    }
-
-    /// `is_given` says that the instance is the user's, which need not satisfy an assumption.
-    fn run(&self, is_given: bool, fill: impl FnOnce(&mut Report)) -> Report {
-        let claim = self.check.claim;
-        let mut report = Report {
-            claim,
-            verdict: Verdict::HypothesisNotMet,
-            tested: 0,
-            detail: Some("no instance was tried".to_owned()),
-            variant: self.variant,
-            instances: 0,
-            witness: None,
-            tightest: None,
-            statistical: None,
-            contradicts: false,
-        };
-        fill(&mut report);
-        let may_fail = self.is_known_false() || is_given && claim.status == Status::Predicate;
-        report.contradicts |= report.verdict == Verdict::Violated && !may_fail;
-        report
-    }
-
-    pub fn on_random(&self, count: usize, seed: u64, budget: &Budget) -> Report {
-        self.run(false, |report| self.runner.random(report, count, seed, budget))
-    }
-
-    pub fn on_model(&self, analysis: &Analysis, seed: u64, budget: &Budget) -> Report {
-        self.run(true, |report| self.runner.model(report, analysis, seed, budget))
-    }
-
-    /// The instances of the stored witnesses for this form.
-    fn stored(&self) -> impl Iterator<Item = Node<'static>> {
-        let files = self.check.claim.witnesses().map(|text| {
-            parse(text)
-                .unwrap_or_else(|fault| panic!("a stored witness of {} is malformed: {fault}", self.check.claim.id))
-        });
-        files.filter(|(form, _)| form.variant.map(|v| v.name) == self.variant.map(|v| v.name)).map(|(_, node)| node)
-    }
-
-    fn add_stored(&self, report: &mut Report, node: Node, budget: &Budget) {
-        self.runner
-            .file(report, node, budget)
-            .unwrap_or_else(|fault| panic!("a stored witness of {} is malformed: {fault}", self.check.claim.id));
-    }
-
-    #[cfg(test)]
-    pub fn on_each_stored(&self, budget: &Budget) -> Vec<Report> {
-        self.stored().map(|node| self.run(false, |report| self.add_stored(report, node, budget))).collect()
-    }
-
-    /// The stored witnesses, and then `count` generated instances. A stored witness is the one shown.
-    pub fn by_default(&self, count: usize, seed: u64, budget: &Budget) -> Report {
-        self.run(false, |report| {
-            self.stored().for_each(|node| self.add_stored(report, node, budget));
-            self.runner.random(report, count, seed, budget);
-            report.contradicts = self.is_known_false() && report.verdict < Verdict::Undecided;
-        })
-    }
-}
-
-/// The form that a witness file names, and its instance.
-fn parse(text: &str) -> Result<(Form<'static>, Node<'_>)> {
-    let node = Node::parse(text.trim_start_matches('\u{feff}'))?;
-    node.format(&[WITNESS_FORMAT])?;
-    let fields = node.fields(&["format", "comment", "claim", "variant", "instance"])?;
-    let id = fields.need("claim")?;
-    let check = crate::checks::find(&id.text()?).map_err(|cause| id.error(cause))?;
-    let form = match fields.get("variant") {
-        Some(name) => check.variant(&name.text()?).map_err(|cause| name.error(cause))?,
-        None => check.statement(),
-    };
-    Ok((form, fields.need("instance")?))
-}
-
-impl Check {
-    pub fn variant(&self, name: &str) -> std::result::Result<Form<'_>, String> {
-        let found =
-            self.variants().find(|form| form.variant.is_some_and(|variant| variant.name.eq_ignore_ascii_case(name)));
-        found.ok_or_else(|| unknown("variant", name, self.variants().filter_map(|form| Some(form.variant?.name))))
-    }
-}
-
-/// Checks the instance of a `witness/1` file.
-pub fn replay(text: &str, budget: &Budget) -> Result<Report> {
-    let (form, node) = parse(text)?;
-    let mut read = Ok(());
-    let report = form.run(true, |report| read = form.runner.file(report, node, budget));
-    read.map(|()| report)
 }

@@ -1,19 +1,18 @@
-//! `analyze`, `value` and `verify`.
+//! `analyze`.
 
 use super::bounds::Accuracy;
+use super::certificate::{working_percent, write_certificate};
 use super::input::{Choices, MODEL_HELP, Reading, non_negative, positive};
-use super::session::{DEFAULT_BUDGET, Exit, Layout, Session, complain};
+use super::session::{DEFAULT_BUDGET, Exit, Layout, Session};
 use crate::analysis::{Analysis, Settings};
-use crate::certify::certify;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::exact::Q;
-use crate::format::{ReadOptions, files, json};
-use crate::model::Policy;
+use crate::format::files;
 use crate::quantities::{self, QUANTITIES};
 use crate::report::{self, analysis::Subject};
 use crate::survey::{Request, Survey};
 use itertools::Itertools;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 const SECTIONS: [&str; 2] = ["checks", "bounds"];
 
@@ -52,28 +51,6 @@ pub struct Analyze {
     html: Option<PathBuf>,
     #[command(flatten)]
     layout: Layout,
-}
-
-/// The share of the budget for computing; the rest is for a certificate, if one is wanted.
-fn working_percent(certificate: Option<&PathBuf>) -> u32 {
-    if certificate.is_some() { 50 } else { 90 }
-}
-
-fn write_certificate(path: &Path, analysis: &Analysis, wants: impl Fn(&str) -> bool, session: &Session) -> Result<()> {
-    let (certificate, missing) = session.with_progress(None, |_| certify(analysis, wants, &session.budget()));
-    for (field, why) in missing {
-        complain("warning", &format!("the certificate leaves out {field}: {why}"));
-    }
-    let is_interval = |field: &str| {
-        certificate
-            .claims
-            .iter()
-            .any(|(name, ranges)| *name == field && ranges.iter().any(|range| range.lower != range.upper))
-    };
-    for field in ["value", "gamma"].into_iter().filter(|field| is_interval(field)) {
-        complain("note", &format!("the certificate proves an interval for {field}; `pomcheck verify` shows it"));
-    }
-    files::write(path, &json::pretty(&json::write_certificate(&certificate)))
 }
 
 impl Analyze {
@@ -147,111 +124,5 @@ impl Analyze {
         drop(survey);
         std::mem::forget(analysis);
         Ok(exit)
-    }
-}
-
-/// Compute the optimal value, or that of a policy
-#[derive(clap::Args)]
-#[command(after_help = "Examples:
-  pomcheck value tiger --horizon 20 --policy-out policy.json
-  pomcheck value tiger --horizon 20 --policy policy.json")]
-pub struct Value {
-    #[arg(help = MODEL_HELP)]
-    model: PathBuf,
-    #[command(flatten)]
-    reading: Reading,
-    /// Evaluate this policy/1 file instead
-    #[arg(long, value_name = "FILE", conflicts_with_all = ["policy_out", "certificate"])]
-    policy: Option<PathBuf>,
-    /// Write an optimal policy or, if the value is an interval, one that attains its worse end
-    #[arg(long, value_name = "FILE")]
-    policy_out: Option<PathBuf>,
-    /// Write evidence for the optimal value, which `verify` replays
-    #[arg(long, value_name = "FILE")]
-    certificate: Option<PathBuf>,
-}
-
-impl Value {
-    pub fn run(self, session: &Session) -> Result<Exit> {
-        let loaded = self.reading.load(&self.model, session)?;
-        [&self.certificate, &self.policy_out]
-            .into_iter()
-            .flatten()
-            .try_for_each(|path| session.prepare_output(path, &self.model))?;
-        let policy = self
-            .policy
-            .as_ref()
-            .map(|path| files::read_with(path, |text| Policy::parse(text, &loaded.model)))
-            .transpose()?;
-        let analysis = Analysis::new(
-            loaded.model,
-            session.budget_until(working_percent(self.certificate.as_ref()), DEFAULT_BUDGET),
-        );
-        let value = session.with_progress(None, |_| {
-            policy.as_ref().map_or_else(|| Ok(analysis.value()), |policy| analysis.value_of(policy))
-        })?;
-        let subject = Subject {
-            name: &files::display(&self.model),
-            analysis: &analysis,
-            horizon_assumed: loaded.horizon_assumed,
-        };
-        session
-            .print(|| subject.value_json(&value), || subject.value_text(&value, policy.is_some(), &session.style))?;
-        if let Some(path) = &self.policy_out {
-            match analysis.optimal_policy() {
-                Ok(policy) => files::write(path, &policy.to_json())?,
-                Err(why) => complain("warning", &format!("no policy was written: {why}")),
-            }
-        }
-        if let Some(path) = &self.certificate {
-            write_certificate(path, &analysis, |field| field == "value", session)?;
-        }
-        std::mem::forget(analysis);
-        Ok(if value.is_ok() { Exit::Done } else { Exit::Undecided })
-    }
-}
-
-/// Replay a certificate, and say which bounds it proves
-#[derive(clap::Args)]
-#[command(
-    after_help = "Example:\n  pomcheck value tiger --certificate tiger.cert.json\n  pomcheck verify tiger.cert.json --model tiger"
-)]
-pub struct Verify {
-    /// A certificate/1 file
-    file: PathBuf,
-    /// Also confirm that the certificate is about this model
-    #[arg(long)]
-    model: Option<PathBuf>,
-    #[command(flatten)]
-    reading: Reading,
-}
-
-impl Verify {
-    pub fn run(self, session: &Session) -> Result<Exit> {
-        let budget = session.budget_until(95, 6 * DEFAULT_BUDGET);
-        let certificate = files::read_with(&self.file, |text| {
-            json::read_certificate(text, &ReadOptions { budget, ..ReadOptions::default() })
-        })?;
-        if self.model.is_none() && self.reading.horizon.is_some() {
-            return Err(Error::new("--horizon describes a model, so it needs --model"));
-        }
-        let expected = self
-            .model
-            .as_ref()
-            .map(|path| self.reading.load_or(path, certificate.model.horizon(), session))
-            .transpose()?;
-        let mut verification = session.with_progress(None, |_| certificate.verify(&budget));
-        if expected.is_some_and(|expected| !expected.is_same_process(&certificate.model)) {
-            verification.faults.insert(0, "the certificate is about another model, or another horizon".to_owned());
-        }
-        session.print(
-            || report::verification::json(&certificate, &verification),
-            || report::verification::text(&certificate, &verification, &session.style),
-        )?;
-        Ok(match (verification.faults.is_empty(), verification.undecided.is_empty()) {
-            (false, _) => Exit::Violated,
-            (true, false) => Exit::Undecided,
-            (true, true) => Exit::Done,
-        })
     }
 }

@@ -2,10 +2,14 @@
 
 mod analyze;
 mod bounds;
+mod certificate;
 mod check;
 mod input;
+mod lower_bound;
 mod model;
 mod session;
+mod sweep;
+mod value;
 
 use crate::error::Result;
 use clap::{Parser, Subcommand};
@@ -32,13 +36,13 @@ Exit status: 0 done; 1 a claim is violated or a certificate is invalid; 2 bad in
 #[derive(Subcommand)]
 enum Command {
     Analyze(analyze::Analyze),
-    Value(analyze::Value),
+    Value(value::Value),
     Check(check::Check),
     Claims(check::Claims),
     Bounds(bounds::Bounds),
-    LowerBound(bounds::Lower),
-    Sweep(bounds::Sweep),
-    Verify(analyze::Verify),
+    LowerBound(lower_bound::Lower),
+    Sweep(sweep::Sweep),
+    Verify(certificate::Verify),
     Model(model::Generate),
     Convert(model::Convert),
 }

@@ -12,6 +12,7 @@ mod game;
 mod graph;
 mod guide;
 mod informed;
+mod levels;
 mod process;
 mod prune;
 mod search;

@@ -1,0 +1,112 @@
+//! A statement or a false variant, run on generated, stored or given instances.
+
+use super::report::{Report, Verdict, WITNESS_FORMAT};
+use super::run::Runner;
+use super::{Check, Variant};
+use crate::analysis::Analysis;
+use crate::budget::Budget;
+use crate::claims::Status;
+use crate::error::{Result, unknown};
+use crate::format::json::Node;
+
+/// A statement, or one of its false variants, ready to run.
+#[derive(Clone, Copy)]
+pub struct Form<'a> {
+    pub check: &'a Check,
+    pub variant: Option<Variant>,
+    pub(super) runner: &'a dyn Runner,
+}
+
+impl Form<'_> {
+    fn is_known_false(&self) -> bool {
+        self.variant.is_some() || self.check.claim.status == Status::FalseAsPrinted
+    }
+
+    /// `is_given` says that the instance is the user's, which need not satisfy an assumption.
+    fn run(&self, is_given: bool, fill: impl FnOnce(&mut Report)) -> Report {
+        let claim = self.check.claim;
+        let mut report = Report {
+            claim,
+            verdict: Verdict::HypothesisNotMet,
+            tested: 0,
+            detail: Some("no instance was tried".to_owned()),
+            variant: self.variant,
+            instances: 0,
+            witness: None,
+            tightest: None,
+            statistical: None,
+            contradicts: false,
+        };
+        fill(&mut report);
+        let may_fail = self.is_known_false() || is_given && claim.status == Status::Predicate;
+        report.contradicts |= report.verdict == Verdict::Violated && !may_fail;
+        report
+    }
+
+    pub fn on_random(&self, count: usize, seed: u64, budget: &Budget) -> Report {
+        self.run(false, |report| self.runner.random(report, count, seed, budget))
+    }
+
+    pub fn on_model(&self, analysis: &Analysis, seed: u64, budget: &Budget) -> Report {
+        self.run(true, |report| self.runner.model(report, analysis, seed, budget))
+    }
+
+    /// The instances of the stored witnesses for this form.
+    fn stored(&self) -> impl Iterator<Item = Node<'static>> {
+        let files = self.check.claim.witnesses().map(|text| {
+            parse(text)
+                .unwrap_or_else(|fault| panic!("a stored witness of {} is malformed: {fault}", self.check.claim.id))
+        });
+        files.filter(|(form, _)| form.variant.map(|v| v.name) == self.variant.map(|v| v.name)).map(|(_, node)| node)
+    }
+
+    fn add_stored(&self, report: &mut Report, node: Node, budget: &Budget) {
+        self.runner
+            .file(report, node, budget)
+            .unwrap_or_else(|fault| panic!("a stored witness of {} is malformed: {fault}", self.check.claim.id));
+    }
+
+    #[cfg(test)]
+    pub fn on_each_stored(&self, budget: &Budget) -> Vec<Report> {
+        self.stored().map(|node| self.run(false, |report| self.add_stored(report, node, budget))).collect()
+    }
+
+    /// The stored witnesses, and then `count` generated instances. A stored witness is the one shown.
+    pub fn by_default(&self, count: usize, seed: u64, budget: &Budget) -> Report {
+        self.run(false, |report| {
+            self.stored().for_each(|node| self.add_stored(report, node, budget));
+            self.runner.random(report, count, seed, budget);
+            report.contradicts = self.is_known_false() && report.verdict < Verdict::Undecided;
+        })
+    }
+}
+
+/// The form that a witness file names, and its instance.
+fn parse(text: &str) -> Result<(Form<'static>, Node<'_>)> {
+    let node = Node::parse(text.trim_start_matches('\u{feff}'))?;
+    node.format(&[WITNESS_FORMAT])?;
+    let fields = node.fields(&["format", "comment", "claim", "variant", "instance"])?;
+    let id = fields.need("claim")?;
+    let check = crate::checks::find(&id.text()?).map_err(|cause| id.error(cause))?;
+    let form = match fields.get("variant") {
+        Some(name) => check.variant(&name.text()?).map_err(|cause| name.error(cause))?,
+        None => check.statement(),
+    };
+    Ok((form, fields.need("instance")?))
+}
+
+impl Check {
+    pub fn variant(&self, name: &str) -> std::result::Result<Form<'_>, String> {
+        let found =
+            self.variants().find(|form| form.variant.is_some_and(|variant| variant.name.eq_ignore_ascii_case(name)));
+        found.ok_or_else(|| unknown("variant", name, self.variants().filter_map(|form| Some(form.variant?.name))))
+    }
+}
+
+/// Checks the instance of a `witness/1` file.
+pub fn replay(text: &str, budget: &Budget) -> Result<Report> {
+    let (form, node) = parse(text)?;
+    let mut read = Ok(());
+    let report = form.run(true, |report| read = form.runner.file(report, node, budget));
+    read.map(|()| report)
+}

@@ -1,0 +1,115 @@
+//! What comes of a check: its verdict, its counts and its witnesses.
+
+use super::run::Trial;
+use super::{Comparison, Stop, Variant};
+use crate::claims::Claim;
+use crate::format::json::{self};
+use serde_json::{Value, json};
+
+pub(super) const WITNESS_FORMAT: &str = "witness/1";
+
+/// What a check found.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub enum Verdict {
+    /// No instance met the hypotheses.
+    HypothesisNotMet,
+    /// It held on every instance that met the hypotheses, and there was one. That is not a proof.
+    Holds,
+    /// It was not violated, but some instance was not finished.
+    Undecided,
+    /// Some instance meets the hypotheses and breaks the conclusion.
+    Violated,
+}
+
+impl Verdict {
+    /// The name used in JSON.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::HypothesisNotMet => "hypothesis-not-met",
+            Self::Holds => "holds",
+            Self::Undecided => "undecided",
+            Self::Violated => "violated",
+        }
+    }
+}
+
+/// An instance, and the two sides on it.
+#[derive(Clone, Debug)]
+pub struct Witness {
+    pub sides: Comparison,
+    pub instance: Value,
+}
+
+/// The result of checking one statement.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Report {
+    /// The statement.
+    pub claim: &'static Claim,
+    /// What was found.
+    pub verdict: Verdict,
+    /// The instances that met the hypotheses and were decided.
+    pub tested: usize,
+    /// Why the verdict is what it is, or how the statement was read.
+    pub detail: Option<String>,
+    pub(crate) variant: Option<Variant>,
+    /// The instances that were tried.
+    pub(crate) instances: usize,
+    pub(crate) witness: Option<Witness>,
+    /// The inequality that held with the largest ratio of left to right.
+    pub(crate) tightest: Option<Witness>,
+    /// How many of the tested instances were simulated, and with what confidence.
+    pub(crate) statistical: Option<(usize, String)>,
+    /// The verdict goes against the claim's recorded status.
+    pub(crate) contradicts: bool,
+}
+
+impl Report {
+    /// The counterexample as a `witness/1` file, which `pomcheck check --replay` reads.
+    pub fn witness_file(&self) -> Option<String> {
+        let mut file = json!({"format": WITNESS_FORMAT, "claim": self.claim.id});
+        if let Some(variant) = self.variant {
+            file["variant"] = variant.name.into();
+        }
+        file["instance"] = self.witness.as_ref()?.instance.clone();
+        Some(json::pretty(&file))
+    }
+
+    /// Counts one instance. `instance` is asked for only if it is to be kept.
+    pub(super) fn record(&mut self, (sides, end): Trial, instance: impl Fn() -> Value) {
+        let (verdict, detail) = match (end, &sides.overlap) {
+            (Err(Stop::HypothesisNotMet(why)), _) => (Verdict::HypothesisNotMet, Some(why)),
+            _ if sides.violation.is_some() => (Verdict::Violated, sides.note),
+            (Err(Stop::Undecided(why)), _) => (Verdict::Undecided, Some(why.to_string())),
+            (Ok(()), Some(overlap)) => {
+                (Verdict::Undecided, Some(format!("the enclosures of the two sides overlap: {}", overlap.at)))
+            }
+            _ if sides.comparisons == 0 => {
+                (Verdict::HypothesisNotMet, Some("it says nothing about this instance".to_owned()))
+            }
+            _ => (Verdict::Holds, sides.note),
+        };
+        if verdict > self.verdict || self.instances == 0 {
+            (self.verdict, self.detail) = (verdict, detail);
+        } else if verdict == Verdict::Holds && self.verdict == verdict && self.detail != detail {
+            self.detail = None;
+        }
+        self.instances += 1;
+        if !matches!(verdict, Verdict::Holds | Verdict::Violated) {
+            return;
+        }
+        self.tested += 1;
+        if let Some(confidence) = sides.confidence {
+            self.statistical.get_or_insert((0, confidence)).0 += 1;
+        }
+        let ratio = |sides: &Comparison| sides.ratio().map(|ratio| ratio.lower().clone());
+        match (sides.violation, sides.tightest) {
+            (Some(sides), _) => drop(self.witness.get_or_insert_with(|| Witness { sides, instance: instance() })),
+            (_, Some((_, sides))) if ratio(&sides) > self.tightest.as_ref().and_then(|best| ratio(&best.sides)) => {
+                self.tightest = Some(Witness { sides, instance: instance() });
+            }
+            _ => {}
+        }
+    }
+}

@@ -1,0 +1,82 @@
+//! Writing certificates, and `verify`.
+
+use super::input::Reading;
+use super::session::{DEFAULT_BUDGET, Exit, Session, complain};
+use crate::analysis::Analysis;
+use crate::certify::certify;
+use crate::error::{Error, Result};
+use crate::format::{ReadOptions, files, json};
+use crate::report::{self};
+use std::path::{Path, PathBuf};
+
+/// The share of the budget for computing; the rest is for a certificate, if one is wanted.
+pub fn working_percent(certificate: Option<&PathBuf>) -> u32 {
+    if certificate.is_some() { 50 } else { 90 }
+}
+
+pub fn write_certificate(
+    path: &Path,
+    analysis: &Analysis,
+    wants: impl Fn(&str) -> bool,
+    session: &Session,
+) -> Result<()> {
+    let (certificate, missing) = session.with_progress(None, |_| certify(analysis, wants, &session.budget()));
+    for (field, why) in missing {
+        complain("warning", &format!("the certificate leaves out {field}: {why}"));
+    }
+    let is_interval = |field: &str| {
+        certificate
+            .claims
+            .iter()
+            .any(|(name, ranges)| *name == field && ranges.iter().any(|range| range.lower != range.upper))
+    };
+    for field in ["value", "gamma"].into_iter().filter(|field| is_interval(field)) {
+        complain("note", &format!("the certificate proves an interval for {field}; `pomcheck verify` shows it"));
+    }
+    files::write(path, &json::pretty(&json::write_certificate(&certificate)))
+}
+
+/// Replay a certificate, and say which bounds it proves
+#[derive(clap::Args)]
+#[command(
+    after_help = "Example:\n  pomcheck value tiger --certificate tiger.cert.json\n  pomcheck verify tiger.cert.json --model tiger"
+)]
+pub struct Verify {
+    /// A certificate/1 file
+    file: PathBuf,
+    /// Also confirm that the certificate is about this model
+    #[arg(long)]
+    model: Option<PathBuf>,
+    #[command(flatten)]
+    reading: Reading,
+}
+
+impl Verify {
+    pub fn run(self, session: &Session) -> Result<Exit> {
+        let budget = session.budget_until(95, 6 * DEFAULT_BUDGET);
+        let certificate = files::read_with(&self.file, |text| {
+            json::read_certificate(text, &ReadOptions { budget, ..ReadOptions::default() })
+        })?;
+        if self.model.is_none() && self.reading.horizon.is_some() {
+            return Err(Error::new("--horizon describes a model, so it needs --model"));
+        }
+        let expected = self
+            .model
+            .as_ref()
+            .map(|path| self.reading.load_or(path, certificate.model.horizon(), session))
+            .transpose()?;
+        let mut verification = session.with_progress(None, |_| certificate.verify(&budget));
+        if expected.is_some_and(|expected| !expected.is_same_process(&certificate.model)) {
+            verification.faults.insert(0, "the certificate is about another model, or another horizon".to_owned());
+        }
+        session.print(
+            || report::verification::json(&certificate, &verification),
+            || report::verification::text(&certificate, &verification, &session.style),
+        )?;
+        Ok(match (verification.faults.is_empty(), verification.undecided.is_empty()) {
+            (false, _) => Exit::Violated,
+            (true, false) => Exit::Undecided,
+            (true, true) => Exit::Done,
+        })
+    }
+}
