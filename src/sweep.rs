@@ -14,6 +14,8 @@ use itertools::Itertools;
 use num_traits::{One, Signed};
 
 const MOST_POINTS: usize = 10_000;
+/// The bounds' keys for sizes, and the families'.
+const SIZES: [(&str, &str); 4] = [("H", "horizon"), ("S", "states"), ("A", "actions"), ("O", "observations")];
 
 /// What is varied.
 pub enum Subject {
@@ -128,7 +130,7 @@ impl Sweep {
     }
 
     /// A key belongs to the family if it has one of that name, then to the analysis, and else to
-    /// the bounds. With a model, `H` is its horizon and `L` its window as well as the bounds'.
+    /// the bounds. A size such as `H` is the model's if it can be, and `L` its window as well as the bounds'.
     fn set_up(&self, at: &[Q]) -> Result<(Option<Model>, Settings, Query)> {
         let varied = self.axes.iter().zip(at).map(|(axis, value)| format!("{}={value}", axis.key));
         let own: Vec<&str> = match self.subject {
@@ -142,11 +144,17 @@ impl Sweep {
             let (key, value) = pair.split_once('=').unwrap_or((&pair, ""));
             let among = |keys: &[&str]| keys.iter().any(|known| known.eq_ignore_ascii_case(key));
             match key {
-                "H" if own.contains(&"horizon") => of_model.push(format!("horizon={value}")),
+                _ if let Some(name) = SIZES.iter().find(|(short, name)| *short == key && own.contains(name)) => {
+                    of_model.push(format!("{}={value}", name.1))
+                }
                 _ if among(&own) => of_model.push(pair),
                 _ if among(choices) => of_analysis.push(pair),
                 _ if among(&bounds::KEYS.iter().map(|(key, ..)| *key).collect_vec()) => {
-                    of_analysis.extend((key == "L" && !own.is_empty()).then(|| format!("window={value}")));
+                    let is_window = key.eq_ignore_ascii_case("L") && !own.is_empty();
+                    if !is_window {
+                        self.require_bounds_key(key)?;
+                    }
+                    of_analysis.extend(is_window.then(|| format!("window={value}")));
                     of_bounds.push(pair);
                 }
                 _ => {
@@ -168,6 +176,21 @@ impl Sweep {
             ..self.settings.clone()
         };
         Ok((self.model(&of_model)?, settings, Query::parse(&of_bounds)?))
+    }
+
+    /// A key of the bounds leaves the model as it is. Beside the model's own quantities, one that
+    /// describes a model would read as if they were for that value.
+    fn require_bounds_key(&self, key: &str) -> Result<()> {
+        let quantities = self.fields.iter().filter(|field| matches!(field, Field::Quantity(_))).count();
+        let is_about_learning =
+            ["epsilon", "delta", "F", "episodes", "grid"].iter().any(|other| other.eq_ignore_ascii_case(key));
+        if quantities == self.fields.len() || quantities > 0 && !is_about_learning {
+            return Err(Error::new(format!(
+                "{} is a key of the bounds and would not change the model's quantities; to vary the model, sweep a family with its own keys",
+                quoted(key)
+            )));
+        }
+        Ok(())
     }
 
     fn model(&self, pairs: &[String]) -> Result<Option<Model>> {

@@ -15,16 +15,17 @@ fn fill(sheet: &mut Sheet) -> Filled<Formula> {
     let every_policy =
         sheet.size("O").map(|o| (0..horizon).fold(Interval::from(0), |sequences, _| (sequences + 1) * &o) * a.ln());
     let mut with_class = sheet.clone();
-    let policies = match (every_policy, with_class.given_class().filter(|_| with_class.doubts.is_empty())) {
-        (Ok(every), members) if members.as_ref().is_none_or(|members| every.upper() <= members.upper()) => {
-            sheet.record("ln_policies", every, "all deterministic policies")
-        }
-        (every, None) => every?,
-        (_, Some(members)) => {
-            *sheet = with_class;
-            sheet.record("ln_policies", members, "an optimal policy of each member of the class")
-        }
-    };
+    let policies =
+        match (every_policy, with_class.given_class().filter(|_| with_class.doubts.len() == sheet.doubts.len())) {
+            (Ok(every), members) if members.as_ref().is_none_or(|members| every.upper() <= members.upper()) => {
+                sheet.record("ln_policies", every, "all deterministic policies")
+            }
+            (every, None) => every?,
+            (_, Some(members)) => {
+                *sheet = with_class;
+                sheet.record("ln_policies", members, "an optimal policy of each member of the class")
+            }
+        };
     let (log, weight) = (policies + (Interval::from(2) / sheet.delta()).ln(), a.pow(horizon));
     sheet.factors = vec![
         ("R²", r.pow(2)),

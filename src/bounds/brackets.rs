@@ -1,6 +1,6 @@
 //! The sizes of model classes: their logarithms, or those of their bracket numbers.
 
-use super::crane::{self, Core};
+use super::core_tests::{Core, default_core};
 use super::facts::Facts;
 use super::row::errata;
 use super::sheet::{Filled, Gap, Input, Sheet, steps};
@@ -126,7 +126,7 @@ fn linear_dimension(sheet: &mut Sheet) -> Filled {
     }
     let one_hot = |sheet: &mut Sheet| Ok((sheet.size("S")? * sheet.size("A")?).greatest(sheet.size("O")?));
     let dimension =
-        one_hot(sheet).map_err(|gap| if matches!(gap, Gap::NotMet(_)) { Sheet::missing("d_lin") } else { gap })?;
+        one_hot(sheet).map_err(|gap| if matches!(gap, Gap::Missing(_)) { Sheet::missing("d_lin") } else { gap })?;
     Ok(sheet.record("d_lin", dimension, "default: max(SA, O), for one-hot features"))
 }
 
@@ -167,12 +167,12 @@ const BRACKETS: [(&str, bool, Fill); 7] = [
     }),
     ("crane.bracket-linear.corrected", true, linear),
     ("crane.entry-bound", false, |sheet| {
-        let core = crane::default_core(sheet)?;
+        let core = default_core(sheet)?;
         let (u, h, pairs) = (test_count(sheet, &core)?, sheet.size("H")?, sheet.size("O")? * sheet.size("A")?);
         Ok(printed(u.pow(2) * &pairs * h.pow(2), (h * pairs * core.sequences * u / core.alpha).greatest(1.into())))
     }),
     ("crane.entry-bound.corrected", true, |sheet| {
-        let core = crane::default_core(sheet)?;
+        let core = default_core(sheet)?;
         operators(sheet, &core)
     }),
 ];
@@ -185,6 +185,7 @@ impl Facts<'_> {
                 .map(|log| log(&sheet.record("radius", self.query.epsilon(), "ε")).tidy())
                 .map_err(|gap| match gap {
                     Gap::NotMet(why) => why,
+                    Gap::Missing(what) => format!("it needs {what}"),
                     Gap::Undecided(why) => format!("undecided: {why}"),
                 });
             Bracket { id, is_explicit, log, inputs: sheet.inputs, errata: errata(id) }

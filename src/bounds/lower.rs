@@ -39,13 +39,20 @@ fn inputs(sheet: &mut Sheet) -> Filled<[Interval; 3]> {
             lock_parameter(analysis.model()).ok_or_else(|| Gap::NotMet("it is about the lock alone".to_owned()))
         })
         .transpose()?;
+    if own.as_ref().zip(sheet.facts.query.get("p")).is_some_and(|(own, given)| own != given) {
+        sheet.doubts.push("the model's p is not the given one".to_owned());
+    }
     let p = sheet
         .given("p")
         .or_else(|| Some(sheet.record("p", own?, "from the model")))
         .ok_or_else(|| Sheet::missing("the lock's p"))?;
     let (h, a) = (sheet.size("H")?, sheet.size("A")?);
     sheet.note("it is about a lock with a uniformly random secret, a 1/2-optimal policy and a success probability of 1/6, whatever ε and δ are");
-    Ok([p.clone(), p * &h, a.pow(steps(&h) - 1)])
+    let (secrets, files) = (a.pow(steps(&h) - 1), sheet.facts.class().map(|(files, _)| crate::exact::count(files)));
+    if sheet.facts.query.get("F").or(files.as_ref()).is_some_and(|size| size < secrets.lower()) {
+        sheet.doubts.push("the class is too small to hold a lock for every secret".to_owned());
+    }
+    Ok([p.clone(), p * &h, secrets])
 }
 
 /// `min(1/(αH), A^(H-1))`, where the paper's α is `p/√2`.

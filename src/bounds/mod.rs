@@ -12,6 +12,7 @@
 
 mod baseline;
 mod brackets;
+mod core_tests;
 mod crane;
 mod curve;
 mod facts;

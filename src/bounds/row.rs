@@ -103,6 +103,9 @@ pub struct Row {
     pub(crate) notes: Vec<String>,
     /// It needs a window or tests that span the horizon, which every model has.
     pub(crate) trivial: bool,
+    pub(crate) lacks_input: bool,
+    /// The ε that the episodes buy is one that every policy meets.
+    pub(crate) buys_nothing: bool,
     pub(crate) rounds: Option<Interval>,
     /// The episodes from which a regret bound is below the largest regret there can be.
     pub(crate) beats_trivial: Option<Interval>,
@@ -139,6 +142,8 @@ impl Bound {
             factors: Vec::new(),
             notes: sheet.notes.clone(),
             trivial: sheet.trivial,
+            lacks_input: false,
+            buys_nothing: false,
             rounds: None,
             beats_trivial: None,
             epsilon_bought: None,
@@ -147,6 +152,9 @@ impl Bound {
         match filled {
             Ok((formula, epsilon)) => row.evaluate(&formula, &epsilon, sheet),
             Err(Gap::NotMet(why)) => (row.applies, row.reason) = (Ok(false), Some(why)),
+            Err(Gap::Missing(what)) => {
+                (row.applies, row.reason, row.lacks_input) = (Ok(false), Some(format!("it needs {what}")), true)
+            }
             Err(Gap::Undecided(why)) => {
                 (row.applies, row.episodes, row.reason) = (Err(why.clone()), Err(why.clone()), Some(why.to_string()))
             }
@@ -160,9 +168,9 @@ impl Row {
         let episodes = formula.episodes(epsilon);
         match &episodes {
             None => {
-                drop(self.reason.get_or_insert_with(|| {
+                self.reason.get_or_insert_with(|| {
                     "its error term keeps the bound above ε for any number of episodes".to_owned()
-                }))
+                });
             }
             Some(episodes)
                 if !sheet.factors.is_empty()
@@ -179,6 +187,10 @@ impl Row {
         let (given, scale) = (sheet.facts.query.get("episodes"), sheet.facts.scale().unwrap_or_default());
         let bought =
             given.and_then(|given| sheet.inverse.take().map_or_else(|| formula.error(given), |inverse| inverse(given)));
+        self.buys_nothing = bought
+            .as_ref()
+            .zip(sheet.clone().total_reward().ok())
+            .is_some_and(|(error, total)| error.lower() >= total.upper());
         self.epsilon_bought = bought.map(|error| (error * scale).rounded(64));
         if let Formula::Curve(curve) = formula {
             self.rounds = episodes.clone().map(|episodes| episodes / &curve.round);

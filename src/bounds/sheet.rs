@@ -10,6 +10,8 @@ use std::rc::Rc;
 /// Why a bound has no number.
 pub enum Gap {
     NotMet(String),
+    /// An input that was neither given nor computed.
+    Missing(String),
     Undecided(Undecided),
 }
 
@@ -86,7 +88,7 @@ impl<'a> Sheet<'a> {
     }
 
     pub fn missing(key: &str) -> Gap {
-        Gap::NotMet(format!("it needs {key}"))
+        Gap::Missing(key.to_owned())
     }
 
     /// Where a computed constant comes from.
@@ -133,7 +135,8 @@ impl<'a> Sheet<'a> {
             return Ok(self.record(key, own.ok_or_else(|| Self::missing(key))?, "from the model"));
         };
         if let Some(own) = own.filter(|own| count(*own) != *given.lower()) {
-            self.note(format!("the other constants are those of the model, whose {key} is {own}"));
+            let hint = if key == "H" { " (--horizon changes the model)" } else { "" };
+            self.doubts.push(format!("the constants are those of the model, whose {key} is {own}{hint}"));
         }
         Ok(given)
     }
@@ -180,8 +183,8 @@ impl<'a> Sheet<'a> {
         match (self.given("R"), self.facts.rewards()?) {
             (Some(given), own) => {
                 if let Some((_, own)) = own.filter(|(_, own)| own > given.lower()) {
-                    self.note(format!(
-                        "the given R is taken on trust: the model's steps can pay up to {} in all",
+                    self.doubts.push(format!(
+                        "the model's steps can pay up to {} in all, above the given R",
                         decimal::brief(&own)
                     ));
                 }
@@ -213,7 +216,7 @@ impl<'a> Sheet<'a> {
     /// The numbers in a tabular POMDP.
     pub fn tabular_parameters(&mut self) -> Filled {
         let needs_class = |gap| match gap {
-            Gap::NotMet(_) => Self::missing("a class: --class-size, or S and O"),
+            Gap::Missing(_) => Self::missing("a class: --class-size, or S and O"),
             other => other,
         };
         let (h, a) = (self.size("H")?, self.size("A")?);

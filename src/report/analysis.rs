@@ -50,7 +50,11 @@ impl Subject<'_> {
             }
             Ok(value) => (
                 style.number(value),
-                if style.fraction(value.lower()).is_none() { "; --fractions shows it in full" } else { "" },
+                if style.fraction(value.lower()).is_none() {
+                    "; it is exact, and --fractions shows it in full"
+                } else {
+                    ""
+                },
             ),
             Err(why) => (format!("undecided: {why}"), ""),
         };
@@ -130,9 +134,13 @@ pub fn json(subject: &Subject, survey: &Survey) -> Value {
 /// A length that every model has, since it spans the horizon.
 fn is_trivial(survey: &Survey, quantity: &Quantity, figure: &Decided<Figure>) -> bool {
     let horizon = survey.analysis.model().horizon();
+    // A window that holds the first action as well lacks only the silent observation.
+    let free = usize::from(survey.analysis.model().pomdp().is_some_and(|pomdp| pomdp.emission_depends_on_action(1)));
     match (quantity.name, figure) {
-        ("m" | "predictive_length", Ok(Figure::Count(length))) => length + 1 >= horizon,
-        ("decodable_length" | "window", Ok(Figure::Count(length))) => *length >= horizon,
+        ("m", Ok(Figure::Count(length))) => length + 1 >= horizon,
+        ("predictive_length", Ok(Figure::Count(length))) => length + free + 1 >= horizon,
+        ("decodable_length", Ok(Figure::Count(length))) => length + free >= horizon,
+        ("window", Ok(Figure::Count(length))) => *length >= horizon,
         _ => false,
     }
 }

@@ -97,6 +97,15 @@ pub fn undecided(bounds: &Bounds) -> Vec<(String, String)> {
     bounds.rows.iter().filter_map(|row| Some((row.id.to_owned(), row.episodes.as_ref().err()?.to_string()))).collect()
 }
 
+fn place(rank: usize) -> String {
+    match rank {
+        1 => "best".to_owned(),
+        2 => "2nd best".to_owned(),
+        3 => "3rd best".to_owned(),
+        _ => format!("{rank}th best"),
+    }
+}
+
 /// What the row's number is worth, or why it has none.
 pub fn worth(row: &Row) -> String {
     let reason = row.reason.as_deref().unwrap_or_default();
@@ -107,16 +116,13 @@ pub fn worth(row: &Row) -> String {
     };
     match (&row.applies, &row.episodes) {
         (Err(_), _) => format!("undecided: {reason}"),
+        (Ok(false), _) if row.lacks_input => format!("not evaluated: {reason}"),
         (Ok(false), _) => format!("does not apply: {reason}"),
         (_, Ok(None)) => format!("{kind}; {reason}"),
-        _ => [
-            Some(kind.to_owned()),
-            row.rank.map(|rank| format!("rank {rank}")),
-            row.trivial.then(|| "trivial".to_owned()),
-        ]
-        .into_iter()
-        .flatten()
-        .join(", "),
+        _ => [Some(kind.to_owned()), row.rank.map(place), row.trivial.then(|| "trivial".to_owned())]
+            .into_iter()
+            .flatten()
+            .join(", "),
     }
 }
 
@@ -177,7 +183,9 @@ fn table(title: &str, rows: &[&Row], bounds: &Bounds, style: &Style) -> Grid {
             Some(row.id.to_owned()),
             Some(shown(row.episodes.as_ref().ok().and_then(Option::as_ref))),
             is_regret.then(|| shown(row.beats_trivial.as_ref())),
-            bought.as_ref().map(|_| shown(row.epsilon_bought.as_ref())),
+            bought
+                .as_ref()
+                .map(|_| shown(row.epsilon_bought.as_ref()) + if row.buys_nothing { " (vacuous)" } else { "" }),
             Some(worth),
         ];
         grid.push(cells.into_iter().flatten());
@@ -289,7 +297,12 @@ pub fn document(lead: Vec<String>, bounds: &Bounds, style: &Style) -> Document {
             bounds,
             style,
         ),
-        table("Episodes that every learner needs", &of_kind(Kind::Lower), bounds, style),
+        table(
+            "Episodes that every learner needs on a lock with a random secret, to be 1/2-optimal",
+            &of_kind(Kind::Lower),
+            bounds,
+            style,
+        ),
         Grid::new("Logarithms of bracket numbers, at the radius ε", &["bound", "ln N", "worth"]),
     ];
     for bracket in &bounds.brackets {
@@ -326,7 +339,7 @@ pub fn document(lead: Vec<String>, bounds: &Bounds, style: &Style) -> Document {
             .filter_map(|row| details(row, style)),
     );
     if let Some(last) = grids.last_mut().filter(|_| !style.verbose) {
-        last.notes.push("--verbose shows the inputs, factors and errata of every row.".to_owned());
+        last.hint = Some("--verbose shows the inputs, factors and errata of every row.");
     }
     Document { lead: lead.into_iter().chain(setting(bounds, None, style)).collect(), grids }
 }

@@ -169,8 +169,8 @@ pub fn summary(reports: &[Report], style: &Style) -> Grid {
         (Verdict::HypothesisNotMet, _) => (5, verdict(report)),
         (Verdict::Undecided, _) => (6, verdict(report)),
     };
-    let mut grid =
-        Grid::plain("Checks on this model (`pomcheck check ID --model` shows one in full)", &["verdict", "statements"]);
+    let mut grid = Grid::plain("Checks on this model", &["verdict", "statements"]);
+    grid.hint = Some("`pomcheck check ID --model MODEL` shows one in full.");
     for ((_, label), reports) in
         reports.iter().into_group_map_by(|report| label(report)).into_iter().sorted_by_key(|(key, _)| key.clone())
     {

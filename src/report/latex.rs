@@ -76,6 +76,18 @@ fn escape(text: &str) -> String {
     text.chars().map(one).collect::<String>().replace("--", "-{}-")
 }
 
+/// A cell that is one number such as `8.15e12` gets its power of ten.
+fn cell(text: &str) -> String {
+    match text.split_once('e').filter(|(mantissa, power)| {
+        mantissa.bytes().all(|b| b.is_ascii_digit() || b == b'.')
+            && !mantissa.is_empty()
+            && power.parse::<i64>().is_ok()
+    }) {
+        Some((mantissa, power)) => format!(r"${mantissa} \times 10^{{{power}}}$"),
+        None => escape(text),
+    }
+}
+
 /// Columns take their own width if all fit on a line, and else a share of it.
 fn columns(grid: &Grid) -> String {
     let longest = |measure: fn(&String) -> usize| {
@@ -110,10 +122,7 @@ impl Document {
             let columns = columns(grid);
             let ragged = if columns.starts_with('p') { r"\raggedright " } else { "" };
             let line = |cells: &Vec<String>| {
-                format!(
-                    "{} \\tabularnewline\n",
-                    cells.iter().map(|cell| format!("{ragged}{}", escape(cell))).join(" & ")
-                )
+                format!("{} \\tabularnewline\n", cells.iter().map(|text| format!("{ragged}{}", cell(text))).join(" & "))
             };
             let mut block =
                 format!("\\medskip\\noindent\\textbf{{{}}}\\par\\nopagebreak\\smallskip\n", escape(&grid.title));

@@ -44,7 +44,7 @@ impl LowerBound {
         let secrets = style.large(&self.lock.secrets().into());
         Document {
             lead: vec![format!(
-                "lock: p = {}, horizon {horizon}, {actions} actions, one of {secrets} secrets at random",
+                "lock: p = {}, H = {horizon}, A = {actions}, with the secret drawn at random from {secrets}",
                 decimal::brief(p)
             )],
             grids: vec![grid],

@@ -29,7 +29,7 @@ impl Style {
             Some(fraction) if x.is_integer() => fraction,
             Some(fraction) if decimal::exact(x).as_ref() == Some(&rounded) => format!("{fraction} = {rounded}"),
             Some(fraction) => format!("{fraction} ≈ {rounded}"),
-            None => format!("≈ {} (exact)", decimal::nearest(x, DIGITS + 4)),
+            None => format!("≈ {}", decimal::nearest(x, DIGITS + 4)),
         }
     }
 

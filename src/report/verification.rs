@@ -48,7 +48,12 @@ pub fn text(certificate: &Certificate, verification: &Verification, style: &Styl
                     .and_then(|alpha| alpha.tests.as_ref().ok())
                     .map_or_else(|| "the listed tests".to_owned(), |m| format!("m = {m}"));
                 (
-                    format!("≥ {}", style.number(&only.lower.clone().unwrap_or_default().into())),
+                    only.lower
+                        .iter()
+                        .map(|x| {
+                            format!("≥ {}", style.fraction(x).unwrap_or_else(|| crate::exact::decimal::below(x, 10)))
+                        })
+                        .join(""),
                     format!("for {tests}; core histories give no upper bound"),
                 )
             }

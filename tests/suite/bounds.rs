@@ -79,12 +79,9 @@ fn the_worked_figures_are_reproduced() {
     approx::assert_relative_eq!(approx(&porl2["rounds"]), 5e7, max_relative = 0.1);
     let lock =
         json("bounds - --m 1 --class-size 4 --delta 1/10 --epsilon 1/2", &output("model lock p=1/2 horizon=3", ""));
-    approx::assert_relative_eq!(approx(&row(&lock, "crane.theorem-1.explicit")["rounds"]), 2.7e8, max_relative = 0.02);
-    approx::assert_relative_eq!(
-        approx(&row(&lock, "crane.theorem-2.explicit")["beats_trivial"]) / 3.0,
-        5.6e7,
-        max_relative = 0.02
-    );
+    // The roots of Reg(T) = T/2 and Reg(T) = T are 264383259.2 and 55953594.08.
+    assert_eq!(exact(&row(&lock, "crane.theorem-1.explicit")["rounds"]), q("264383260"));
+    assert_eq!(exact(&row(&lock, "crane.theorem-2.explicit")["beats_trivial"]), q("55953595") * q("3"));
 }
 
 #[test]
@@ -115,6 +112,10 @@ fn a_row_says_why_it_does_not_apply() {
         ("tiger --horizon 3", "porl2.theorem-10", "γ = 0"),
         ("tiger --horizon 3", "crane.theorem-3", "lock alone"),
         ("lock L=1", "porl2.theorem-5", "predictive length is 3"),
+        ("lock H=7", "porl2.theorem-5.explicit", "whose H is 4"),
+        ("lock R=1/1000", "baseline", "above the given R"),
+        ("lock p=1/3", "crane.theorem-3", "p is not"),
+        ("lock F=1", "crane.theorem-3.corrected", "too small"),
         ("lock alpha=1/2", "crane.theorem-1", "given α"),
         ("tests/cases/dense-0.json m=1", "crane.theorem-1", "not core"),
         ("tests/cases/dense-0.json", "crane.corollary-3", "not m-step decodable"),

@@ -32,7 +32,7 @@ fn the_tiger_needs_two_step_tests_and_has_rank_above_its_states() {
         [json!("147/649"), json!(["7/10", "0", "0"])]
     );
     assert_eq!(plain(&found["gamma_per_step"]), json!([null, "0", "0", "0"]));
-    assert_eq!(found["undecided"], json!([]));
+    assert_eq!((&found["undecided"], &found["trivial"]), (&json!([]), &json!(["predictive_length"])));
     assert_eq!(json("analyze tiger --horizon 4 --m 1 --only alpha", "")["alpha"], Value::Null);
 }
 

@@ -139,7 +139,7 @@ fn faults_name_the_file_the_line_and_the_cause() {
         ("T: 0 identity; O: 0 uniform; hello world", 8, "`hello`"),
         ("T: 0 identity; O: 0 uniform; Q: 1", 8, "unknown statement"),
         ("T: 0; 1 0; 0 1 0; O: 0 uniform", 8, "too many numbers"),
-        ("T: 0; 1 0; 0; O: 0 uniform", 8, "3 numbers, but needs 4"),
+        ("T: 0; 1 0; 0; O: 0 uniform", 8, "3 of the 4 numbers"),
         ("T: 0; 1.5 -0.5; 0 1; O: 0 uniform", 7, "negative"),
         ("T: 0 : 2 : 0 1", 6, "out of range"),
         ("T: go identity", 6, "unknown action"),

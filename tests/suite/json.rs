@@ -69,7 +69,7 @@ fn faults_name_the_line_and_the_cause() {
     for (key, part, cause) in [
         ("initial", json!([1.6, 1.6]), "sums to 3.2"),
         ("initial", json!([0, 0]), "sums to 0"),
-        ("initial", json!([1]), "1 entries, but needs 2"),
+        ("initial", json!([1]), "length 1, but needs 2"),
         ("initial", json!([true, 0]), "expected a number"),
         ("initial", json!(["1/0", 0]), "divides by zero"),
         ("initial", json!({"x": 1, "0": 0}), "given twice"),

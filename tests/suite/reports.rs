@@ -12,7 +12,7 @@ fn awkward() -> String {
 fn the_readme_shows_the_real_report() {
     let report = output("analyze tiger --budget 600", "");
     let shown = include_str!("../../README.md").split("```text\n").nth(1).unwrap().split("```").next().unwrap();
-    assert_eq!(report, shown);
+    assert_eq!([shown, include_str!("../../book/src/tiger.txt")], [&report; 2]);
 }
 
 #[test]
@@ -82,6 +82,8 @@ fn a_sweep_tabulates_and_plots() {
     assert_eq!(scratch.read("p.svg").matches("<circle").count(), 6);
     let windows = json("sweep tests/cases/lock.json --over L=1,2,4 --show belief_error", "");
     assert_eq!([0, 1, 2].map(|i| exact(&windows["points"][i]["belief_error"])), ["9/10", "81/100", "0"].map(q));
+    let sizes = json("sweep dense --over S=2..3 --show transition_rank", "");
+    assert_eq!([0, 1].map(|i| exact(&sizes["points"][i]["transition_rank"])), ["2", "3"].map(q));
     let huge = json(
         &format!(
             "sweep H=300 d=2 F=9 --over L=1..256:x4 --over A=2,10 --show porl2.theorem-5 --svg {}",
@@ -104,6 +106,8 @@ fn a_bad_sweep_is_refused() {
         ("lock --over p=3..1 --show alpha", "does not rise"),
         ("lock --over seed=1..1e9 --show alpha", "limit"),
         ("lock --over p=1 --show alfa", "did you mean `alpha`"),
+        ("tests/cases/lock.json --over p=1/10,1/2 --show alpha", "would not change"),
+        ("lock --over gamma=1/10,1/2 --show gamma,porl2.theorem-10", "would not change"),
         ("--over H=1..3 --show alpha", "needs a model"),
     ] {
         refused(&format!("sweep {arguments}"), "", &[cause]);

@@ -29,10 +29,9 @@ pub fn read(text: &str, options: &ReadOptions) -> Result<Loaded> {
 }
 
 fn stated_horizon(text: &str) -> Result<Option<usize>> {
-    let found = text
-        .lines()
-        .zip(1..)
-        .find_map(|(line, number)| Some((line.trim().strip_prefix(HORIZON_COMMENT)?.trim(), number)));
+    let lines = text.lines().flat_map(|line| line.split('\r'));
+    let found =
+        lines.zip(1..).find_map(|(line, number)| Some((line.trim().strip_prefix(HORIZON_COMMENT)?.trim(), number)));
     let read = |(word, line): (&str, usize)| {
         let horizon =
             word.parse().map_err(|_| Error::at(line, format!("the horizon {} is not a whole number", quoted(word))))?;
@@ -71,7 +70,7 @@ impl<'a> File<'a> {
             .into_iter()
             .find(|(word, _)| keyword.is("start") && tokens.eat(word));
         if !tokens.eat(":") {
-            let hint = if keyword.looks_numeric() { ": the entry before it has too many numbers" } else { "" };
+            let hint = if keyword.number().is_ok() { ": the entry before it has too many numbers" } else { "" };
             return Err(
                 keyword.error(format!("expected a statement such as `T:`, found {}{hint}", quoted(keyword.text)))
             );
@@ -245,7 +244,7 @@ impl Start<'_> {
                     if given.len() != n {
                         return Err(Error::at(
                             self.line,
-                            format!("the start belief has {} numbers, but there are {n} states", given.len()),
+                            format!("the start belief has length {}, but the number of states is {n}", given.len()),
                         ));
                     }
                     return rows.law(sparse::from_dense(given), || self.line, || "the start belief".to_owned());
@@ -295,7 +294,10 @@ fn single(tokens: &mut Tokens) -> Result<Q> {
 fn numbers(tokens: &mut Tokens, wanted: usize, before: usize, needed: usize) -> Result<Vec<Q>> {
     let mut next = |i: usize| match tokens.operand() {
         Some(word) => word.number(),
-        None => Err(Error::at(tokens.line(), format!("this entry has {} numbers, but needs {needed}", before + i))),
+        None => Err(Error::at(
+            tokens.line(),
+            format!("this entry has {} of the {needed} numbers that it needs", before + i),
+        )),
     };
     (0..wanted).map(&mut next).collect()
 }

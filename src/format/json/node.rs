@@ -77,9 +77,10 @@ impl<'a> Node<'a> {
     pub fn items_for(&self, length: usize, things: &str) -> Result<Vec<Self>> {
         let items = self.items()?;
         if items.len() != length {
-            return Err(
-                self.error(format!("this list has {} entries, but needs {length}: one for each {things}", items.len()))
-            );
+            return Err(self.error(format!(
+                "this list has length {}, but needs {length}: one entry for each {things}",
+                items.len()
+            )));
         }
         Ok(items)
     }
