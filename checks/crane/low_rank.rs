@@ -1,9 +1,10 @@
 //! Lemmas 2 and 8: the PSR rank of a POMDP is at most its number of states, and its transition rank.
 
+use super::dynamics::latent;
 use crate::analysis::Analysis;
 use crate::budget::{Budget, Decided};
 use crate::checks::direct;
-use crate::checks::harness::{Case, Check, Checked, Sides, Stop, model_check, require};
+use crate::checks::harness::{Case, Check, Checked, Sides, model_check, require};
 use crate::exact::{span, sparse};
 use crate::model::{Model, Pomdp};
 use crate::structure::ranks;
@@ -41,8 +42,7 @@ fn rank_bound(
     name: &str,
     bound: fn(&Pomdp, &Budget) -> Checked<usize>,
 ) -> Checked {
-    let given =
-        analysis.model().pomdp().ok_or_else(|| Stop::HypothesisNotMet("a PSR has no latent states".to_owned()))?;
+    let given = latent(analysis.model())?;
     let mut model = Cow::Borrowed(given);
     if (0..given.horizon()).any(|t| given.emission_depends_on_action(t)) {
         model = Cow::Owned(given.with_action_in_state(budget)?);

@@ -1,5 +1,6 @@
 //! Assumption 1 and Lemmas 4 and 16: core matrices, and products of the projected operators.
 
+use super::projection::{reversed_products, unprojected_stability};
 use crate::analysis::Analysis;
 use crate::budget::{Budget, Decided, Undecided};
 use crate::checks::direct::Position;
@@ -31,6 +32,7 @@ pub fn checks() -> Vec<Check> {
         .model_variant("one-action", "the operators of one action serve for all", |analysis, sides, budget| {
             products(analysis, sides, budget, |_| 0)
         })
+        .model_variant("reversed", "the first step's operator stands on the left", reversed_products)
         .build(),
         model_check("crane.lemma-16", Case::any, |analysis, sides, budget| {
             stability(analysis, sides, budget, |sequences, alpha| sequences / alpha)
@@ -41,6 +43,7 @@ pub fn checks() -> Vec<Check> {
         .model_variant("no-sequences", "the bound is 1/α", |analysis, sides, budget| {
             stability(analysis, sides, budget, |_, alpha| alpha.recip())
         })
+        .model_variant("unprojected", "the operators need not be projected", unprojected_stability)
         .build(),
     ]
 }

@@ -144,7 +144,7 @@ pub struct Sizes {
 }
 
 impl Sizes {
-    fn shape(self) -> Shape {
+    pub fn shape(self) -> Shape {
         Shape {
             horizon: self.horizon,
             actions: Names::numbered(self.actions),

@@ -1,0 +1,206 @@
+//! Assumptions 3 and 4, and the corollaries that rest on Assumption 4: finite classes of models.
+
+use super::chain::bracket_around;
+use super::dynamics::{latent, with_tests};
+use super::episodes::Episodes;
+use super::parameters::common_alpha;
+use super::regularity::proved_alpha;
+use super::revealing::{decoding_m, require_revealing};
+use super::tables::{matching_rows, nudged, small_pomdp, small_sizes};
+use crate::Rng;
+use crate::analysis::{Analysis, Settings};
+use crate::budget::{Budget, Decided};
+use crate::checks::harness::{Case, Check, Checked, Sides, model_check, require};
+use crate::exact::{Q, q};
+use crate::model::families::{Sizes, random};
+use crate::model::{Model, Pomdp};
+use crate::structure::core_tests::Tests;
+use itertools::Itertools;
+use num_traits::Signed;
+use rand::RngExt;
+
+pub fn checks() -> Vec<Check> {
+    const SUFFICES: &str = "a member with the true transitions has the true law";
+    let revealing = |id| {
+        let check = model_check(id, same_transitions, |analysis, sides, budget| {
+            learnable(analysis, sides, budget, require_revealing)
+        });
+        check.instances(20).build()
+    };
+    let decodable = |id| {
+        let check = model_check(id, same_transitions, |analysis, sides, budget| {
+            learnable(analysis, sides, budget, |one, budget| decoding_m(one, budget).map(drop))
+        });
+        check.instances(20).build()
+    };
+    vec![
+        model_check("crane.assumption-3", realizable, regular_class)
+            .model_variant("truth-only", "the truth's α serves the whole class", truth_only)
+            .instances(40)
+            .build(),
+        model_check("crane.assumption-4", same_transitions, |analysis, sides, _| nearest(analysis, sides, transitions))
+            .model_variant("realizable", SUFFICES, transitions_suffice)
+            .build(),
+        model_check("crane.assumption-4.corrected", realizable, |analysis, sides, _| nearest(analysis, sides, |_| 0))
+            .model_variant("transitions-only", SUFFICES, transitions_suffice)
+            .instances(40)
+            .build(),
+        revealing("crane.corollary-2"),
+        decodable("crane.corollary-3"),
+        revealing("crane.corollary-4"),
+        decodable("crane.corollary-7"),
+    ]
+}
+
+/// The model and a class, with the least futures that are core for all.
+pub fn case_of(model: Pomdp, class: Vec<Pomdp>) -> Case {
+    let mut case = Case::of(model);
+    case.settings.class = class.into_iter().map(Model::from).collect();
+    let least_m = |model: &Model| Analysis::new(model.clone(), Budget::unlimited()).m().ok().flatten();
+    let m = case.settings.class.iter().chain([&case.model]).filter_map(least_m).max();
+    with_tests(case, Tests::Futures(m.unwrap_or(1)))
+}
+
+/// A model with one or two others, whose entries differ from its own by at most `weight`.
+pub fn with_neighbours(weight: &Q, rng: &mut Rng) -> Case {
+    let model = small_pomdp(rng);
+    let class = (0..rng.random_range(1..=2)).map(|_| nudged(&model, weight, rng)).collect();
+    case_of(model, class)
+}
+
+/// A model with one or two others, near or far.
+pub fn with_others(rng: &mut Rng) -> Case {
+    with_neighbours(&q(1, rng.random_range(1..=4)), rng)
+}
+
+fn realizable(rng: &mut Rng) -> Case {
+    let mut case = with_others(rng);
+    case.settings.class.insert(rng.random_range(0..=1), case.model.clone());
+    case
+}
+
+/// Every member has the true transitions and emissions of its own that show the state.
+fn same_transitions(rng: &mut Rng) -> Case {
+    let sizes = small_sizes(rng);
+    let sizes = Sizes { states: sizes.states.min(sizes.observations), ..sizes };
+    let mut draw = || random::observable(sizes, &q(1, 1), rng);
+    let model = draw();
+    let class = (0..2).map(|_| Pomdp { emission: draw().emission, ..model.clone() }).collect();
+    case_of(model, class)
+}
+
+pub fn given_class(analysis: &Analysis) -> Checked<&[Model]> {
+    let class = &analysis.settings.class;
+    require(!class.is_empty(), "it speaks of a class of models, and none is given")?;
+    Ok(class)
+}
+
+/// The given members that differ from the model, and then the model.
+pub fn with_truth(analysis: &Analysis) -> Checked<Vec<&Model>> {
+    let others = given_class(analysis)?.iter().filter(|member| *member != analysis.model());
+    Ok(others.chain([analysis.model()]).collect())
+}
+
+/// Some models, each on the tests of `analysis`.
+pub fn on_same_tests<'a>(
+    analysis: &Analysis,
+    models: impl IntoIterator<Item = &'a Model>,
+    budget: &Budget,
+) -> Decided<Vec<Analysis>> {
+    let settings = Settings { tests: Some(analysis.tests()?.clone()), ..Settings::default() };
+    Ok(models.into_iter().map(|model| Analysis::with(model.clone(), *budget, settings.clone())).collect())
+}
+
+fn holds_the_truth(analysis: &Analysis, sides: &mut Sides, budget: &Budget) -> Checked {
+    let (model, class) = (analysis.model(), given_class(analysis)?);
+    let distances: Vec<Q> = match class.contains(model) {
+        true => vec![Q::default()],
+        false => class.iter().map(|member| bracket_around([model, member], budget)).try_collect()?,
+    };
+    sides.equal(distances.into_iter().min().unwrap_or_default(), 0, || {
+        "the distance from the truth to the nearest member, under the worst policy".to_owned()
+    });
+    Ok(())
+}
+
+fn regular_class(analysis: &Analysis, sides: &mut Sides, budget: &Budget) -> Checked {
+    holds_the_truth(analysis, sides, budget)?;
+    for (i, member) in on_same_tests(analysis, given_class(analysis)?, budget)?.iter().enumerate() {
+        let is_core = member.not_core_at()?.is_none();
+        sides.equal(usize::from(is_core), 1, || format!("whether the tests are core for member {i}"));
+        if let Some(claimed) = analysis.settings.claimed.alpha.as_ref().filter(|_| is_core) {
+            sides
+                .at_most(claimed.clone(), proved_alpha(member)?, || format!("the claimed α against member {i}'s best"));
+        }
+    }
+    Ok(())
+}
+
+fn truth_only(analysis: &Analysis, sides: &mut Sides, budget: &Budget) -> Checked {
+    for (i, member) in on_same_tests(analysis, given_class(analysis)?, budget)?.iter().enumerate() {
+        sides.at_most(proved_alpha(analysis)?, proved_alpha(member)?, || format!("the truth's α against member {i}'s"));
+    }
+    Ok(())
+}
+
+/// The number of the first transition row.
+fn transitions(model: &Pomdp) -> usize {
+    let tables: usize = (0..model.horizon()).filter_map(|t| model.emissions(t)).map(|tables| tables.len()).sum();
+    1 + tables * model.states.len()
+}
+
+/// The largest entry by which the nearest member differs from the truth, from some row on.
+fn least_difference(analysis: &Analysis, first_row: fn(&Pomdp) -> usize) -> Checked<Q> {
+    let rows = matching_rows([analysis.model()].into_iter().chain(given_class(analysis)?))?;
+    let first = first_row(latent(analysis.model())?);
+    let difference = |member: &Vec<Vec<Q>>| {
+        let pairs = member[first..].iter().flatten().zip(rows[0][first..].iter().flatten());
+        pairs.map(|(x, y)| (x - y).abs()).max().unwrap_or_default()
+    };
+    Ok(rows[1..].iter().map(difference).min().unwrap_or_default())
+}
+
+fn nearest(analysis: &Analysis, sides: &mut Sides, first_row: fn(&Pomdp) -> usize) -> Checked {
+    sides.equal(least_difference(analysis, first_row)?, 0, || {
+        "the largest entry by which the nearest member misses the truth".to_owned()
+    });
+    Ok(())
+}
+
+fn require_assumption_4(analysis: &Analysis) -> Checked {
+    require(!least_difference(analysis, transitions)?.is_positive(), "no member has the true transitions")
+}
+
+fn transitions_suffice(analysis: &Analysis, sides: &mut Sides, budget: &Budget) -> Checked {
+    require_assumption_4(analysis)?;
+    holds_the_truth(analysis, sides, budget)
+}
+
+/// CRANE plays only policies that are optimal for some member. Unless one of those is optimal for
+/// the truth too, no number of rounds reaches every ε.
+fn learnable(
+    analysis: &Analysis,
+    sides: &mut Sides,
+    budget: &Budget,
+    require_setting: fn(&Analysis, &Budget) -> Checked,
+) -> Checked {
+    require_assumption_4(analysis)?;
+    let (model, class) = (analysis.model(), given_class(analysis)?);
+    let episodes = Episodes::of(model)?;
+    let returns = episodes.returns(model)?;
+    let analyses = on_same_tests(analysis, class.iter().chain([model]), budget)?;
+    analyses.iter().try_for_each(|one| require_setting(one, budget))?;
+    common_alpha(&analyses)?;
+    let (truth, mut best) = (episodes.law(model, budget)?, Q::default());
+    for member in class {
+        let law = episodes.law(member, budget)?;
+        let values = itertools::izip!(&law, &truth, &returns).map(|(own, real, paid)| [own * paid, real * paid]);
+        let ([_, real], _) = episodes.best(model.horizon(), values.collect());
+        best = best.max(real);
+    }
+    sides.note("only a consequence is checked: some member's optimal policy must be optimal for the truth");
+    sides.at_most(analysis.value()?, best, || {
+        "V* against the most that a member's optimal policy truly earns".to_owned()
+    });
+    Ok(())
+}

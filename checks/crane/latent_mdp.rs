@@ -1,0 +1,157 @@
+//! Assumption 5 and Lemma 6: mixtures of MDPs that short runs tell apart.
+
+use super::dynamics::rank;
+use super::need;
+use super::singular::least_square;
+use super::tables::is_law;
+use crate::Rng;
+use crate::budget::Budget;
+use crate::checks::harness::{Check, Checked, Instance, Sides, check, instance, require};
+use crate::exact::sparse::Sparse;
+use crate::exact::{Q, count, q};
+use crate::model::families::random;
+use crate::model::{Names, Pomdp, Shape, Steps, Table};
+use crate::structure::core_tests::{Catalogue, Tests};
+use itertools::{Itertools, iproduct};
+use nalgebra::DMatrix;
+use num_traits::{One, Signed};
+use rand::RngExt;
+
+const MOST_RUNS: usize = 4_096;
+
+instance! {
+    struct Mixture {
+        /// By MDP and action, a row for each state. Column `2s + r` is next state s with reward r.
+        mdps: Vec<Vec<Table>>,
+        /// The number of actions in a run.
+        length: usize,
+        alpha: Option<Q>,
+    }
+}
+
+impl Instance for Mixture {
+    fn validate(&self) -> Result<(), String> {
+        need((1..=8).contains(&self.mdps.len()), "there must be 1 to 8 MDPs")?;
+        need(!self.mdps[0].is_empty() && self.mdps.iter().map(Vec::len).all_equal(), "the MDPs need the same actions")?;
+        let (states, mut tables) = (self.states(), self.mdps.iter().flatten());
+        let fits = |table: &Table| {
+            (table.rows.len(), table.width) == (states, 2 * states) && table.rows.iter().all(|row| is_law(row))
+        };
+        need(
+            (1..=8).contains(&states) && tables.all(fits),
+            "each table needs S laws on 2S outcomes, with S from 1 to 8",
+        )?;
+        need((1..=6).contains(&self.length), "`length` must be from 1 to 6")?;
+        need(self.moves().saturating_pow(self.length as u32) <= MOST_RUNS, "there are more than 4,096 runs")?;
+        need(self.alpha.iter().all(Signed::is_positive), "`alpha` must be positive")
+    }
+}
+
+pub fn checks() -> Vec<Check> {
+    vec![
+        check("crane.assumption-5", told_apart, sufficient_tests)
+            .variant(
+                "nonzero",
+                "it is enough that the least nonzero singular value is positive",
+                |mixture, sides, budget| sufficient_tests(&Mixture { alpha: None, ..mixture.clone() }, sides, budget),
+            )
+            .instances(40)
+            .build(),
+        check("crane.lemma-6", any_mixture, |mixture, sides, budget| {
+            revealing(mixture, sides, budget, mixture.length + 1)
+        })
+        .variant("shorter", "the POMDP is l-step revealing", |mixture, sides, budget| {
+            revealing(mixture, sides, budget, mixture.length)
+        })
+        .instances(60)
+        .build(),
+    ]
+}
+
+fn any_mixture(rng: &mut Rng) -> Mixture {
+    let [members, states, actions, length] = [3, 2, 2, 2].map(|most| rng.random_range(1..=most));
+    let mut table = || Table::new((0..states).map(|_| random::sparse_law(2 * states, 3, rng)), 2 * states);
+    Mixture { mdps: (0..members).map(|_| (0..actions).map(|_| table()).collect()).collect(), length, alpha: None }
+}
+
+/// Under a last action, MDP i surely pays i. Those runs are a block of `L_s` with orthogonal
+/// columns, each a law on at most `2S·(2S)^(l-1)` runs, so its norm is at least `1/(2S)^l`.
+fn told_apart(rng: &mut Rng) -> Mixture {
+    let mut mixture = any_mixture(rng);
+    let states = mixture.states();
+    mixture.mdps.truncate(2);
+    for (reward, tables) in mixture.mdps.iter_mut().enumerate() {
+        tables.push(Table::new(
+            (0..states).map(|_| random::law_on((0..states).map(|s| 2 * s + reward), rng)),
+            2 * states,
+        ));
+    }
+    Mixture { alpha: Some(q(1, 2 * states as i64).pow(mixture.length as i32)), ..mixture }
+}
+
+impl Mixture {
+    fn states(&self) -> usize {
+        self.mdps[0][0].rows.len()
+    }
+
+    /// The number of triples of an action, a next state and a reward.
+    fn moves(&self) -> usize {
+        2 * self.states() * self.mdps[0].len()
+    }
+
+    /// `L_s`: a row for each run from a state, and a column for each MDP.
+    fn runs_from(&self, state: usize) -> DMatrix<Q> {
+        let column = |tables: &Vec<Table>| {
+            let mut runs = vec![(state, Q::one())];
+            for _ in 0..self.length {
+                let longer = iproduct!(&runs, tables, 0..2 * self.states());
+                runs = longer
+                    .map(|((s, chance), table, outcome)| (outcome / 2, chance * table.get(*s, outcome)))
+                    .collect();
+            }
+            runs.into_iter().map(|(_, chance)| chance)
+        };
+        let entries = self.mdps.iter().flat_map(column).collect_vec();
+        DMatrix::from_vec(entries.len() / self.mdps.len(), self.mdps.len(), entries)
+    }
+
+    /// The state is the MDP, its state and the last reward. The observation is the last two.
+    fn as_pomdp(&self, horizon: usize) -> Pomdp {
+        let (shown, actions) = (2 * self.states(), self.mdps[0].len());
+        let states = shown * self.mdps.len();
+        let row = |a: usize, state: usize| -> Sparse<Q> {
+            let own = &self.mdps[state / shown][a].rows[state % shown / 2];
+            own.iter().map(|(outcome, chance)| (state - state % shown + outcome, chance.clone())).collect()
+        };
+        Pomdp::new(
+            Shape { horizon, actions: Names::numbered(actions), observations: Names::numbered(shown) },
+            Names::numbered(states),
+            (0..states).map(|state| (state, count(states).recip())).collect(),
+            Steps::every(vec![Table::new((0..states).map(|state| vec![(state % shown, Q::one())]), shown)]),
+            Steps::every((0..actions).map(|a| Table::new((0..states).map(|state| row(a, state)), states)).collect()),
+        )
+    }
+}
+
+fn sufficient_tests(mixture: &Mixture, sides: &mut Sides, budget: &Budget) -> Checked {
+    for state in 0..mixture.states() {
+        let runs = mixture.runs_from(state);
+        sides.equal(rank(&runs, budget)?, runs.ncols(), || format!("the rank of L at state {state} against M"));
+        if let Some(square) = mixture.alpha.as_ref().map(|alpha| alpha * alpha) {
+            let least = least_square(&runs, &square, budget)?;
+            sides.at_most(square, least, || format!("α² against σ_M(L)² at state {state}"));
+        }
+    }
+    Ok(())
+}
+
+fn revealing(mixture: &Mixture, sides: &mut Sides, budget: &Budget, m: usize) -> Checked {
+    for state in 0..mixture.states() {
+        let is_full = rank(&mixture.runs_from(state), budget)? == mixture.mdps.len();
+        require(is_full, format!("Assumption 5 fails at state {state}"))?;
+    }
+    let model = mixture.as_pomdp(m);
+    let found = Catalogue::new(&model.observable_form(budget)?, 0, budget).span(&Tests::Futures(m), 0)?.dimension();
+    sides.equal(found, model.states.len(), || format!("the rank of the {m}-step emissions against 2MS"));
+    Ok(())
+}

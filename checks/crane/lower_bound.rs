@@ -1,0 +1,130 @@
+//! Theorem 3: the lock is regular, and no learner opens it fast.
+
+use super::need;
+use super::regularity::proved_alpha;
+use crate::Rng;
+use crate::analysis::Analysis;
+use crate::bounds::lock::Lock;
+use crate::budget::{Budget, Undecided};
+use crate::checks::harness::{Check, Checked, Instance, Sides, check, instance, require};
+use crate::exact::{Q, count, q};
+use crate::model::families::lock;
+use num_traits::{One, Pow, Signed, Zero};
+use rand::RngExt;
+use std::num::NonZeroUsize;
+
+instance! {
+    struct Secret {
+        p: Q,
+        actions: usize,
+        secret: Vec<usize>,
+    }
+}
+
+impl Instance for Secret {
+    fn validate(&self) -> Result<(), String> {
+        need(self.p.is_positive() && self.p <= Q::one(), "`p` must be above 0 and at most 1")?;
+        need((1..=50).contains(&self.actions) && self.secret.len() < 50, "a lock has 1 to 50 actions and steps")?;
+        need(self.secret.iter().all(|a| *a < self.actions), "`secret` has an action that the lock lacks")
+    }
+}
+
+instance! {
+    struct Attempt {
+        p: Q,
+        horizon: usize,
+        actions: usize,
+        episodes: usize,
+    }
+}
+
+impl Instance for Attempt {
+    fn validate(&self) -> Result<(), String> {
+        need(!self.p.is_negative() && self.p <= Q::one(), "`p` must be from 0 to 1")?;
+        need((2..=8).contains(&self.horizon), "`horizon` must be from 2 to 8")?;
+        need(
+            (1..=100).contains(&self.actions) && self.episodes <= 20,
+            "1 to 100 actions and at most 20 episodes are allowed",
+        )
+    }
+}
+
+pub fn checks() -> Vec<Check> {
+    vec![
+        check("crane.lock", any_secret, |secret, sides, budget| regular(secret, sides, budget, q(1, 1)))
+            .variant("root-two", "the best α is p/√2", |secret, sides, budget| {
+                regular(secret, sides, budget, q(1, 2))
+            })
+            .instances(50)
+            .build(),
+        check("crane.theorem-3.corrected", any_attempt, |attempt, sides, budget| {
+            attempt.succeeds_at_most(attempt.lock().success_bound(attempt.episodes), sides, budget)
+        })
+        .variant("one-guess", "T + 1 may replace T + 2", one_guess)
+        .variant(
+            "threshold",
+            "up to the proof's threshold, success has chance at most 1/6",
+            |attempt, sides, budget| {
+                attempt.require_printed_threshold()?;
+                attempt.succeeds_at_most(q(1, 6), sides, budget)
+            },
+        )
+        .variant("failure", "up to the proof's threshold, failure has chance at least 1/6", |attempt, sides, budget| {
+            attempt.require_printed_threshold()?;
+            attempt.succeeds_at_most(q(5, 6), sides, budget)
+        })
+        .build(),
+    ]
+}
+
+fn any_secret(rng: &mut Rng) -> Secret {
+    let (actions, length) = (rng.random_range(1..=3), rng.random_range(0..=4));
+    let secret = (0..length).map(|_| rng.random_range(0..actions)).collect();
+    Secret { p: q(rng.random_range(1..=12), 12), actions, secret }
+}
+
+fn any_attempt(rng: &mut Rng) -> Attempt {
+    let horizon = rng.random_range(2..=4);
+    let actions = rng.random_range(2..=[12, 5, 3][horizon - 2]);
+    Attempt { p: q(rng.random_range(0..=10), 10), horizon, actions, episodes: rng.random_range(0..=3) }
+}
+
+/// The square of the best α is said to be `share` times p².
+fn regular(Secret { p, actions, secret }: &Secret, sides: &mut Sides, budget: &Budget, share: Q) -> Checked {
+    let analysis = Analysis::new(lock(p, *actions, secret).into(), *budget).with_futures(NonZeroUsize::MIN);
+    let is_core = analysis.not_core_at()?.is_none();
+    sides.equal(usize::from(is_core), 1, || "whether the observations are core tests".to_owned());
+    sides.equal(analysis.value()?, 1, || "the optimal value".to_owned());
+    if is_core {
+        let square = proved_alpha(&analysis)?.pow(2);
+        sides.at_most(p * p * q(1, 2), &square, || "p²/2 against the square of the best α".to_owned());
+        if secret.len() >= 2 && *actions >= 2 {
+            sides.equal(square, p * p * share, || "the square of the best α against its formula".to_owned());
+        }
+    }
+    Ok(())
+}
+
+impl Attempt {
+    fn lock(&self) -> Lock {
+        Lock { p: self.p.clone(), horizon: self.horizon, actions: self.actions }
+    }
+
+    fn require_printed_threshold(&self) -> Checked {
+        require(self.p.is_positive() && self.p < q(1, 2), "p is not between 0 and 1/2")?;
+        require(self.lock().printed_threshold() >= self.episodes.into(), "the episodes are past the threshold")
+    }
+
+    fn succeeds_at_most(&self, bound: Q, sides: &mut Sides, budget: &Budget) -> Checked {
+        let best = self.lock().best_success(budget).nth(self.episodes);
+        let best = best.unwrap_or_else(|| Err(Undecided::because("the best learner was not found")))?;
+        sides.at_most(best, bound, || format!("the best learner's chance of success with {} episodes", self.episodes));
+        Ok(())
+    }
+}
+
+fn one_guess(attempt: &Attempt, sides: &mut Sides, budget: &Budget) -> Checked {
+    let untried = (Q::one() - count(attempt.episodes + 1) / attempt.lock().secrets()).max(Q::zero());
+    let unseen = Pow::pow(Q::one() - &attempt.p, attempt.episodes * (attempt.horizon - 2));
+    attempt.succeeds_at_most(Q::one() - unseen * untried, sides, budget)
+}
