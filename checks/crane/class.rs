@@ -9,7 +9,7 @@ use super::revealing::{decoding_m, require_revealing};
 use super::tables::{matching_rows, nudged, small_pomdp, small_sizes};
 use crate::Rng;
 use crate::analysis::{Analysis, Settings};
-use crate::budget::{Budget, Decided};
+use crate::budget::{Budget, Decided, Undecided};
 use crate::checks::harness::{Case, Check, Checked, Sides, model_check, require};
 use crate::exact::{Q, q};
 use crate::model::families::{Sizes, random};
@@ -177,7 +177,7 @@ fn transitions_suffice(analysis: &Analysis, sides: &mut Sides, budget: &Budget) 
 }
 
 /// CRANE plays only policies that are optimal for some member. Unless one of those is optimal for
-/// the truth too, no number of rounds reaches every ε.
+/// the truth too, no number of rounds reaches every ε. This can refute a corollary, never confirm it.
 fn learnable(
     analysis: &Analysis,
     sides: &mut Sides,
@@ -186,6 +186,8 @@ fn learnable(
 ) -> Checked {
     require_assumption_4(analysis)?;
     let (model, class) = (analysis.model(), given_class(analysis)?);
+    require(latent(model)?.emits_as_in_papers(), "an observation must depend on the state alone")?;
+    require(analysis.m()?.is_some(), "the tests are not m-step futures")?;
     let episodes = Episodes::of(model)?;
     let returns = episodes.returns(model)?;
     let analyses = on_same_tests(analysis, class.iter().chain([model]), budget)?;
@@ -198,9 +200,11 @@ fn learnable(
         let ([_, real], _) = episodes.best(model.horizon(), values.collect());
         best = best.max(real);
     }
-    sides.note("only a consequence is checked: some member's optimal policy must be optimal for the truth");
-    sides.at_most(analysis.value()?, best, || {
-        "V* against the most that a member's optimal policy truly earns".to_owned()
-    });
+    let optimum = analysis.value()?;
+    if *optimum.lower() <= best {
+        let why = "a member's optimal policy is optimal for the truth, and the rate has hidden constants";
+        return Err(Undecided::because(why).into());
+    }
+    sides.at_most(optimum, best, || "V* against the most that a member's optimal policy truly earns".to_owned());
     Ok(())
 }

@@ -191,6 +191,7 @@ fn is_linear(linear: &Linear, sides: &mut Sides) -> Checked {
 fn halved_start(linear: &Linear, sides: &mut Sides) -> Checked {
     let mut halved = linear.start.clone();
     require(halved.largest_entry() <= Q::one(), "θ is outside the box")?;
+    require(is_law(&halved.table().rows[0]), "θ does not give a start law")?;
     halved.factors[0] = Table::from_fn(1, halved.factors[0].width, |_, i| linear.start.factors[0].get(0, i) * q(1, 2));
     sides.equal(halved.table().values().sum::<Q>(), 1, || "the total start probability with θ halved".to_owned());
     Ok(())

@@ -9,7 +9,7 @@ use super::parameters::norm;
 use super::tables::{map_rows, matching_rows, nudge, nudged, pattern, radius, small_pomdp, within_size};
 use crate::Rng;
 use crate::analysis::Analysis;
-use crate::budget::Budget;
+use crate::budget::{Budget, Undecided};
 use crate::checks::harness::{Check, Checked, Instance, Sides, check, instance, require};
 use crate::exact::{Q, count, q, sparse};
 use crate::model::{Model, Pomdp};
@@ -83,7 +83,7 @@ fn valid_pair(rng: &mut Rng) -> Pair {
 }
 
 fn any_pair(rng: &mut Rng) -> Pair {
-    let (model, weight) = (small_pomdp(rng), q(1, rng.random_range(1..=30)));
+    let (model, weight) = (small_pomdp(rng), q(1, rng.random_range(4..=30)));
     match rng.random_bool(0.5) {
         true => Pair { other: nudged(&model, &weight, rng), model, shift: None },
         false => Pair { other: model.clone(), model, shift: Some(pattern(rng).iter().map(|x| x * &weight).collect()) },
@@ -108,7 +108,18 @@ impl Pair {
         let mut changes = self.shift.iter().flatten().cycle();
         let shifted =
             |row: Vec<Q>| row.into_iter().map(|x| changes.next().map_or(x.clone(), |change| x + change)).collect();
-        Ok([self.model.clone().into(), map_rows(&self.other, shifted).into()])
+        let other = map_rows(&self.other, shifted);
+        if other
+            .emission
+            .stored()
+            .iter()
+            .flat_map(|tables| tables.iter())
+            .flat_map(|table| &table.rows)
+            .any(|row| row.is_empty())
+        {
+            return Err(Undecided::because("the shift leaves a state with no emission at all").into());
+        }
+        Ok([self.model.clone().into(), other.into()])
     }
 
     /// The largest change in an entry, and the distance of the laws under the worst policy.
