@@ -13,7 +13,7 @@ use std::sync::Arc;
 
 const MOST_STEPS: usize = 200;
 const MOST_WIDTH: usize = 512;
-const MOST_BYTES: usize = 32 << 20;
+const MOST_BYTES: usize = 4 << 20;
 
 /// A start vector, and integer matrices for each of the H steps. Those of the last step have only
 /// action 0, and give the weight of the episode as a vector of length 1.

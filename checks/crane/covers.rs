@@ -97,8 +97,8 @@ fn fewest_groups(members: usize, fits: impl Fn(&[usize]) -> Decided<bool>) -> De
     within(members, MOST_MEMBERS, "members to group")?;
     let mut fewest = vec![0; 1 << members];
     for set in 1..fewest.len() {
-        let group = (0..members).filter(|i| set >> i & 1 == 1).collect_vec();
-        let may_fit = group.iter().all(|i| fewest[set ^ 1 << i] <= 1);
+        let group = (0..members).filter(|i| (set >> i) & 1 == 1).collect_vec();
+        let may_fit = group.iter().all(|i| fewest[set ^ (1 << i)] <= 1);
         let splits = (1..set).filter(|part| part & set == *part).map(|part| fewest[part] + fewest[set ^ part]);
         fewest[set] = if group.len() == 1 || may_fit && fits(&group)? { 1 } else { splits.min().unwrap_or(1) };
     }

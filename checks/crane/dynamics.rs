@@ -16,8 +16,8 @@ use rand::RngExt;
 
 const MOST_STATES: usize = 128;
 const MOST_STEPS: usize = 64;
-/// Pairs of an observation and an action tried for one matrix, or for one level of histories.
-const MOST_MOVES: usize = 40_000;
+/// Moves times the entries that they act on, for one matrix or for one level of histories.
+const MOST_MOVES: usize = 20_000;
 const MOST_TESTS: usize = 128;
 
 pub fn latent(model: &Model) -> Checked<&Pomdp> {
@@ -100,8 +100,9 @@ pub fn futures_matrix(positions: &[Position], m: usize, budget: &Budget) -> Deci
         let mut open = vec![(start.clone(), m)];
         while let Some((position, left)) = open.pop() {
             budget.check()?;
-            tried += (1 + position.vector.len() / 4) * position.moves().count();
-            within(tried, 4 * MOST_MOVES, "steps of futures to follow")?;
+            let branches = if left > 1 { position.moves().count() } else { position.observations().len() };
+            tried += position.vector.len() * branches;
+            within(tried, MOST_MOVES, "steps of futures to follow")?;
             if left > 1 {
                 let longer = position.moves().map(|(o, a)| (position.then(o, a), left - 1));
                 open.extend(longer.filter(|(longer, _)| !longer.vector.is_empty()));

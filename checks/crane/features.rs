@@ -116,8 +116,10 @@ pub fn checks() -> Vec<Check> {
             })
             .instances(50)
             .build(),
-        check("crane.bracket-low-rank", any_class, |class, sides, _| class.shares_a_centre(sides, 3 * class.rank()))
-            .build(),
+        check("crane.bracket-low-rank", unbounded_class, |class, sides, _| {
+            class.shares_a_centre(sides, 3 * class.rank())
+        })
+        .build(),
         check("crane.bracket-low-rank.corrected", any_class, |class, sides, _| {
             class.require_bounded()?;
             class.shares_a_centre(sides, 3 * class.rank())
@@ -192,7 +194,7 @@ fn halved_start(linear: &Linear, sides: &mut Sides) -> Checked {
     let mut halved = linear.start.clone();
     require(halved.largest_entry() <= Q::one(), "θ is outside the box")?;
     require(is_law(&halved.table().rows[0]), "θ does not give a start law")?;
-    halved.factors[0] = Table::from_fn(1, halved.factors[0].width, |_, i| linear.start.factors[0].get(0, i) * q(1, 2));
+    halved.factors[0] = scaled(&halved.factors[0], &q(1, 2));
     sides.equal(halved.table().values().sum::<Q>(), 1, || "the total start probability with θ halved".to_owned());
     Ok(())
 }
@@ -205,14 +207,25 @@ fn any_class(rng: &mut Rng) -> LowRank {
         let mut other = Product::random(&sizes, rng);
         other.factors.iter_mut().zip(&first.factors).skip(shared).take(1).for_each(|(own, same)| *own = same.clone());
         if rng.random_bool(0.2) {
-            other
-                .factors
-                .iter_mut()
-                .for_each(|own| *own = Table::from_fn(own.rows.len(), own.width, |i, j| -own.get(i, j)));
+            other.factors.iter_mut().for_each(|own| *own = scaled(own, &q(-1, 1)));
         }
         other
     };
     LowRank { members: (0..2).map(member).collect() }
+}
+
+/// φ is multiplied by some number, and ψ divided by it.
+fn unbounded_class(rng: &mut Rng) -> LowRank {
+    let (mut class, scale) = (any_class(rng), q(rng.random_range(1..=20), 1));
+    for member in &mut class.members {
+        member.factors =
+            izip!(&member.factors, [scale.clone(), scale.recip()]).map(|(own, by)| scaled(own, &by)).collect();
+    }
+    class
+}
+
+fn scaled(table: &Table, by: &Q) -> Table {
+    Table::from_fn(table.rows.len(), table.width, |i, j| table.get(i, j) * by)
 }
 
 impl LowRank {

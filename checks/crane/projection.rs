@@ -5,15 +5,18 @@ use super::dynamics::{any_with_futures, core_matrices};
 use super::parameters::{Parameters, action_sequences, common_alpha, norm};
 use super::propagation::{Shifted, any_shift};
 use super::regularity::{proved_alpha, pseudo_inverse, require_core_tests};
+use crate::Rng;
 use crate::analysis::Analysis;
 use crate::budget::{Budget, Undecided};
 use crate::checks::direct::Position;
-use crate::checks::harness::{Check, Checked, Sides, check, model_check, require};
+use crate::checks::harness::{Case, Check, Checked, Sides, check, model_check, require};
 use crate::exact::sparse::Matrix;
 use crate::exact::{Q, Z};
+use crate::model::families::{Sizes, random};
 use itertools::{Itertools, izip};
 use nalgebra::DMatrix;
 use num_traits::{Signed, Zero};
+use rand::RngExt;
 use std::collections::BTreeMap;
 
 pub fn checks() -> Vec<Check> {
@@ -24,14 +27,24 @@ pub fn checks() -> Vec<Check> {
             })
             .instances(40)
             .build(),
-        model_check("crane.entry-bound", any_with_futures, |analysis, sides, _| unique_entries(analysis, sides))
-            .build(),
-        model_check("crane.entry-bound.corrected", any_with_futures, |analysis, sides, _| {
+        model_check("crane.entry-bound", square, |analysis, sides, _| unique_entries(analysis, sides)).build(),
+        model_check("crane.entry-bound.corrected", square_or_not, |analysis, sides, _| {
             projected_entries(analysis, sides)
         })
         .model_variant("printed", "no entry exceeds 1", |analysis, sides, _| unique_entries(analysis, sides))
         .build(),
     ]
+}
+
+/// As many observations as states, so that most core matrices are square.
+fn square(rng: &mut Rng) -> Case {
+    let states = rng.random_range(2..=3);
+    let sizes = Sizes { horizon: 3, states, actions: rng.random_range(1..=2), observations: states };
+    Case::of(random::sparse(sizes, states, rng))
+}
+
+fn square_or_not(rng: &mut Rng) -> Case {
+    if rng.random_bool(0.5) { square(rng) } else { any_with_futures(rng) }
 }
 
 /// The shift, with its part inside the span taken away, makes the operators unprojected but keeps

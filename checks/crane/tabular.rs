@@ -12,6 +12,7 @@ use crate::analysis::Analysis;
 use crate::budget::{Budget, Undecided};
 use crate::checks::harness::{Check, Checked, Instance, Sides, check, instance, require};
 use crate::exact::{Q, count, q, sparse};
+use crate::model::families::{Sizes, random};
 use crate::model::{Model, Pomdp};
 use itertools::{Itertools, izip};
 use num_traits::{One, Pow, Signed};
@@ -47,7 +48,7 @@ impl Instance for Rounding {
 
 pub fn checks() -> Vec<Check> {
     vec![
-        check("crane.lemma-10", valid_pair, as_printed).around_model(around).instances(60).build(),
+        check("crane.lemma-10", sometimes_long, as_printed).around_model(around).instances(60).build(),
         check("crane.lemma-10.corrected", any_pair, repaired)
             .around_model(around)
             .variant("printed", "the radius ε₁/(14·O²) is enough", as_printed)
@@ -80,6 +81,18 @@ fn small_weight(model: &Pomdp, rng: &mut Rng) -> Q {
 fn valid_pair(rng: &mut Rng) -> Pair {
     let model = small_pomdp(rng);
     Pair { other: nudged(&model, &small_weight(&model, rng), rng), model, shift: None }
+}
+
+/// Small models cannot refute the printed form, so some pairs are a fixed string of 30 to 60 bits
+/// and a noisy copy of it.
+fn sometimes_long(rng: &mut Rng) -> Pair {
+    if rng.random_bool(0.9) {
+        return valid_pair(rng);
+    }
+    let sizes = Sizes { horizon: rng.random_range(30..=60), states: 1, actions: 1, observations: 2 };
+    let (model, noise) = (random::sparse(sizes, 1, rng), q(1, 56));
+    let noisy = |row: Vec<Q>| row.iter().map(|p| p * (Q::one() - &noise * count(row.len())) + &noise).collect();
+    Pair { other: map_rows(&model, noisy), model, shift: None }
 }
 
 fn any_pair(rng: &mut Rng) -> Pair {
