@@ -1,0 +1,237 @@
+//! Where the checks get their models: generators, and a user's model cut down to size.
+
+use super::filter::Law;
+use super::histories::MOST_STEPS;
+use crate::Rng;
+use crate::analysis::{Analysis, Settings};
+use crate::belief::Prior;
+use crate::budget::{Budget, Decided, within};
+use crate::checks::harness::{Case, Checked, Sides, Stop};
+use crate::exact::{Q, q, sparse};
+use crate::model::families::{Sizes, random};
+use crate::model::{Pomdp, Reward, Steps, Table};
+use itertools::Itertools;
+use num_traits::{One, Signed, Zero};
+use rand::RngExt;
+use rand::seq::IndexedRandom;
+use std::num::NonZeroUsize;
+
+/// Transition rows of a model whose histories are listed.
+const MOST_ROWS: usize = 200;
+/// Histories of the shortest cut that a statement still speaks of.
+const MOST_NEEDED: usize = 2000;
+
+pub fn ensure(holds: bool, otherwise: &str) -> Result<(), String> {
+    if holds { Ok(()) } else { Err(otherwise.to_owned()) }
+}
+
+pub fn pick<T: Clone>(choices: &[T], rng: &mut Rng) -> T {
+    choices.choose(rng).expect("there is a choice").clone()
+}
+
+pub fn latent(analysis: &Analysis) -> Checked<&Pomdp> {
+    analysis.model().pomdp().ok_or_else(|| Stop::HypothesisNotMet("a PSR has no latent states".to_owned()))
+}
+
+/// The first of each run of steps that share their transition tables.
+pub fn distinct_steps(model: &Pomdp) -> impl Iterator<Item = usize> {
+    (0..model.horizon() - 1).unique_by(|t| std::sync::Arc::as_ptr(model.transitions(*t)))
+}
+
+fn observed_rewards(model: &Pomdp) -> impl Iterator<Item = &Q> + Clone {
+    model.reward.observed.iter().flat_map(Steps::stored).flat_map(|table| table.values())
+}
+
+fn is_in_papers_form(model: &Pomdp) -> bool {
+    model.emits_as_in_papers()
+        && !model.reward.is_latent()
+        && model.discount.is_one()
+        && !model.minimise
+        && observed_rewards(model).all(|r| !r.is_negative() && *r <= Q::one())
+}
+
+/// Refuses a model of an instance that is large, or not in the papers' form.
+pub fn validate(model: &Pomdp, window: usize) -> Result<(), String> {
+    ensure(
+        model.horizon() <= MOST_STEPS && model.states.len() * model.shape.actions.len() <= MOST_ROWS,
+        &format!("a model may have at most {MOST_STEPS} steps, and {MOST_ROWS} pairs of a state and an action"),
+    )?;
+    ensure((1..=MOST_STEPS).contains(&window), &format!("the window must be from 1 to {MOST_STEPS}"))?;
+    ensure(
+        is_in_papers_form(model),
+        "observations must depend on the state alone, and rewards must be undiscounted, lie in [0, 1] and depend on the observation and action alone",
+    )
+}
+
+/// For each step, a bound on the histories of any model that emits as this one does, if each
+/// history has `ways` variants a step.
+pub fn history_counts(model: &Pomdp, ways: usize) -> impl Iterator<Item = usize> {
+    (0..model.horizon().min(MOST_STEPS)).scan(1, move |count: &mut usize, t| {
+        let moves = match model.emissions(t).filter(|_| t > 0) {
+            None => model.first_observations().len(),
+            Some(tables) => {
+                let shown = tables.iter().flat_map(|table| &table.rows).flat_map(|row| row.iter().map(|(o, _)| *o));
+                shown.unique().count() * model.shape.actions.len()
+            }
+        };
+        *count = count.saturating_mul(moves).saturating_mul(ways);
+        Some(*count)
+    })
+}
+
+/// How much of a model a check can take.
+#[derive(Clone, Copy)]
+pub struct Room {
+    /// Steps are kept while they have at most this many histories,
+    pub histories: usize,
+    /// but never fewer than this.
+    pub steps: usize,
+    /// Paths of states are listed too.
+    pub paths: bool,
+}
+
+/// A user's model, made ready for a check.
+pub struct Cut {
+    pub model: Pomdp,
+    /// The horizon before it was cut.
+    pub horizon: usize,
+    reduction: Option<&'static str>,
+}
+
+impl Cut {
+    /// The first steps of a model.
+    pub fn of(model: &Pomdp, room: Room) -> Decided<Self> {
+        Self::unchanged(model)?.shortened(room)
+    }
+
+    /// The first steps of a model without rewards, whose observations depend on the state alone.
+    pub fn of_dynamics(model: &Pomdp, room: Room, budget: &Budget) -> Decided<Self> {
+        let mut cut = Self::unchanged(model)?;
+        cut.model = Pomdp { reward: Reward::default(), discount: Q::one(), minimise: false, ..cut.model };
+        if !model.emits_as_in_papers() {
+            cut.model = cut.model.with_action_in_state(budget)?;
+            cut.reduction = Some("the state is joined to the last action");
+        }
+        cut.shortened(room)
+    }
+
+    /// The first steps of a model in the papers' form, with rewards in [0, 1].
+    pub fn with_rewards(model: &Pomdp, room: Room, budget: &Budget) -> Decided<Self> {
+        let mut cut = Self::unchanged(model)?;
+        if !is_in_papers_form(model) {
+            cut.horizon += usize::from(model.reward.is_latent());
+            cut.model = rescaled(cut.model.as_a_learner_sees_it(budget)?);
+            cut.reduction = Some("the model is put in the papers' form, with rewards shown and scaled to [0, 1]");
+        }
+        cut.shortened(room)
+    }
+
+    fn unchanged(model: &Pomdp) -> Decided<Self> {
+        within(model.states.len() * model.shape.actions.len(), MOST_ROWS, "pairs of a state and an action")?;
+        let mut cut = Self { model: model.clone(), horizon: model.horizon(), reduction: None };
+        cut.keep(MOST_STEPS);
+        Ok(cut)
+    }
+
+    fn keep(&mut self, steps: usize) {
+        self.model.set_horizon(steps.clamp(1, self.model.horizon())).expect("a model can be cut short");
+    }
+
+    fn shortened(mut self, room: Room) -> Decided<Self> {
+        let states = self.model.states.len();
+        within(states * self.model.shape.actions.len(), MOST_ROWS, "pairs of a state and an action")?;
+        let counts = history_counts(&self.model, if room.paths { states } else { 1 }).collect_vec();
+        let steps = counts.partition_point(|count| *count <= room.histories).max(room.steps).min(counts.len());
+        within(counts[steps - 1], MOST_NEEDED.max(room.histories), "histories to list")?;
+        self.keep(steps);
+        Ok(self)
+    }
+
+    /// What was done to the model, if anything was.
+    pub fn reading(&self) -> Option<String> {
+        let steps = self.model.horizon();
+        let cut =
+            (steps < self.horizon).then(|| format!("only the first {steps} of {} steps are checked", self.horizon));
+        Some(self.reduction.map(str::to_owned).into_iter().chain(cut).join("; ")).filter(|text| !text.is_empty())
+    }
+
+    pub fn note(&self, sides: &mut Sides) {
+        self.reading().into_iter().for_each(|reading| sides.note(reading));
+    }
+}
+
+/// The model with its observed rewards mapped affinely into [0, 1].
+fn rescaled(model: Pomdp) -> Pomdp {
+    let least = observed_rewards(&model).cloned().fold(Q::zero(), Q::min);
+    let range = (observed_rewards(&model).cloned().fold(Q::zero(), Q::max) - &least).max(Q::one());
+    let scale =
+        |table: &Table| Table::from_fn(table.rows.len(), table.width, |o, a| (table.get(o, a) - &least) / &range);
+    let observed = Steps::each((0..model.horizon()).filter_map(|t| model.reward.by_observation(t)).map(scale));
+    Pomdp { reward: Reward { observed: Some(observed), ..Reward::default() }, minimise: false, ..model }
+}
+
+/// Sizes with at most about a hundred histories a step.
+pub fn sizes(rng: &mut Rng) -> Sizes {
+    let (horizon, actions, observations) =
+        pick(&[(2, 3, 3), (3, 2, 3), (3, 2, 3), (3, 3, 2), (4, 2, 2), (4, 1, 3)], rng);
+    Sizes { horizon, states: rng.random_range(2..=3), actions, observations }
+}
+
+/// A model with at least two steps, from any family.
+pub fn any(rng: &mut Rng) -> Pomdp {
+    let sizes = sizes(rng);
+    match rng.random_range(0..5) {
+        0 => random::dense(sizes, rng),
+        1 => random::sparse(sizes, rng.random_range(1..=2), rng),
+        2 => random::low_rank(sizes, rng.random_range(1..=2), rng),
+        3 => random::decodable(sizes, rng.random_range(1..=2), rng),
+        // The state never moves, so all that the filter forgets is lost.
+        _ => {
+            let stay = Table::new((0..sizes.states).map(|s| vec![(s, Q::one())]), sizes.states);
+            Pomdp { transition: Steps::every(vec![stay; sizes.actions]), ..random::sparse(sizes, 2, rng) }
+        }
+    }
+}
+
+/// Mostly a model with a short decoding window.
+pub fn mostly_decodable(rng: &mut Rng) -> Pomdp {
+    if rng.random_ratio(1, 4) { any(rng) } else { random::decodable(sizes(rng), rng.random_range(1..=2), rng) }
+}
+
+pub fn prior(rng: &mut Rng) -> Prior {
+    pick(&[Prior::Uniform, Prior::Reachable, Prior::Spanner], rng)
+}
+
+/// A model with a window and a prior.
+pub fn filtered(rng: &mut Rng) -> Case {
+    let model = any(rng);
+    let window = NonZeroUsize::new(if model.horizon() > 3 { rng.random_range(1..=2) } else { 1 });
+    Case { model: model.into(), settings: Settings { window, prior: prior(rng), ..Settings::default() } }
+}
+
+/// A model in the papers' form near the given one, with the same first step. With `widen`, a
+/// transition may lead where the given model's does not.
+pub fn perturbed(model: &Pomdp, widen: bool, rng: &mut Rng) -> Pomdp {
+    let share = pick(&[q(1, 1000), q(1, 1000), q(1, 10), q(1, 2), q(1, 1)], rng);
+    let weights = sparse::from_dense([Q::one() - &share, share]);
+    let mut change = |tables: &[Table], widen: bool| -> Vec<Table> {
+        let mut row = |row: &Law, width: usize| {
+            let other = match widen {
+                true => random::sparse_law(width, 2, rng),
+                false => random::sparse_law(row.len(), 2, rng).into_iter().map(|(i, p)| (row[i].0, p)).collect(),
+            };
+            random::mixture(&weights, &[row.clone(), other])
+        };
+        tables.iter().map(|table| Table::new(table.rows.iter().map(|old| row(old, table.width)), table.width)).collect()
+    };
+    let transition = Steps::each((0..model.horizon() - 1).map(|t| change(model.transitions(t), widen)));
+    let emissions = (0..model.horizon()).filter_map(|t| Some((t, model.emissions(t)?)));
+    let emission =
+        Steps::each(emissions.map(|(t, tables)| if t == 0 { tables.to_vec() } else { change(tables, false) }));
+    Pomdp { transition, emission, ..model.clone() }
+}
+
+/// The least window with which a model satisfies Assumption 2.
+pub fn predictive_length(model: &Pomdp, budget: &Budget) -> Decided<usize> {
+    Ok(Analysis::new(model.clone().into(), *budget).prediction()?.length)
+}
