@@ -151,8 +151,13 @@ pub fn emission_rank(model: &Pomdp, budget: &Budget) -> Decided<usize> {
 fn is_observable(analysis: &Analysis, sides: &mut Sides, budget: &Budget) -> Checked {
     let model = models::latent(analysis)?;
     require(model.emissions(model.horizon() - 1).is_some(), "no step shows an observation")?;
-    if !model.emits_as_in_papers() {
-        sides.note("a silent step is left out, and the emissions after each action are taken apart");
+    let readings = [
+        analysis.settings.claimed.gamma.is_none().then_some("no γ is claimed, so the question is whether γ > 0"),
+        model.silent_start.then_some("the silent first step is left out"),
+        (0..model.horizon()).any(|t| model.emission_depends_on_action(t)).then_some("it must hold after each action"),
+    ];
+    if readings.iter().any(Option::is_some) {
+        sides.note(readings.iter().flatten().join("; "));
     }
     let (states, rank) = (model.states.len(), emission_rank(model, budget)?);
     let claimed = analysis.settings.claimed.gamma.as_ref().filter(|_| rank == states);

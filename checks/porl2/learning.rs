@@ -113,7 +113,9 @@ impl Iteration {
         let (actions, observations) = (model.shape.actions.len(), model.shape.observations.len());
         let values = pick(&[&[0, 2][..], &[0, 0, 0, 2], &[-2, 0, 1, 2, 4]], rng);
         let length = pick(&[actions, actions * observations, 11], rng);
-        let step = |_| (0..length).map(|_| q(pick(values, rng), 2)).collect();
+        // A g that is zero before the last step leaves the sums no slack.
+        let (unit, first) = (pick(&[2, 2000], rng), pick(&[0, 0, model.horizon() - 1], rng));
+        let step = |t| (0..length).map(|_| q(if t < first { 0 } else { pick(values, rng) }, unit)).collect();
         let g = (!needs.rewards).then(|| (0..model.horizon()).map(step).collect());
         let policies = policies::draw(&model, rng);
         let k = policies.len() * pick(&[1, 7, 100, 10_000, 100_000_000], rng);

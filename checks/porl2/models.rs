@@ -79,10 +79,17 @@ pub fn history_counts(model: &Pomdp, ways: usize) -> impl Iterator<Item = usize>
     })
 }
 
+/// About how many times slower the model's fractions are to work with than short ones.
+fn arithmetic_cost(model: &Pomdp) -> usize {
+    let tables = model.transition.stored().iter().chain(model.emission.stored()).flat_map(|tables| tables.iter());
+    let bits = tables.flat_map(Table::values).map(|p| p.denom().bits()).max().unwrap_or(0);
+    (bits as usize / 8).max(1).pow(2)
+}
+
 /// How much of a model a check can take.
 #[derive(Clone, Copy)]
 pub struct Room {
-    /// Steps are kept while they have at most this many histories,
+    /// Steps are kept while they have at most this many histories (fewer, if fractions are long),
     pub histories: usize,
     /// but never fewer than this.
     pub steps: usize,
@@ -141,7 +148,8 @@ impl Cut {
         let states = self.model.states.len();
         within(states * self.model.shape.actions.len(), MOST_ROWS, "pairs of a state and an action")?;
         let counts = history_counts(&self.model, if room.paths { states } else { 1 }).collect_vec();
-        let steps = counts.partition_point(|count| *count <= room.histories).max(room.steps).min(counts.len());
+        let fitting = counts.partition_point(|count| *count <= room.histories / arithmetic_cost(&self.model));
+        let steps = fitting.max(room.steps).min(counts.len());
         within(counts[steps - 1], MOST_NEEDED.max(room.histories), "histories to list")?;
         self.keep(steps);
         Ok(self)
@@ -212,7 +220,7 @@ pub fn filtered(rng: &mut Rng) -> Case {
 /// A model in the papers' form near the given one, with the same first step. With `widen`, a
 /// transition may lead where the given model's does not.
 pub fn perturbed(model: &Pomdp, widen: bool, rng: &mut Rng) -> Pomdp {
-    let share = pick(&[q(1, 1000), q(1, 1000), q(1, 10), q(1, 2), q(1, 1)], rng);
+    let share = pick(&[q(0, 1), q(1, 1000), q(1, 1000), q(1, 10), q(1, 2), q(1, 1)], rng);
     let weights = sparse::from_dense([Q::one() - &share, share]);
     let mut change = |tables: &[Table], widen: bool| -> Vec<Table> {
         let mut row = |row: &Law, width: usize| {

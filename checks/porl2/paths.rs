@@ -15,7 +15,8 @@ use num_traits::{One, Signed, Zero};
 use rand::RngExt;
 use std::collections::BTreeMap;
 
-const MOST_PATHS: usize = 20_000;
+/// Counted with each next action.
+const MOST_PATHS: usize = 60_000;
 
 pub fn checks() -> Vec<Check> {
     vec![
@@ -47,7 +48,7 @@ fn paths(model: &Pomdp, budget: &Budget) -> Decided<Vec<Vec<Path>>> {
                 let history = path.history.then(action.as_slice()).then(&[*o]);
                 found.push(Path { states: [&path.states[..], &[*s]].concat(), history, chance: &path.chance * p * e });
             }
-            within(found.len(), MOST_PATHS, "paths of states")?;
+            within(found.len() * model.shape.actions.len(), MOST_PATHS, "paths of states")?;
         }
         budget.check()
     };
