@@ -14,6 +14,7 @@ use crate::checks::harness::{Checked, Data, Instance, Sides, instance};
 use crate::error::{self, printable};
 use crate::exact::{Q, count, q};
 use crate::format::json::Node;
+use crate::model::families::{Sizes, random};
 use crate::model::{Pomdp, Trace};
 use clap::ValueEnum;
 use itertools::Itertools;
@@ -85,6 +86,13 @@ pub struct Needs {
 
 impl Iteration {
     pub fn generate(needs: Needs, rng: &mut Rng) -> Self {
+        // Two unrelated models with one action, where the factor A^L hides no error.
+        if needs.learned && !needs.rewards && rng.random_ratio(1, 4) {
+            let sizes = Sizes { actions: 1, ..models::sizes(rng) };
+            let [model, learned] = [(); 2].map(|()| random::decodable(sizes, 1, rng));
+            let prior = needs.filter.then_some(Prior::Reachable);
+            return Self { learned: Some(learned), ..Self::around(model, 1, prior, needs, rng) };
+        }
         let model = if needs.filter { models::any(rng) } else { models::mostly_decodable(rng) };
         let window = rng.random_range(1..=(model.horizon() - 1).min(2));
         let drawn = Self::around(model, window, needs.filter.then(|| models::prior(rng)), needs, rng);
@@ -110,15 +118,15 @@ impl Iteration {
 
     fn around(model: Pomdp, window: usize, prior: Option<Prior>, needs: Needs, rng: &mut Rng) -> Self {
         let learned = needs.learned.then(|| models::perturbed(&model, rng.random_ratio(1, 4), rng));
+        let policies = policies::draw(&model, rng);
+        let k = policies.len() * pick(&[1, 7, 100, 10_000, 100_000_000], rng);
         let (actions, observations) = (model.shape.actions.len(), model.shape.observations.len());
         let values = pick(&[&[0, 2][..], &[0, 0, 0, 2], &[-2, 0, 1, 2, 4]], rng);
         let length = pick(&[actions, actions * observations, 11], rng);
-        // A g that is zero before the last step leaves the sums no slack.
-        let (unit, first) = (pick(&[2, 2000], rng), pick(&[0, 0, model.horizon() - 1], rng));
-        let step = |t| (0..length).map(|_| q(if t < first { 0 } else { pick(values, rng) }, unit)).collect();
+        // A tiny g makes a term in kB² vanish, and one that is zero before the last step leaves a sum no slack.
+        let (unit, first) = (pick(&[count(2), count(20) * count(k)], rng), pick(&[0, 0, model.horizon() - 1], rng));
+        let step = |t| (0..length).map(|_| q(if t < first { 0 } else { pick(values, rng) }, 1) / &unit).collect();
         let g = (!needs.rewards).then(|| (0..model.horizon()).map(step).collect());
-        let policies = policies::draw(&model, rng);
-        let k = policies.len() * pick(&[1, 7, 100, 10_000, 100_000_000], rng);
         let lambda = pick(&[q(1, 10), q(1, 1), q(8, 1)], rng);
         Self { model, learned, window, prior, policies, k, lambda, g, reading: Reading::default() }
     }

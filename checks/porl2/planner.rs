@@ -109,10 +109,10 @@ fn is_optimal(planner: Planner) -> impl Fn(&Problem, &mut Sides, &Budget) -> Che
 fn is_linear(problem: &Problem, sides: &mut Sides, budget: &Budget) -> Checked {
     let ((listed, decoder), states) = (problem.listed(sides, budget)?, problem.model.states.len());
     let values = problem.plan(&decoder, Planner::Exact, budget)?;
-    for t in 0..problem.model.horizon() - 1 {
+    for (t, values) in values.iter().enumerate().take(problem.model.horizon() - 1) {
         let rank = |with_values: bool| {
             let rows = listed.choices(t).map(|(visit, a)| {
-                let ahead = &values[t][&visit.history.window(problem.window)][a]
+                let ahead = &values[&visit.history.window(problem.window)][a]
                     - histories::reward(&problem.model, &visit.history, a);
                 let row = filter::moved(&problem.model, t, a, &visit.belief).into_iter();
                 sparse::clear_denominators(&sparse::accumulate(row.chain(with_values.then_some((states, ahead))))).0
