@@ -247,7 +247,11 @@ impl Analysis {
     }
 
     pub(crate) fn regularity(&self) -> Decided<&Regularity> {
-        self.cache.regularity.get(|| alpha::regularity(self.form()?, self.levels()?, self.tests()?, self.searches()))
+        self.cache.regularity.get(|| {
+            // Checks and bounds wait for α, and need time of their own.
+            let patience = self.settings.searches.map_or(self.budget, |searches| searches.share(2));
+            alpha::regularity(self.form()?, self.levels()?, self.tests()?, self.searches(), &patience)
+        })
     }
 
     /// The first level at which the tests are not core, if there is one.

@@ -141,7 +141,7 @@ impl<'a> Facts<'a> {
                 return view.alpha();
             }
             let budget = if needed { view.budget.share(3) } else { self.search_budget(Search::Futures).share(2) };
-            Ok(alpha::regularity(view.form()?, view.levels()?, &Tests::Futures(m), &budget)?.alpha())
+            Ok(alpha::regularity(view.form()?, view.levels()?, &Tests::Futures(m), &budget, &budget)?.alpha())
         };
         let worst = || {
             Ok(self

@@ -204,7 +204,7 @@ fn note(survey: &Survey, name: &str, figure: &Figure, style: &Style) -> Vec<Opti
             vec![joined([by_step, by_action]), witnesses::gamma(analysis, style)]
         }
         "revealing" => vec![
-            with("revealing_length", "least singular value of the emission matrices for m =")
+            with("revealing_length", "least singular value, for m =")
                 .or(text("no m-step emission matrices have full rank")),
         ],
         "decodable_length" => vec![witnesses::decodable(analysis, style)],

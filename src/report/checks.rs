@@ -11,6 +11,8 @@ use serde_json::{Value, json};
 /// A longer instance is left out of JSON, and a much shorter one out of text.
 const LONGEST_INSTANCE: usize = 20_000;
 const MOST_LINES: usize = 60;
+/// With more statements undecided or not met, a summary only counts them.
+const MOST_OPEN_IDS: usize = 8;
 
 fn witness_json(witness: &Witness) -> Value {
     let Comparison { at, left, relation, right } = &witness.sides;
@@ -53,6 +55,7 @@ pub fn verdict(report: &Report) -> String {
     let words = report.verdict.name().replace('-', " ");
     match report.verdict {
         _ if report.contradicts => format!("{words}, AGAINST ITS STATUS"),
+        Verdict::Holds if is_erratum(report) => "holds here, but is false".to_owned(),
         Verdict::Holds | Verdict::Violated if report.statistical.is_some() => format!("{words} (statistical)"),
         _ => words,
     }
@@ -145,12 +148,24 @@ pub fn undecided(reports: &[Report]) -> Vec<(String, String)> {
     open.map(|report| (name(report), report.detail.clone().unwrap_or_default())).collect()
 }
 
+/// It holds, but in the reading or on the part of the model that its note describes.
+fn has_caveat(report: &Report) -> bool {
+    report.verdict == Verdict::Holds && report.detail.is_some()
+}
+
 /// A row for each report.
 pub fn grid(reports: &[Report], style: &Style) -> Grid {
     let mut grid = Grid::new("Checks", &["id", "status", "verdict", "tested", "remark"]);
     for report in reports {
         let status = if report.variant.is_some() { "false variant" } else { report.claim.status.describe() };
-        grid.push([name(report), status.to_owned(), verdict(report), report.tested.to_string(), remark(report, style)]);
+        let remarks = [remark(report, style)].into_iter().chain(report.detail.clone().filter(|_| has_caveat(report)));
+        grid.push([
+            name(report),
+            status.to_owned(),
+            verdict(report),
+            report.tested.to_string(),
+            remarks.filter(|text| !text.is_empty()).join("; "),
+        ]);
     }
     grid
 }
@@ -170,12 +185,18 @@ pub fn summary(reports: &[Report], style: &Style) -> Grid {
         (Verdict::Undecided, _) => (6, verdict(report)),
     };
     let mut grid = Grid::plain("Checks on this model", &["verdict", "statements"]);
-    grid.hint = Some("`pomcheck check ID --model MODEL` shows one in full.");
     for ((_, label), reports) in
         reports.iter().into_group_map_by(|report| label(report)).into_iter().sorted_by_key(|(key, _)| key.clone())
     {
-        let by_paper =
-            reports.iter().filter_map(|report| report.claim.id.split_once('.')).chunk_by(|(paper, _)| *paper);
+        if reports[0].tested == 0 && reports.len() > MOST_OPEN_IDS {
+            grid.push([label, format!("{} statements; --verbose lists them, with the reasons", reports.len())]);
+            continue;
+        }
+        let marked = |report: &&Report| {
+            let (paper, id) = report.claim.id.split_once('.')?;
+            Some((paper, format!("{id}{}", if has_caveat(report) { "*" } else { "" })))
+        };
+        let by_paper = reports.iter().filter_map(marked).chunk_by(|(paper, _)| *paper);
         grid.push([
             label,
             by_paper
@@ -183,6 +204,11 @@ pub fn summary(reports: &[Report], style: &Style) -> Grid {
                 .map(|(paper, ids)| format!("{paper}: {}", ids.map(|(_, id)| id).join(", ")))
                 .join("\n"),
         ]);
+    }
+    if reports.iter().any(has_caveat) {
+        grid.notes.push(
+            "* With a note, such as a reduction or a cut to the first steps: `check ID --model` shows it.".to_owned(),
+        );
     }
     grid
 }

@@ -54,7 +54,11 @@ impl Page {
         let width = |column: usize| {
             let cells =
                 rows.iter().filter(|row| row[column.min(row.len() - 1)..].iter().skip(1).any(|cell| !cell.is_empty()));
-            cells.map(|row| display_width(&row[column])).filter(|&width| width <= WIDEST_CELL).max().unwrap_or(0)
+            cells
+                .map(|row| display_width(&row[column]))
+                .filter(|&width| width <= if column == 0 { WIDTH / 2 } else { WIDEST_CELL })
+                .max()
+                .unwrap_or(0)
         };
         let widths: Vec<usize> = (0..rows.iter().map(Vec::len).max().unwrap_or(0)).map(width).collect();
         for row in rows {
@@ -64,7 +68,16 @@ impl Page {
                 lead += &format!("{cell}{}  ", " ".repeat(width.saturating_sub(display_width(cell))));
             }
             // A cell that starts far to the right goes on under the second column.
-            let indent = if display_width(&lead) > WIDEST_CELL + 4 { widths[0] + 6 } else { display_width(&lead) };
+            let indent = if display_width(&lead) > WIDEST_CELL + 4 {
+                (widths[0] + 6).min(WIDEST_CELL)
+            } else {
+                display_width(&lead)
+            };
+            let first = row[last].lines().next().unwrap_or_default();
+            if indent < display_width(&lead) && display_width(&lead) + display_width(first) > WIDTH && last > 1 {
+                self.line(&lead);
+                lead = " ".repeat(indent);
+            }
             self.wrap(&lead, indent, &row[last]);
         }
     }

@@ -24,7 +24,7 @@ pub fn read(text: &str, options: &ReadOptions) -> Result<Loaded> {
         file.statement(keyword, &mut tokens)?;
     }
     let horizon = options.horizon.or(stated_horizon(text)?);
-    let (pomdp, warnings) = file.finish(horizon.unwrap_or(DEFAULT_HORIZON), options.strict, tokens.line())?;
+    let (pomdp, warnings) = file.finish(horizon.unwrap_or(DEFAULT_HORIZON), options.strict, tokens.last_line())?;
     Ok(Loaded { model: pomdp.into(), warnings, horizon_assumed: horizon.is_none() })
 }
 
@@ -164,12 +164,12 @@ impl<'a> File<'a> {
             [action] => {
                 for s in 0..states.len() {
                     let given = numbers(tokens, width, s * width, states.len() * width)?;
-                    entries.set_row([action, Some(s)], tokens.line(), Whole::Given(sparse::from_dense(given)));
+                    entries.set_row([action, Some(s)], tokens.last_line(), Whole::Given(sparse::from_dense(given)));
                 }
             }
             _ => {
                 let given = numbers(tokens, width, 0, width)?;
-                entries.set_row(row, tokens.line(), Whole::Given(sparse::from_dense(given)));
+                entries.set_row(row, tokens.last_line(), Whole::Given(sparse::from_dense(given)));
             }
         }
         Ok(())
@@ -295,7 +295,7 @@ fn numbers(tokens: &mut Tokens, wanted: usize, before: usize, needed: usize) -> 
     let mut next = |i: usize| match tokens.operand() {
         Some(word) => word.number(),
         None => Err(Error::at(
-            tokens.line(),
+            tokens.last_line(),
             format!("this entry has {} of the {needed} numbers that it needs", before + i),
         )),
     };

@@ -69,7 +69,7 @@ impl<'a> Tokens<'a> {
     }
 
     /// The line of the last token taken.
-    pub fn line(&self) -> usize {
+    pub fn last_line(&self) -> usize {
         self.taken
     }
 

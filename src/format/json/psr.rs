@@ -132,13 +132,15 @@ pub fn tests_by_step(node: Node, shape: &Shape, silent_start: bool) -> Result<Ve
     lists.into_iter().enumerate().map(&mut step).collect()
 }
 
+type Labelled<'a> = (&'a [usize; 2], &'a Matrix<Q>);
+
 pub fn write(psr: &Psr) -> Value {
     let (shape, width) = (&psr.shape, |t: usize| psr.tests[t].len());
     let rows = |rows: &Sparse<Sparse<Q>>, height: usize, width: usize| {
         write_indexed(rows.iter().map(|(i, row)| (*i, write_row(row, width))).collect(), height, write_row(&[], width))
     };
     let step = |(t, maps): (usize, &BTreeMap<[usize; 2], Matrix<Q>>)| {
-        let by_action = |(o, maps): (usize, Vec<(&[usize; 2], &Matrix<Q>)>)| {
+        let by_action = |(o, maps): (usize, Vec<Labelled>)| {
             let matrices = maps.into_iter().map(|([_, a], m)| (*a, rows(&m.rows, width(t + 1), width(t)))).collect();
             (o, write_indexed(matrices, shape.actions.len(), json!({})))
         };

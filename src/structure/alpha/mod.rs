@@ -44,7 +44,14 @@ impl Regularity {
     }
 }
 
-pub fn regularity(form: &ObservableForm, levels: &[Level], tests: &Tests, budget: &Budget) -> Decided<Regularity> {
+/// The first intervals may take all of `budget`; the search that closes them ends with `patience`.
+pub fn regularity(
+    form: &ObservableForm,
+    levels: &[Level],
+    tests: &Tests,
+    budget: &Budget,
+    patience: &Budget,
+) -> Decided<Regularity> {
     let mut catalogue = Catalogue::new(form, MOST_LISTED_ENTRIES, budget);
     let mut steps = Vec::new();
     for (t, level) in levels.iter().enumerate() {
@@ -82,9 +89,9 @@ pub fn regularity(form: &ObservableForm, levels: &[Level], tests: &Tests, budget
     }
 
     let mut slice = Duration::from_millis(20);
-    while !searches.is_empty() && !budget.is_spent() {
+    while !searches.is_empty() && !patience.is_spent() {
         for (t, search) in &mut searches {
-            search.run(&budget.at_most(slice));
+            search.run(&patience.at_most(slice));
             search.report(steps[*t].as_mut().expect("a searched step is core"));
         }
         searches.retain(|(_, search)| search.can_finish());
