@@ -32,7 +32,7 @@ pub fn checks() -> Vec<Check> {
                 on_gaps(|gaps, sides| sharp(gaps, q(1, 4), sides)),
             )
             .build(),
-        lemma("porl2.lemma-32", regrets)
+        lemma("porl2.lemma-32.core", regrets)
             .model_variant(
                 "equal-values",
                 "values in the two models agree",

@@ -13,7 +13,7 @@ const NEEDS: Needs = Needs { learned: true, filter: true, rewards: false };
 
 pub fn checks() -> Vec<Check> {
     vec![
-        check("porl2.lemma-23", |rng| Iteration::generate(NEEDS, rng), window_mdps(2))
+        check("porl2.lemma-23.core", |rng| Iteration::generate(NEEDS, rng), window_mdps(2))
             .around_model(|analysis, rng| Iteration::around_model(NEEDS, analysis, rng))
             .variant("no-epsilon", "the prediction errors can be dropped", window_mdps(0))
             .instances(60)
