@@ -75,10 +75,11 @@ pub fn checks() -> Vec<Check> {
 }
 
 fn on_runs(id: &'static str, generate: fn(&mut Rng) -> Run, statement: Statement) -> Builder<Run> {
-    check(id, generate, evaluate(statement)).instances(40).around_model(|analysis, _| {
-        given_class(analysis)?;
+    check(id, generate, evaluate(statement)).instances(40).around_model(|analysis, rng| {
+        let holds_truth = given_class(analysis)?.iter().any(|member| member.has_same_dynamics(analysis.model()));
+        crate::checks::harness::require(holds_truth, "the model is not among the class files")?;
         let case = Case { model: analysis.model().clone(), settings: analysis.settings.clone() };
-        Ok(Run { case, rounds: 1, delta: q(1, 2), seed: None })
+        Ok(Run { case, rounds: 1, delta: q(1, rng.random_range(1..=10)), seed: None })
     })
 }
 
@@ -157,7 +158,9 @@ impl Trial<'_> {
                 learner.estimate(event, rounds, [slack, &bound], &mut crate::seeded(seed as u64), self.budget)?
             }
         };
-        sides.at_most(chance, bound, || format!("the chance that {what} within {rounds} rounds, with e^β = {slack}"));
+        sides.at_most(chance, bound, || {
+            format!("the chance that {what} within {rounds} rounds of CRANE, run with the threshold e^β = {slack}")
+        });
         Ok(())
     }
 
@@ -210,7 +213,7 @@ fn optimism(trial: &Trial, sides: &mut Sides) -> Checked {
 
 fn inverted_ratio(trial: &Trial, sides: &mut Sides) -> Checked {
     let size = trial.brackets()? * &trial.most_episodes / &trial.run.delta;
-    sides.note("a run counts as a failure only if no constant c can mend it");
+    sides.note(format!("a run fails if its left side is positive while N·T·H·U_A/δ = {size} times the likelihood ratio is at most 1, which no constant c can mend"));
     trial.some_member(sides, |squares, ratio| Ok(squares.is_positive() && ratio * &size <= Q::one()))
 }
 

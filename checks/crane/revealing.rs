@@ -177,7 +177,8 @@ fn decoding(analysis: &Analysis, budget: &Budget) -> Checked<(usize, usize)> {
     let (model, horizon) = (latent(analysis.model())?, analysis.model().horizon());
     small_width(analysis.model())?;
     require(!(0..horizon).any(|t| model.emission_depends_on_action(t)), "emissions depend on the action")?;
-    let chosen = chosen_m(analysis).map(|m| m.min(horizon));
+    let window = analysis.settings.window.map(std::num::NonZeroUsize::get);
+    let chosen = chosen_m(analysis).or(window).map(|m| m.min(horizon));
     let mut m = chosen.unwrap_or(1);
     loop {
         let left = most_states_left(model, m, budget)?;

@@ -9,6 +9,9 @@ use crate::claims::Status;
 use crate::error::{Result, unknown};
 use crate::format::json::Node;
 
+/// The instance of a witness file, and its comment.
+type Stored<'a> = (Node<'a>, Option<String>);
+
 /// A statement, or one of its false variants, ready to run.
 #[derive(Clone, Copy)]
 pub struct Form<'a> {
@@ -35,9 +38,15 @@ impl Form<'_> {
             witness: None,
             tightest: None,
             statistical: None,
+            is_refuted_exactly: false,
+            comment: None,
             contradicts: false,
         };
         fill(&mut report);
+        if claim.status == Status::Misprint && self.variant.is_none() && report.verdict == Verdict::Holds {
+            let notes = ["in the reading that its erratum gives".to_owned()].into_iter().chain(report.detail.take());
+            report.detail = Some(notes.collect::<Vec<_>>().join("; "));
+        }
         let may_fail = self.is_known_false() || is_given && claim.status == Status::Predicate;
         report.contradicts |= report.verdict == Verdict::Violated && !may_fail;
         report
@@ -52,7 +61,7 @@ impl Form<'_> {
     }
 
     /// The instances of the stored witnesses for this form.
-    fn stored(&self) -> impl Iterator<Item = Node<'static>> {
+    fn stored(&self) -> impl Iterator<Item = Stored<'static>> {
         let files = self.check.claim.witnesses().map(|text| {
             parse(text)
                 .unwrap_or_else(|fault| panic!("a stored witness of {} is malformed: {fault}", self.check.claim.id))
@@ -60,7 +69,10 @@ impl Form<'_> {
         files.filter(|(form, _)| form.variant.map(|v| v.name) == self.variant.map(|v| v.name)).map(|(_, node)| node)
     }
 
-    fn add_stored(&self, report: &mut Report, node: Node, budget: &Budget) {
+    fn add_stored(&self, report: &mut Report, (node, comment): Stored, budget: &Budget) {
+        if report.witness.is_none() {
+            report.comment = comment;
+        }
         self.runner
             .file(report, node, budget)
             .unwrap_or_else(|fault| panic!("a stored witness of {} is malformed: {fault}", self.check.claim.id));
@@ -82,7 +94,7 @@ impl Form<'_> {
 }
 
 /// The form that a witness file names, and its instance.
-fn parse(text: &str) -> Result<(Form<'static>, Node<'_>)> {
+fn parse(text: &str) -> Result<(Form<'static>, Stored<'_>)> {
     let node = Node::parse(text.trim_start_matches('\u{feff}'))?;
     node.format(&[WITNESS_FORMAT])?;
     let fields = node.fields(&["format", "comment", "claim", "variant", "instance"])?;
@@ -92,7 +104,7 @@ fn parse(text: &str) -> Result<(Form<'static>, Node<'_>)> {
         Some(name) => check.variant(&name.text()?).map_err(|cause| name.error(cause))?,
         None => check.statement(),
     };
-    Ok((form, fields.need("instance")?))
+    Ok((form, (fields.need("instance")?, fields.get("comment").and_then(|comment| comment.text().ok()))))
 }
 
 impl Check {
@@ -105,7 +117,7 @@ impl Check {
 
 /// Checks the instance of a `witness/1` file.
 pub fn replay(text: &str, budget: &Budget) -> Result<Report> {
-    let (form, node) = parse(text)?;
+    let (form, (node, _)) = parse(text)?;
     let mut read = Ok(());
     let report = form.run(true, |report| read = form.runner.file(report, node, budget));
     read.map(|()| report)

@@ -61,6 +61,10 @@ pub struct Report {
     pub(crate) tightest: Option<Witness>,
     /// How many of the tested instances were simulated, and with what confidence.
     pub(crate) statistical: Option<(usize, String)>,
+    /// Some violation was found without a simulation.
+    pub(crate) is_refuted_exactly: bool,
+    /// What the stored counterexample that is shown says about itself.
+    pub(crate) comment: Option<String>,
     /// The verdict goes against the claim's recorded status.
     pub(crate) contradicts: bool,
 }
@@ -100,6 +104,7 @@ impl Report {
             return;
         }
         self.tested += 1;
+        self.is_refuted_exactly |= verdict == Verdict::Violated && sides.confidence.is_none();
         if let Some(confidence) = sides.confidence {
             self.statistical.get_or_insert((0, confidence)).0 += 1;
         }

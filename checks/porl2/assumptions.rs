@@ -100,9 +100,15 @@ pub fn decodable(rng: &mut Rng) -> Case {
 fn window_predicts(analysis: &Analysis, sides: &mut Sides, budget: &Budget) -> Checked {
     let model = models::latent(analysis)?;
     let (found, whole) = (analysis.prediction()?, (model.horizon() - 1).max(1));
-    if analysis.settings.window.is_none() {
-        let trivial = if found.length == whole { ", which spans the history and always works" } else { "" };
-        sides.note(format!("no window is given; the least is L = {}{trivial}", found.length));
+    let by_action = (0..model.horizon()).any(|t| model.emission_depends_on_action(t));
+    let spans = found.length + usize::from(model.emission_depends_on_action(1)) >= whole;
+    let trivial = if spans { ", which spans the history and always works" } else { "" };
+    let notes = [
+        analysis.settings.window.is_none().then(|| format!("no window is given; the least is L = {}{trivial}", found.length)),
+        by_action.then(|| "emissions depend on the action, so a window here also holds the action before its oldest observation; a window as in the paper may need one observation more".to_owned()),
+    ];
+    if notes.iter().any(Option::is_some) {
+        sides.note(notes.into_iter().flatten().join("; "));
     }
     sides.at_most(found.length, analysis.settings.window.map_or(whole, NonZeroUsize::get), || match &found.witness {
         Some(([x, y], a)) => {

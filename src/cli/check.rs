@@ -162,6 +162,15 @@ impl Check {
 
     fn on_model(&self, path: &Path, session: &Session) -> Result<Vec<Report>> {
         let (forms, loaded) = (self.forms()?, self.reading.load(path, session)?);
+        let given = [self.alpha.is_some(), self.gamma.is_some(), self.rank.is_some()];
+        for ((flag, readers), _) in checks::CLAIMED_IN.iter().zip(given).filter(|(_, is_given)| *is_given) {
+            if !forms.iter().any(|form| readers.contains(&&*form.check.claim.id)) {
+                return Err(Error::new(format!(
+                    "none of these checks reads --{flag}; it is for {}",
+                    readers.join(", ")
+                )));
+            }
+        }
         if loaded.horizon_assumed {
             super::session::complain("note", super::input::DEFAULT_HORIZON_NOTE);
         }

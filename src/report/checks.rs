@@ -55,8 +55,15 @@ pub fn verdict(report: &Report) -> String {
     let words = report.verdict.name().replace('-', " ");
     match report.verdict {
         _ if report.contradicts => format!("{words}, AGAINST ITS STATUS"),
+        Verdict::Holds
+            if report.claim.status == Status::Misprint && report.variant.is_none() && report.statistical.is_none() =>
+        {
+            "holds as read".to_owned()
+        }
         Verdict::Holds if is_erratum(report) => "holds here, but is false".to_owned(),
-        Verdict::Holds | Verdict::Violated if report.statistical.is_some() => format!("{words} (statistical)"),
+        Verdict::Holds | Verdict::Violated if report.statistical.is_some() && !report.is_refuted_exactly => {
+            format!("{words} (statistical)")
+        }
         _ => words,
     }
 }
@@ -123,6 +130,7 @@ pub fn text(reports: &[Report], unchecked: &[&Claim], in_full: bool, style: &Sty
             .detail
             .iter()
             .filter(|_| report.tested > 0 && report.verdict != Verdict::Undecided)
+            .chain(report.comment.iter().filter(|_| report.witness.is_some()))
             .cloned()
             .chain(simulated)
             .collect_vec();
@@ -178,6 +186,7 @@ pub fn summary(reports: &[Report], style: &Style) -> Grid {
     let label = |report: &Report| match (report.verdict, report.claim.status) {
         _ if report.contradicts => (0, verdict(report)),
         (Verdict::Holds, Status::FalseAsPrinted) => (3, "false, but holds here".to_owned()),
+        (Verdict::Holds, _) if report.statistical.is_none() => (1, "holds".to_owned()),
         (Verdict::Holds, _) => (1, verdict(report)),
         (Verdict::Violated, Status::Predicate) => (4, "not satisfied".to_owned()),
         (Verdict::Violated, _) => (2, "violated (known erratum)".to_owned()),

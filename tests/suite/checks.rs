@@ -39,6 +39,23 @@ fn a_model_outside_the_papers_form_is_reduced_and_says_so() {
 }
 
 #[test]
+fn a_verdict_never_passes_over_what_was_asked() {
+    refused("check crane.def-3 --model lock --alpha 100", "", &["--alpha", "crane.assumption-1"]);
+    assert_eq!(checked("crane.def-5 --model lock --window 1", "").0, 1);
+    assert!(
+        checked("porl2.assumption-2 --model tiger --window 3", "").1["detail"]
+            .as_str()
+            .unwrap()
+            .contains("action before")
+    );
+    let other = Scratch::new();
+    let path = other.write("b.json", output("model lock horizon=2 secret=1", ""));
+    let (_, check) =
+        checked(&format!("crane.lemma-13 --model - --class {path}"), &output("model lock horizon=2 secret=0", ""));
+    assert_eq!(check["verdict"], "hypothesis-not-met");
+}
+
+#[test]
 fn random_runs_take_only_generated_instances_and_repeat_with_any_threads() {
     let (_, check) = checked("porl2.lemma-17b --random 7 --seed 4 --threads 1", "");
     assert_eq!(

@@ -15,7 +15,7 @@ use itertools::Itertools;
 use num_traits::{One, Signed, Zero};
 
 /// Past this rank, α keeps its trivial interval.
-pub const MOST_RANK: usize = 200;
+pub const MOST_RANK: usize = 400;
 /// Products for taking the norm of `K⁺` column by column.
 const MOST_PRODUCTS: usize = 4_000_000;
 
