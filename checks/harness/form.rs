@@ -9,6 +9,9 @@ use crate::claims::Status;
 use crate::error::{Result, unknown};
 use crate::format::json::Node;
 
+/// About the entries of the largest model that is kept as the tightest instance.
+const MOST_KEPT_ENTRIES: usize = 20_000;
+
 /// The instance of a witness file, and its comment.
 type Stored<'a> = (Node<'a>, Option<String>);
 
@@ -38,6 +41,7 @@ impl Form<'_> {
             witness: None,
             tightest: None,
             statistical: None,
+            is_large: false,
             is_refuted_exactly: false,
             comment: None,
             contradicts: false,
@@ -57,7 +61,12 @@ impl Form<'_> {
     }
 
     pub fn on_model(&self, analysis: &Analysis, seed: u64, budget: &Budget) -> Report {
-        self.run(true, |report| self.runner.model(report, analysis, seed, budget))
+        let (model, states) = (analysis.model(), analysis.model().states().unwrap_or(1));
+        self.run(true, |report| {
+            report.is_large =
+                model.horizon() * (states + model.observations()) * (states + model.actions()) > MOST_KEPT_ENTRIES;
+            self.runner.model(report, analysis, seed, budget);
+        })
     }
 
     /// The instances of the stored witnesses for this form.

@@ -65,6 +65,8 @@ pub struct Report {
     pub(crate) is_refuted_exactly: bool,
     /// What the stored counterexample that is shown says about itself.
     pub(crate) comment: Option<String>,
+    /// The model takes so long to write out that it is kept only as a counterexample.
+    pub(super) is_large: bool,
     /// The verdict goes against the claim's recorded status.
     pub(crate) contradicts: bool,
 }
@@ -112,7 +114,7 @@ impl Report {
         match (sides.violation, sides.tightest) {
             (Some(sides), _) => drop(self.witness.get_or_insert_with(|| Witness { sides, instance: instance() })),
             (_, Some((_, sides))) if ratio(&sides) > self.tightest.as_ref().and_then(|best| ratio(&best.sides)) => {
-                self.tightest = Some(Witness { sides, instance: instance() });
+                self.tightest = Some(Witness { sides, instance: if self.is_large { Value::Null } else { instance() } });
             }
             _ => {}
         }

@@ -92,7 +92,9 @@ fn witness(page: &mut Page, heading: String, witness: &Witness, style: &Style) {
     let rows = [("claimed", format!("{should}: {at}")), ("left", style.number(left)), ("right", style.number(right))];
     page.columns(&rows.map(|(label, text)| vec![label.to_owned(), text]));
     let instance = pretty(&witness.instance);
-    if style.verbose || instance.lines().count() <= MOST_LINES && instance.len() <= LONGEST_INSTANCE / 4 {
+    if witness.instance.is_null() {
+        page.paragraph("The instance is the given model.");
+    } else if style.verbose || instance.lines().count() <= MOST_LINES && instance.len() <= LONGEST_INSTANCE / 4 {
         page.line(textwrap::indent(&instance, "  "));
     } else {
         page.paragraph("The instance is long: --witness-out saves it, and --verbose shows it.");
