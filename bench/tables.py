@@ -96,7 +96,9 @@ def planning() -> None:
         cells: list[object] = [model, horizon, f"{float(value):.9g}", f"{sorted(r.seconds for r in runs)[2]:.3f}"]
         for name, tolerance in [("storm-float", Fraction(1, 10**5)), ("storm-exact", Fraction(0))]:
             found = peer(name, model, horizon, CAP_SECONDS)
-            agrees = found.out is not None and abs(Fraction(found.out) - value) <= tolerance * max(1, abs(value))
+            agrees = found.out is not None and abs(Fraction(found.out) - value) <= tolerance * max(
+                Fraction(1), abs(value)
+            )
             stopped = f"> {CAP_SECONDS:g}" if found.seconds >= CAP_SECONDS else "failed"
             cells.append(stopped if found.out is None else f"{found.seconds:.2f}" + ("" if agrees else " (differs)"))
         return cells
@@ -109,7 +111,7 @@ def values() -> None:
     runs, wide = [], []
     for (file, horizon), expected in {**floats, **exact}.items():
         runs.append(ours("value", CORPUS / file, "--horizon", horizon, "--budget", 8))
-        (lower, upper), size = ends(runs[-1].report["value"]), max(1, abs(expected))
+        (lower, upper), size = ends(runs[-1].report["value"]), max(Fraction(1), abs(expected))
         slack = 0 if (file, horizon) in exact else size * Fraction(1, 10**4 if file in REPAIRED else 10**7)
         assert expected - slack <= lower <= upper <= expected + slack, f"{file} at {horizon} is off"
         if lower != upper:
