@@ -7,7 +7,6 @@ use super::view::View;
 use crate::budget::Budget;
 use crate::checks::harness::{Check, Checked, Sides, check};
 use crate::exact::count;
-use itertools::Itertools;
 
 const NEEDS: Needs = Needs { learned: true, filter: true, rewards: false };
 
@@ -25,8 +24,6 @@ pub fn checks() -> Vec<Check> {
 fn window_mdps(weight: usize) -> impl Fn(&Iteration, &mut Sides, &Budget) -> Checked {
     move |given, sides, budget| {
         let round = Round::new(given, NEEDS, sides, budget)?;
-        let core = "only the exact core E|M̂ − M|² ≤ 3(ζ + 2e + 2ê) is checked, not the rate";
-        sides.note([core].into_iter().chain(given.reading.0.as_deref()).join("; "));
         let (truth, learned) = (&round.truth, round.learned());
         for t in 0..round.horizon() - 1 {
             let windowed =

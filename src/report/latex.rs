@@ -5,6 +5,8 @@ use itertools::Itertools;
 
 /// About the characters that fit on a line in the small font.
 const LINE: usize = 74;
+/// Lines of one tabular.
+const PAGE: usize = 36;
 
 const SYMBOLS: [(char, &str); 43] = [
     ('α', r"\alpha"),
@@ -88,8 +90,8 @@ fn cell(text: &str) -> String {
     }
 }
 
-/// Columns take their own width if all fit on a line, and else a share of it.
-fn columns(grid: &Grid) -> String {
+/// Columns take their own width if all fit on a line, and else these shares of it.
+fn shares(grid: &Grid) -> Option<Vec<usize>> {
     let longest = |measure: fn(&String) -> usize| {
         (0..grid.header.len())
             .map(|i| grid.rows.iter().chain([&grid.header]).map(|row| measure(&row[i])).max().unwrap_or(0) + 3)
@@ -97,38 +99,61 @@ fn columns(grid: &Grid) -> String {
     };
     let widths = longest(|cell| cell.chars().count());
     if widths.iter().sum::<usize>() <= LINE {
-        return "l".repeat(widths.len());
+        return None;
     }
     let words = longest(|cell| cell.split(' ').map(|word| word.chars().count()).max().unwrap_or(0).min(30));
     let (spare, wanted) = (
         LINE.saturating_sub(words.iter().sum()),
         widths.iter().zip(&words).map(|(width, word)| (width - word).min(40)).collect_vec(),
     );
-    let shares = words
-        .iter()
-        .zip(&wanted)
-        .map(|(word, wants)| word + spare * wants / wanted.iter().sum::<usize>().max(1))
-        .collect_vec();
-    shares
-        .iter()
-        .map(|share| format!(r"p{{\dimexpr\linewidth*{share}/{}-2\tabcolsep\relax}}", shares.iter().sum::<usize>()))
-        .join("")
+    Some(
+        words
+            .iter()
+            .zip(&wanted)
+            .map(|(word, wants)| word + spare * wants / wanted.iter().sum::<usize>().max(1))
+            .collect(),
+    )
+}
+
+/// A tabular cannot break across pages, so the rows are cut into parts that fit on one.
+fn parts<'a>(grid: &'a Grid, shares: Option<&[usize]>) -> Vec<Vec<&'a Vec<String>>> {
+    let (mut parts, mut used) = (Vec::<Vec<_>>::new(), PAGE);
+    for row in &grid.rows {
+        let heights = row
+            .iter()
+            .zip(shares.unwrap_or_default())
+            .map(|(text, share)| 1 + text.chars().count() / share.saturating_sub(4).max(1));
+        let height = heights.max().unwrap_or(1);
+        match parts.last_mut().filter(|_| used + height <= PAGE) {
+            Some(part) => part.push(row),
+            None => {
+                parts.push(vec![row]);
+                used = 0;
+            }
+        }
+        used += height;
+    }
+    parts
 }
 
 impl Document {
     pub fn latex(&self) -> String {
         let mut blocks = self.lead.iter().map(|text| format!("\\noindent {}\\par\n", escape(text))).collect_vec();
         for grid in &self.grids {
-            let columns = columns(grid);
-            let ragged = if columns.starts_with('p') { r"\raggedright " } else { "" };
+            let shares = shares(grid);
+            let total: usize = shares.iter().flatten().sum();
+            let part = |share: &usize| format!(r"p{{\dimexpr\linewidth*{share}/{total}-2\tabcolsep\relax}}");
+            let (columns, ragged) = match &shares {
+                Some(shares) => (shares.iter().map(part).join(""), r"\raggedright "),
+                None => ("l".repeat(grid.header.len()), ""),
+            };
             let line = |cells: &Vec<String>| {
                 format!("{} \\tabularnewline\n", cells.iter().map(|text| format!("{ragged}{}", cell(text))).join(" & "))
             };
             let mut block =
                 format!("\\medskip\\noindent\\textbf{{{}}}\\par\\nopagebreak\\smallskip\n", escape(&grid.title));
-            // A tabular cannot break across pages, so a long one is cut into several.
-            for rows in grid.rows.chunks(if ragged.is_empty() { 40 } else { 14 }) {
-                let (header, body) = (line(&grid.header), rows.iter().map(line).join(""));
+            for rows in parts(grid, shares.as_deref()) {
+                let (header, body) = (line(&grid.header), rows.into_iter().map(line).join(""));
                 block += &format!(
                     "{{\\footnotesize\\noindent\\begin{{tabular}}{{{columns}}}\n\\hline\n{header}\\hline\n{body}\\hline\n\\end{{tabular}}\\par}}\n"
                 );
