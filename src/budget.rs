@@ -1,11 +1,55 @@
-//! Time limits, and the reason a computation stopped short.
+//! Time limits, interruption, and the reason a computation stopped short.
 
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 /// A point in time after which searches stop and report what they have proved.
 #[derive(Clone, Copy, Debug)]
 pub struct Budget {
     deadline: Option<Instant>,
+    signal: Option<Signal>,
+}
+
+/// It is raised once the counter has moved on from `calm`.
+#[derive(Clone, Copy, Debug)]
+struct Signal {
+    counter: &'static AtomicU64,
+    calm: u64,
+}
+
+/// A budget is `Copy`, so its counter can never be freed. Those out of use wait here for the next owner.
+static SPARE_COUNTERS: Mutex<Vec<&'static AtomicU64>> = Mutex::new(Vec::new());
+
+/// Ends its budgets, and all that are cut from them, when any thread raises it or it is dropped.
+#[derive(Debug)]
+pub struct Interrupt(Signal);
+
+impl Default for Interrupt {
+    fn default() -> Self {
+        let spare = SPARE_COUNTERS.lock().unwrap_or_else(PoisonError::into_inner).pop();
+        let counter = spare.unwrap_or_else(|| Box::leak(Box::default()));
+        Self(Signal { counter, calm: counter.load(Ordering::Relaxed) })
+    }
+}
+
+impl Interrupt {
+    /// Ends the budgets now.
+    pub fn raise(&self) {
+        self.0.counter.fetch_add(1, Ordering::Relaxed);
+    }
+
+    /// A budget that nothing else ends.
+    pub(crate) fn budget(&self) -> Budget {
+        Budget { deadline: None, signal: Some(self.0) }
+    }
+}
+
+impl Drop for Interrupt {
+    fn drop(&mut self) {
+        self.raise();
+        SPARE_COUNTERS.lock().unwrap_or_else(PoisonError::into_inner).push(self.0.counter);
+    }
 }
 
 /// Why a question has no answer: time ran out, or a stated size limit was met.
@@ -25,16 +69,20 @@ impl Undecided {
 impl Budget {
     /// A budget that ends `time` from now.
     pub fn new(time: Duration) -> Self {
-        Self { deadline: Instant::now().checked_add(time) }
+        Self { deadline: Instant::now().checked_add(time), signal: None }
     }
 
     /// A budget that never ends. Size limits still apply.
     pub fn unlimited() -> Self {
-        Self { deadline: None }
+        Self { deadline: None, signal: None }
+    }
+
+    fn is_interrupted(&self) -> bool {
+        self.signal.is_some_and(|signal| signal.counter.load(Ordering::Relaxed) != signal.calm)
     }
 
     pub(crate) fn is_spent(&self) -> bool {
-        self.deadline.is_some_and(|end| Instant::now() >= end)
+        self.is_interrupted() || self.deadline.is_some_and(|end| Instant::now() >= end)
     }
 
     pub(crate) fn check(&self) -> Decided<()> {
@@ -46,18 +94,21 @@ impl Budget {
 
     /// The time left, if there is a limit.
     pub(crate) fn remaining(&self) -> Option<Duration> {
+        if self.is_interrupted() {
+            return Some(Duration::ZERO);
+        }
         self.deadline.map(|end| end.saturating_duration_since(Instant::now()))
     }
 
     /// This budget, cut short at `time` from now.
     pub(crate) fn at_most(&self, time: Duration) -> Self {
-        Self::new(self.remaining().map_or(time, |left| left.min(time)))
+        Self { signal: self.signal, ..Self::new(self.remaining().map_or(time, |left| left.min(time))) }
     }
 
     /// One of `parts` equal shares of the time left.
     pub(crate) fn share(&self, parts: usize) -> Self {
         let parts = u32::try_from(parts.max(1)).unwrap_or(u32::MAX);
-        self.remaining().map_or(*self, |left| Self::new(left / parts))
+        self.remaining().map_or(*self, |left| self.at_most(left / parts))
     }
 }
 
@@ -67,4 +118,23 @@ pub(crate) fn within(count: usize, limit: usize, what: &str) -> Decided<()> {
         return Err(Undecided::because(format!("more than {limit} {what}")));
     }
     Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_interrupt_ends_its_own_budgets_and_no_others() {
+        let (first, second) = (Interrupt::default(), Interrupt::default());
+        let hour = first.budget().at_most(Duration::from_secs(3600));
+        let budgets = [first.budget(), first.budget().share(2), hour, hour.share(3)];
+        assert!(budgets.iter().all(|budget| !budget.is_spent()));
+        std::thread::scope(|scope| drop(scope.spawn(|| first.raise())));
+        assert!(budgets.iter().all(|budget| budget.is_spent() && budget.remaining() == Some(Duration::ZERO)));
+        assert!(!second.budget().is_spent());
+        drop(first);
+        let heir = Interrupt::default();
+        assert!(hour.is_spent() && !heir.budget().is_spent());
+    }
 }

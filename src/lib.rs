@@ -43,12 +43,13 @@ mod survey;
 mod sweep;
 #[cfg(test)]
 mod testing;
+mod workers;
 
 pub use analysis::Analysis;
 pub use belief::Prior;
 pub use budget::{Budget, Undecided};
 #[doc(hidden)]
-pub use cli::run_command_line;
+pub use cli::{embed, run_command_line};
 pub use error::Error;
 pub use exact::{Interval, Q, parse_number};
 pub use format::{Loaded, ReadOptions};

@@ -11,12 +11,10 @@ use crate::model::Trace;
 use crate::plan;
 use crate::quantities::{Figure, Quantity};
 use crate::structure::core_tests::Catalogue;
+use crate::workers::beside;
 use itertools::Itertools;
 use std::sync::Arc;
-use std::thread::{Scope, ScopedJoinHandle};
 
-/// Searches recurse once for each step of the horizon.
-pub const STACK_BYTES: usize = 16 << 20;
 /// Entries in all the core matrices that are shown.
 const MOST_SHOWN_ENTRIES: usize = 4_000;
 const MOST_WINDOWS_PLOTTED: usize = 8;
@@ -66,16 +64,6 @@ pub struct View {
     pub sizes: [usize; 3],
     /// Its optimal value, if rewards are shown in it.
     pub value: Option<Decided<Interval>>,
-}
-
-/// Runs `work` on a thread of its own, or later on this one if no thread can be had.
-fn beside<'scope, T: Send + 'scope>(
-    scope: &'scope Scope<'scope, '_>,
-    work: impl Fn() -> T + Send + Copy + 'scope,
-) -> impl FnOnce() -> T + 'scope {
-    let thread: Option<ScopedJoinHandle<T>> =
-        std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work).ok();
-    move || thread.map_or_else(work, |thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
 }
 
 impl<'a> Survey<'a> {

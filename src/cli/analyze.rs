@@ -120,9 +120,8 @@ impl Analyze {
         }
         let exit =
             if survey.checks.iter().flatten().any(|report| report.contradicts) { Exit::Violated } else { Exit::Done };
-        // The process is about to end, and freeing millions of numbers would only delay that.
         drop(survey);
-        std::mem::forget(analysis);
+        session.discard(analysis);
         Ok(exit)
     }
 }

@@ -5,7 +5,7 @@ use super::session::{DEFAULT_BUDGET, Exit, Layout, Session};
 use crate::analysis::{Analysis, Settings};
 use crate::bounds::{self, Query};
 use crate::error::{Error, Result};
-use crate::format::files;
+use crate::format::{Loaded, files};
 use crate::report::{self, analysis::Subject};
 use crate::survey;
 use itertools::Itertools;
@@ -41,20 +41,43 @@ impl Accuracy {
 }
 
 /// A first word that is no `key=value` pair, or that names a file, is the model.
-pub fn split(words: &[String]) -> (Option<&Path>, &[String]) {
+pub fn split<'a>(words: &'a [String], session: &Session) -> (Option<&'a Path>, &'a [String]) {
     match words.split_first() {
-        Some((first, rest)) if !first.contains('=') || Path::new(first).is_file() => (Some(Path::new(first)), rest),
+        Some((first, rest)) if !first.contains('=') || session.is_file(Path::new(first)) => {
+            (Some(Path::new(first)), rest)
+        }
         _ => (None, words),
     }
 }
 
-pub fn refuse_model_options(choices: &Choices, reading: &Reading) -> Result<()> {
-    if choices.is_given() || reading.horizon.is_some() {
-        return Err(Error::new(
-            "--horizon, --m, --tests, --window, --prior and --class need a model; without one, use keys such as H=7 m=2 L=2",
-        ));
+/// The options of a command that takes keys, and perhaps a model.
+#[derive(clap::Args)]
+pub struct Options {
+    #[command(flatten)]
+    pub accuracy: Accuracy,
+    #[command(flatten)]
+    pub reading: Reading,
+    #[command(flatten)]
+    pub choices: Choices,
+    #[command(flatten)]
+    pub layout: Layout,
+}
+
+impl Options {
+    /// The model with the choices made for it. Without a model, those choices are refused.
+    pub fn load(&self, path: Option<&Path>, session: &Session) -> Result<Option<(Loaded, Settings)>> {
+        match path {
+            Some(path) => {
+                let loaded = self.reading.load(path, session)?;
+                let settings = self.choices.settings(&loaded.model, &self.reading, session)?;
+                Ok(Some((loaded, settings)))
+            }
+            None if self.choices.is_given() || self.reading.horizon.is_some() => Err(Error::new(
+                "--horizon, --m, --tests, --window, --prior and --class need a model; without one, use keys such as H=7 m=2 L=2",
+            )),
+            None => Ok(None),
+        }
     }
-    Ok(())
 }
 
 fn bounds_help() -> String {
@@ -72,34 +95,19 @@ pub struct Bounds {
     #[arg(value_name = "[MODEL] KEY=VALUE", required = true)]
     words: Vec<String>,
     #[command(flatten)]
-    accuracy: Accuracy,
-    #[command(flatten)]
-    reading: Reading,
-    #[command(flatten)]
-    choices: Choices,
-    #[command(flatten)]
-    layout: Layout,
+    options: Options,
 }
 
 impl Bounds {
     pub fn run(self, session: &Session) -> Result<Exit> {
-        let (path, keys) = split(&self.words);
-        let window = self.choices.window.map(|window| format!("L={window}"));
-        let query = self.accuracy.query(&keys.iter().cloned().chain(window).collect_vec())?;
-        let load = |path: &Path| {
-            let (loaded, searches) =
-                (self.reading.load(path, session)?, Some(session.budget_until(55, DEFAULT_BUDGET)));
-            let settings = Settings { searches, ..self.choices.settings(&loaded.model, &self.reading, session)? };
-            Ok((
-                files::display(path),
-                Analysis::with(loaded.model, session.budget_until(85, DEFAULT_BUDGET), settings),
-                loaded.horizon_assumed,
-            ))
-        };
-        let given = path.map_or_else(
-            || refuse_model_options(&self.choices, &self.reading).map(|()| None),
-            |path| load(path).map(Some),
-        )?;
+        let (path, keys) = split(&self.words, session);
+        let window = self.options.choices.window.map(|window| format!("L={window}"));
+        let query = self.options.accuracy.query(&keys.iter().cloned().chain(window).collect_vec())?;
+        let given = path.zip(self.options.load(path, session)?).map(|(path, (loaded, settings))| {
+            let settings = Settings { searches: Some(session.budget_until(55, DEFAULT_BUDGET)), ..settings };
+            let analysis = Analysis::with(loaded.model, session.budget_until(85, DEFAULT_BUDGET), settings);
+            (files::display(path), analysis, loaded.horizon_assumed)
+        });
         let subject = given.as_ref().map(|(name, analysis, horizon_assumed)| Subject {
             name,
             analysis,
@@ -118,7 +126,7 @@ impl Bounds {
             || vec![format!("{}; without a model, the hypotheses are taken as given", keys.join(" "))],
             Subject::lead,
         );
-        self.layout.print(
+        self.options.layout.print(
             session,
             json,
             || report::bounds::document(lead, &found, &session.style),

@@ -1,7 +1,7 @@
 //! Writing certificates, and `verify`.
 
 use super::input::Reading;
-use super::session::{DEFAULT_BUDGET, Exit, Session, complain};
+use super::session::{DEFAULT_BUDGET, Exit, Session};
 use crate::analysis::Analysis;
 use crate::certify::certify;
 use crate::error::{Error, Result};
@@ -22,7 +22,7 @@ pub fn write_certificate(
 ) -> Result<()> {
     let (certificate, missing) = session.with_progress(None, |_| certify(analysis, wants, &session.budget()));
     for (field, why) in missing {
-        complain("warning", &format!("the certificate leaves out {field}: {why}"));
+        session.complain("warning", &format!("the certificate leaves out {field}: {why}"));
     }
     let is_interval = |field: &str| {
         certificate
@@ -31,7 +31,8 @@ pub fn write_certificate(
             .any(|(name, ranges)| *name == field && ranges.iter().any(|range| range.lower != range.upper))
     };
     for field in ["value", "gamma"].into_iter().filter(|field| is_interval(field)) {
-        complain("note", &format!("the certificate proves an interval for {field}; `pomcheck verify` shows it"));
+        session
+            .complain("note", &format!("the certificate proves an interval for {field}; `pomcheck verify` shows it"));
     }
     files::write(path, &json::pretty(&json::write_certificate(&certificate)))
 }
@@ -54,7 +55,7 @@ pub struct Verify {
 impl Verify {
     pub fn run(self, session: &Session) -> Result<Exit> {
         let budget = session.budget_until(95, 6 * DEFAULT_BUDGET);
-        let certificate = files::read_with(&self.file, |text| {
+        let certificate = session.read_with(&self.file, |text| {
             json::read_certificate(text, &ReadOptions { budget, ..ReadOptions::default() })
         })?;
         if self.model.is_none() && self.reading.horizon.is_some() {

@@ -92,7 +92,7 @@ impl Check {
             ));
         }
         let reports = match (&self.replay, &self.model) {
-            (Some(path), _) => vec![files::read_with(path, |text| harness::replay(text, &session.budget()))?],
+            (Some(path), _) => vec![session.read_with(path, |text| harness::replay(text, &session.budget()))?],
             (None, Some(path)) => self.on_model(path, session)?,
             (None, None) => self.on_generated(session)?,
         };
@@ -172,7 +172,7 @@ impl Check {
             }
         }
         if loaded.horizon_assumed {
-            super::session::complain("note", super::input::DEFAULT_HORIZON_NOTE);
+            session.complain("note", super::input::DEFAULT_HORIZON_NOTE);
         }
         let claimed =
             Claimed { alpha: self.alpha.clone(), gamma: self.gamma.clone(), rank: self.rank.map(NonZeroUsize::get) };

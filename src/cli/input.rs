@@ -1,6 +1,6 @@
 //! The arguments that name a model, and the choices made for its analysis.
 
-use super::session::{Session, complain};
+use super::session::Session;
 use crate::analysis::Settings;
 use crate::belief::Prior;
 use crate::error::{Error, Result};
@@ -31,7 +31,7 @@ pub struct Reading {
 impl Reading {
     /// As [`Self::load`], with this horizon for a model that has none of its own.
     pub fn load_or(&self, path: &Path, horizon: usize, session: &Session) -> Result<Model> {
-        let is_built_in = !path.is_file()
+        let is_built_in = !session.is_file(path)
             && path.to_str().and_then(Family::named).is_some_and(|family| family.keys[0].0 == "horizon");
         let mut loaded =
             Self { horizon: self.horizon.or(is_built_in.then_some(horizon)), ..*self }.load(path, session)?;
@@ -43,7 +43,7 @@ impl Reading {
 
     /// Reads a file or, where there is none of that name, builds a named model.
     pub fn load(&self, path: &Path, session: &Session) -> Result<Loaded> {
-        if path != Path::new("-") && !path.is_file() {
+        if path != Path::new("-") && !session.is_file(path) {
             if let Some(family) = path.to_str().and_then(Family::named) {
                 let horizon = self.horizon.map(|horizon| format!("horizon={horizon}"));
                 let model = Model::family(family.name, horizon.as_deref().as_slice(), session.global.seed)?;
@@ -57,9 +57,12 @@ impl Reading {
                 .in_file(files::display(path)));
             }
         }
-        let loaded =
-            Model::load(path, &ReadOptions { horizon: self.horizon, strict: self.strict, budget: session.budget() })?;
-        loaded.warnings.iter().for_each(|warning| complain("warning", &format!("{}: {warning}", files::display(path))));
+        let options = ReadOptions { horizon: self.horizon, strict: self.strict, budget: session.budget() };
+        let loaded = session.read_with(path, |text| Model::parse(text, &options))?;
+        loaded
+            .warnings
+            .iter()
+            .for_each(|warning| session.complain("warning", &format!("{}: {warning}", files::display(path))));
         Ok(loaded)
     }
 }
@@ -93,8 +96,11 @@ impl Choices {
     }
 
     pub fn settings(&self, model: &Model, reading: &Reading, session: &Session) -> Result<Settings> {
-        let given =
-            self.tests.as_ref().map(|path| files::read_with(path, |text| json::read_tests(text, model))).transpose()?;
+        let given = self
+            .tests
+            .as_ref()
+            .map(|path| session.read_with(path, |text| json::read_tests(text, model)))
+            .transpose()?;
         let member = |path: &PathBuf| {
             let member = reading.load(path, session)?.model;
             model

@@ -4,6 +4,7 @@ mod analyze;
 mod bounds;
 mod certificate;
 mod check;
+pub mod embed;
 mod input;
 mod lower_bound;
 mod model;
@@ -50,7 +51,8 @@ enum Command {
 /// Runs the `pomcheck` command on the arguments of this process. Not part of the stable interface.
 pub fn run_command_line() -> ExitCode {
     let Arguments { command, global } = Arguments::parse();
-    let outcome = Session::start(global).and_then(|session| session.on_deep_stack(|| run(command, &session)));
+    let session = Session::new(global, None);
+    let outcome = session.with_workers(|| run(command, &session));
     ExitCode::from(outcome.unwrap_or_else(|error| {
         session::complain("error", &error.to_string());
         Exit::BadInput

@@ -1,7 +1,7 @@
 //! `model` and `convert`.
 
 use super::input::{MODEL_HELP, Reading};
-use super::session::{Exit, Session, complain, print};
+use super::session::{Exit, Session};
 use crate::analysis::Analysis;
 use crate::error::{Error, Result};
 use crate::format::files;
@@ -29,7 +29,7 @@ fn write(model: Model, target: Target, with_horizon: bool, session: &Session) ->
         (Target::Cassandra, _) => {
             let written = model.cassandra(with_horizon)?;
             if written.has_fractions {
-                complain(
+                session.complain(
                     "warning",
                     "some numbers have no finite decimal and are written as fractions, which other tools do not read",
                 );
@@ -89,7 +89,12 @@ impl Generate {
     pub fn run(self, session: &Session) -> Result<Exit> {
         let horizon = self.horizon.map(|horizon| format!("horizon={horizon}"));
         let keys = self.keys.iter().chain(&horizon).map(String::as_str).collect_vec();
-        print(&write(Model::family(&self.family, &keys, session.global.seed)?, self.to, true, session)?)?;
+        session.print_text(&write(
+            Model::family(&self.family, &keys, session.global.seed)?,
+            self.to,
+            true,
+            session,
+        )?)?;
         Ok(Exit::Done)
     }
 }
@@ -111,10 +116,10 @@ impl Convert {
     pub fn run(self, session: &Session) -> Result<Exit> {
         let loaded = self.reading.load(&self.model, session)?;
         if loaded.horizon_assumed && self.to != Target::Cassandra {
-            complain("note", super::input::DEFAULT_HORIZON_NOTE);
+            session.complain("note", super::input::DEFAULT_HORIZON_NOTE);
         }
         let text = write(loaded.model, self.to, !loaded.horizon_assumed, session);
-        print(&text.map_err(|error| error.in_file(files::display(&self.model)))?)?;
+        session.print_text(&text.map_err(|error| error.in_file(files::display(&self.model)))?)?;
         Ok(Exit::Done)
     }
 }

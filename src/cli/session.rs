@@ -1,17 +1,20 @@
 //! What every command shares: the clock, the threads, and the two output streams.
 
+use super::embed::{Host, Output};
 use crate::budget::Budget;
 use crate::error::{Error, Result};
 use crate::exact::parse_number;
+use crate::format::files;
 use crate::format::json::pretty;
-use crate::report::{Document, Grid, Style};
-use crate::survey::STACK_BYTES;
+use crate::report::{Document, Grid, Style, html};
+use crate::workers::{self, STACK_BYTES};
 use indicatif::{ProgressBar, ProgressStyle};
 use num_traits::{Signed, ToPrimitive};
 use serde_json::Value;
 use std::io::{ErrorKind, Write};
 use std::path::Path;
 use std::sync::mpsc::{self, RecvTimeoutError};
+use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 pub const DEFAULT_BUDGET: Duration = Duration::from_secs(10);
@@ -59,6 +62,8 @@ pub struct Session {
     pub global: Global,
     pub style: Style,
     started: Instant,
+    /// The program that runs the command in its own process, and what is kept for it in place of printing.
+    host: Option<(Arc<Host>, Mutex<Output>)>,
 }
 
 pub fn complain(kind: &str, message: &str) {
@@ -67,18 +72,24 @@ pub fn complain(kind: &str, message: &str) {
 }
 
 impl Session {
-    pub fn start(global: Global) -> Result<Self> {
-        let workers =
-            rayon::ThreadPoolBuilder::new().num_threads(global.threads.map_or(0, usize::from)).stack_size(STACK_BYTES);
-        workers.build_global().map_err(|cause| Error::new(format!("the workers could not be started: {cause}")))?;
-        Ok(Self {
+    pub fn new(global: Global, host: Option<Arc<Host>>) -> Self {
+        Self {
             style: Style { fractions: global.fractions, verbose: global.verbose },
             global,
             started: Instant::now(),
-        })
+            host: host.map(|host| (host, Mutex::default())),
+        }
     }
 
-    pub fn on_deep_stack<T: Send>(&self, work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
+    /// Runs `work` on a deep stack, with the workers that were asked for.
+    pub fn with_workers<T: Send>(&self, work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
+        let pool = workers::pool(self.global.threads.map_or(0, usize::from));
+        let failed = |cause| Error::new(format!("the workers could not be started: {cause}"));
+        if self.host.is_some() {
+            // A host runs commands side by side, and may fork between them: they share no pool.
+            return pool.build().map_err(failed)?.install(work);
+        }
+        pool.build_global().map_err(failed)?;
         std::thread::scope(|scope| {
             let worker = std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work);
             let worker = worker.map_err(|cause| Error::new(format!("a thread could not be started: {cause}")))?;
@@ -86,10 +97,47 @@ impl Session {
         })
     }
 
+    pub fn host(&self) -> Option<&Host> {
+        self.host.as_ref().map(|(host, _)| &**host)
+    }
+
+    /// Changes what is kept for the host, if there is one.
+    fn keep(&self, change: impl FnOnce(&mut Output)) {
+        if let Some((_, output)) = &self.host {
+            change(&mut output.lock().unwrap_or_else(PoisonError::into_inner));
+        }
+    }
+
+    pub fn into_output(self) -> Output {
+        self.host.and_then(|(_, output)| output.into_inner().ok()).unwrap_or_default()
+    }
+
+    /// Lets go of something large. A process that is about to end would only be delayed by freeing it.
+    pub fn discard<T>(&self, large: T) {
+        if self.host.is_none() {
+            std::mem::forget(large);
+        }
+    }
+
+    /// Whether there is such a file, on disk or among the host's.
+    pub fn is_file(&self, path: &Path) -> bool {
+        self.host().is_some_and(|host| host.files.contains_key(path)) || path.is_file()
+    }
+
+    /// As [`files::read_with`], but the host's files come first.
+    pub fn read_with<T>(&self, path: &Path, parse: impl FnOnce(&str) -> Result<T>) -> Result<T> {
+        match self.host().map(|host| host.files.get(path)) {
+            Some(Some(bytes)) => files::parse_bytes(path, bytes, parse),
+            Some(None) if path == Path::new("-") => Err(Error::new("only the command reads standard input")),
+            _ => files::read_with(path, parse),
+        }
+    }
+
     /// A budget that ends after this many hundredths of the command's time. Work ends a little
     /// before the whole, which leaves time to report.
     pub fn budget_until(&self, percent: u32, default: Duration) -> Budget {
-        Budget::new((self.global.budget.unwrap_or(default) / 100 * percent).saturating_sub(self.started.elapsed()))
+        let whole = self.host().map_or_else(Budget::unlimited, |host| host.interrupt.budget());
+        whole.at_most((self.global.budget.unwrap_or(default) / 100 * percent).saturating_sub(self.started.elapsed()))
     }
 
     pub fn budget(&self) -> Budget {
@@ -115,7 +163,7 @@ impl Session {
             scope.spawn(move || {
                 let mut pause = Duration::from_millis(500);
                 while waiting.recv_timeout(pause) == Err(RecvTimeoutError::Timeout) {
-                    if bar.is_hidden() {
+                    if bar.is_hidden() && self.host.is_none() {
                         bar.set_draw_target(indicatif::ProgressDrawTarget::stderr());
                     }
                     bar.set_position(if steps.is_some() {
@@ -147,9 +195,39 @@ impl Session {
         Err(Error::new(format!("cannot be written: {cause}")).in_file(path.display()))
     }
 
-    /// Prints the JSON or the text, whichever was asked for.
+    /// A warning or a note, for standard error.
+    pub fn complain(&self, kind: &str, message: &str) {
+        match self.host {
+            Some(_) => self.keep(|output| output.warnings.push(message.to_owned())),
+            None => complain(kind, message),
+        }
+    }
+
+    /// Prints a result that has only one form.
+    pub fn print_text(&self, text: &str) -> Result<()> {
+        self.keep(|output| output.forms.push(("text", text.to_owned())));
+        if self.host.is_some() { Ok(()) } else { print(text) }
+    }
+
+    /// Prints the JSON or the text, whichever was asked for. A host gets both.
     pub fn print(&self, json: impl FnOnce() -> Value, text: impl FnOnce() -> String) -> Result<()> {
-        print(&if self.global.json { pretty(&json()) } else { text() })
+        if self.host.is_none() {
+            return print(&if self.global.json { pretty(&json()) } else { text() });
+        }
+        self.keep(|output| output.forms.extend([("json", pretty(&json())), ("text", text())]));
+        Ok(())
+    }
+
+    /// Gives a host the tables in every form.
+    fn keep_tables(&self, document: &Document, csv: &Grid) {
+        self.keep(|output| {
+            output.forms.extend([
+                ("markdown", document.markdown()),
+                ("latex", document.latex()),
+                ("html", html::fragment(document)),
+                ("csv", csv.csv()),
+            ]);
+        });
     }
 }
 
@@ -181,6 +259,11 @@ impl Layout {
         document: impl FnOnce() -> Document,
         csv: impl FnOnce() -> Grid,
     ) -> Result<()> {
+        if session.host.is_some() {
+            let document = document();
+            session.keep_tables(&document, &csv());
+            return session.print(json, || document.text());
+        }
         session.print(json, || match self.format.unwrap_or(Format::Text) {
             Format::Text => document().text(),
             Format::Markdown => document().markdown(),
@@ -197,9 +280,14 @@ impl Layout {
         text: impl FnOnce() -> String,
         grid: impl Fn() -> Grid,
     ) -> Result<()> {
+        let document = || Document { lead: Vec::new(), grids: vec![grid()] };
+        if session.host.is_some() {
+            session.keep_tables(&document(), &grid());
+            return session.print(json, text);
+        }
         match self.format {
             None | Some(Format::Text) => session.print(json, text),
-            Some(_) => self.print(session, json, || Document { lead: Vec::new(), grids: vec![grid()] }, &grid),
+            Some(_) => self.print(session, json, document, &grid),
         }
     }
 }

@@ -1,9 +1,7 @@
 //! `sweep`.
 
-use super::bounds::{Accuracy, refuse_model_options, split};
-use super::input::{Choices, Reading};
-use super::session::{DEFAULT_BUDGET, Exit, Format, Layout, Session};
-use crate::analysis::Settings;
+use super::bounds::{Options, split};
+use super::session::{DEFAULT_BUDGET, Exit, Format, Session};
 use crate::error::Result;
 use crate::format::files;
 use crate::model::families::Family;
@@ -46,32 +44,24 @@ pub struct Sweep {
     #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true")]
     log_y: Option<bool>,
     #[command(flatten)]
-    accuracy: Accuracy,
-    #[command(flatten)]
-    reading: Reading,
-    #[command(flatten)]
-    choices: Choices,
-    #[command(flatten)]
-    layout: Layout,
+    options: Options,
 }
 
 impl Sweep {
     pub fn run(self, session: &Session) -> Result<Exit> {
-        let (path, keys) = split(&self.words);
-        let mut fixed = keys.iter().cloned().chain(self.accuracy.pairs()).collect_vec();
-        let model = path.map(|path| self.reading.load(path, session)).transpose()?.map(|loaded| loaded.model);
-        let settings = match &model {
-            Some(model) => self.choices.settings(model, &self.reading, session)?,
-            None => refuse_model_options(&self.choices, &self.reading).map(|()| Settings::default())?,
-        };
-        let subject = match (path.filter(|path| !path.is_file()).and_then(Path::to_str).and_then(Family::named), model)
-        {
-            (Some(family), _) => {
-                fixed.extend(self.reading.horizon.map(|horizon| format!("horizon={horizon}")));
-                sweep::Subject::Family(family)
-            }
-            (None, model) => model.map_or(sweep::Subject::Nothing, sweep::Subject::Model),
-        };
+        let (path, keys) = split(&self.words, session);
+        let mut fixed = keys.iter().cloned().chain(self.options.accuracy.pairs()).collect_vec();
+        let (model, settings) =
+            self.options.load(path, session)?.map(|(loaded, settings)| (loaded.model, settings)).unzip();
+        let settings = settings.unwrap_or_default();
+        let subject =
+            match (path.filter(|path| !session.is_file(path)).and_then(Path::to_str).and_then(Family::named), model) {
+                (Some(family), _) => {
+                    fixed.extend(self.options.reading.horizon.map(|horizon| format!("horizon={horizon}")));
+                    sweep::Subject::Family(family)
+                }
+                (None, model) => model.map_or(sweep::Subject::Nothing, sweep::Subject::Model),
+            };
         let fields = self.show.iter().map(|name| Field::find(name)).collect::<Result<_>>()?;
         let sweep = sweep::Sweep { subject, axes: self.over, fixed, fields, settings, seed: session.global.seed };
         self.svg.iter().try_for_each(|svg| session.prepare_output(svg, path.unwrap_or(Path::new(""))))?;
@@ -90,7 +80,7 @@ impl Sweep {
                 &session.style,
             )
         };
-        self.layout.or(Format::Csv).print(
+        self.options.layout.or(Format::Csv).print(
             session,
             || report::sweep::json(&sweep, &points),
             document,

@@ -2,7 +2,7 @@
 
 use super::certificate::{working_percent, write_certificate};
 use super::input::{MODEL_HELP, Reading};
-use super::session::{DEFAULT_BUDGET, Exit, Session, complain};
+use super::session::{DEFAULT_BUDGET, Exit, Session};
 use crate::analysis::Analysis;
 use crate::error::Result;
 use crate::format::files;
@@ -41,7 +41,7 @@ impl Value {
         let policy = self
             .policy
             .as_ref()
-            .map(|path| files::read_with(path, |text| Policy::parse(text, &loaded.model)))
+            .map(|path| session.read_with(path, |text| Policy::parse(text, &loaded.model)))
             .transpose()?;
         let analysis = Analysis::new(
             loaded.model,
@@ -60,13 +60,13 @@ impl Value {
         if let Some(path) = &self.policy_out {
             match analysis.optimal_policy() {
                 Ok(policy) => files::write(path, &policy.to_json())?,
-                Err(why) => complain("warning", &format!("no policy was written: {why}")),
+                Err(why) => session.complain("warning", &format!("no policy was written: {why}")),
             }
         }
         if let Some(path) = &self.certificate {
             write_certificate(path, &analysis, |field| field == "value", session)?;
         }
-        std::mem::forget(analysis);
+        session.discard(analysis);
         Ok(if value.is_ok() { Exit::Done } else { Exit::Undecided })
     }
 }

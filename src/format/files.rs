@@ -13,9 +13,14 @@ pub fn display(path: &Path) -> String {
 /// Gives the text of a file, or of standard input for `-`, to `parse`, and names the file in errors.
 pub fn read_with<T>(path: &Path, parse: impl FnOnce(&str) -> Result<T>) -> Result<T> {
     let bytes = read(path).map_err(|cause| Error::new(cause).in_file(display(path)))?;
+    parse_bytes(path, &bytes, parse)
+}
+
+/// As [`read_with`], for a file whose content is at hand.
+pub fn parse_bytes<T>(path: &Path, bytes: &[u8], parse: impl FnOnce(&str) -> Result<T>) -> Result<T> {
     // A byte order mark picks the encoding. Bytes that are not UTF-8 can only be harmless in
     // comments and names, where they stay as replacement characters.
-    let (text, _, _) = encoding_rs::UTF_8.decode(&bytes);
+    let (text, _, _) = encoding_rs::UTF_8.decode(bytes);
     parse(&text).map_err(|error| error.in_file(display(path)))
 }
 

@@ -24,6 +24,7 @@ pub use process::Process;
 use crate::budget::{Budget, Decided, Undecided};
 use crate::exact::{Interval, Q, Z, q};
 use crate::model::Policy;
+use crate::workers;
 use graph::Plan;
 use guide::Guide;
 use num_traits::{One, Zero};
@@ -51,8 +52,7 @@ impl Optimum {
 
 /// The optimum: exact if the budget allows, and a proved interval if not.
 pub fn optimum(process: &Process, budget: &Budget) -> Decided<Optimum> {
-    let pool =
-        rayon::ThreadPoolBuilder::new().num_threads(rayon::current_num_threads()).stack_size(STACK_BYTES).build();
+    let pool = workers::pool(workers::count()).stack_size(STACK_BYTES).build();
     let pool = pool.map_err(|cause| Undecided::because(format!("no worker could be started: {cause}")))?;
     Ok(pool.install(|| Planner::new(process, budget).run(budget)))
 }

@@ -2,7 +2,7 @@
 
 use super::analysis::{self, Subject};
 use super::plot::{Plot, Series};
-use super::{Grid, Style};
+use super::{Document, Grid, Style};
 use crate::exact::{Q, approximate, count, decimal};
 use crate::model::{Shape, Trace};
 use crate::survey::{CoreMatrix, Survey};
@@ -16,6 +16,18 @@ fn table(grid: &Grid) -> Markup {
         } }
         @for note in &grid.notes { p.note { (note) } }
     }
+}
+
+/// The tables alone, to stand in another page such as a notebook.
+pub fn fragment(document: &Document) -> String {
+    let tables = html! {
+        style { ".pomcheck td, .pomcheck th { text-align: left !important; vertical-align: top; white-space: pre-line; }" }
+        .pomcheck {
+            @for line in &document.lead { p { (line) } }
+            @for grid in &document.grids { h4 { (grid.title) } (table(grid)) }
+        }
+    };
+    tables.into_string()
 }
 
 fn heat_map(matrix: &CoreMatrix, histories: &[Trace], shape: &Shape, style: &Style) -> Markup {
