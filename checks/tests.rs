@@ -25,7 +25,11 @@ fn every_checkable_entry_has_one_check() {
 #[test]
 fn a_statement_that_is_not_refuted_holds_on_instances_that_meet_its_hypotheses() {
     for check in chosen().filter(|check| check.claim.status != Status::FalseAsPrinted) {
-        let report = check.statement().by_default(check.instances.min(24), 1, &Budget::unlimited());
+        let report = check.statement().whole(
+            harness::Plan { stored: true, generated: check.instances.min(24) },
+            1,
+            &Budget::unlimited(),
+        );
         assert!(report.verdict == Verdict::Holds && report.tested > 0, "{report:?}");
     }
 }

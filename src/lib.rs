@@ -38,6 +38,7 @@ mod params;
 mod plan;
 mod quantities;
 mod report;
+mod shard;
 mod structure;
 mod survey;
 mod sweep;

@@ -68,6 +68,12 @@ impl std::str::FromStr for Axis {
     }
 }
 
+impl std::fmt::Display for Axis {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{}={}", self.key, self.values.iter().format(","))
+    }
+}
+
 #[derive(Clone, Copy)]
 pub enum Field {
     Quantity(&'static Quantity),
@@ -109,24 +115,32 @@ pub struct Point {
     pub values: Vec<Decided<Option<Interval>>>,
 }
 
+/// What a sweep found.
+pub struct Table {
+    /// The subject, and the keys that stay fixed.
+    pub title: String,
+    pub axes: Vec<Axis>,
+    pub fields: Vec<Field>,
+    pub points: Vec<Point>,
+}
+
+/// Every point, with the first axis changing fastest.
+pub fn grid(axes: &[Axis]) -> Result<Vec<Vec<Q>>> {
+    let points = axes.iter().try_fold(1usize, |points, axis| points.checked_mul(axis.values.len()));
+    if points.is_none_or(|points| points > MOST_POINTS) {
+        return Err(Error::new(format!("a sweep is limited to {MOST_POINTS} points")));
+    }
+    let points = axes.iter().rev().map(|axis| axis.values.iter().cloned()).multi_cartesian_product();
+    Ok(points.map(|point| point.into_iter().rev().collect()).collect())
+}
+
 impl Sweep {
-    /// Every point, with the first axis changing fastest.
     pub fn grid(&self) -> Result<Vec<Vec<Q>>> {
-        if self
-            .axes
-            .iter()
-            .try_fold(1usize, |points, axis| points.checked_mul(axis.values.len()))
-            .is_none_or(|points| points > MOST_POINTS)
-        {
-            return Err(Error::new(format!("a sweep is limited to {MOST_POINTS} points")));
+        let points = grid(&self.axes)?;
+        match (&self.subject, self.fields.iter().find(|field| matches!(field, Field::Quantity(_)))) {
+            (Subject::Nothing, Some(field)) => Err(Error::new(format!("`{}` needs a model or family", field.name()))),
+            _ => Ok(points),
         }
-        if let (Subject::Nothing, Some(field)) =
-            (&self.subject, self.fields.iter().find(|field| matches!(field, Field::Quantity(_))))
-        {
-            return Err(Error::new(format!("`{}` needs a model or family", field.name())));
-        }
-        let points = self.axes.iter().rev().map(|axis| axis.values.iter().cloned()).multi_cartesian_product();
-        Ok(points.map(|point| point.into_iter().rev().collect()).collect())
     }
 
     /// A key belongs to the family if it has one of that name, then to the analysis, and else to

@@ -26,6 +26,10 @@ impl Case {
         Self { model: model.into(), settings: Settings::default() }
     }
 
+    pub fn behind(analysis: &Analysis) -> Self {
+        Self { model: analysis.model().clone(), settings: analysis.settings.clone() }
+    }
+
     /// A small model from any of the families.
     pub fn any(rng: &mut Rng) -> Self {
         Self::of(random::any_small(rng))

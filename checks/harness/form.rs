@@ -8,12 +8,24 @@ use crate::budget::Budget;
 use crate::claims::Status;
 use crate::error::{Result, unknown};
 use crate::format::json::Node;
+use crate::shard::Shard;
 
 /// About the entries of the largest model that is kept as the tightest instance.
 const MOST_KEPT_ENTRIES: usize = 20_000;
 
+/// More than the stored witnesses of any form, in this release or another.
+const MOST_STORED: usize = 1000;
+
 /// The instance of a witness file, and its comment.
 type Stored<'a> = (Node<'a>, Option<String>);
+
+/// Which instances a form is run on.
+#[derive(Clone, Copy)]
+pub struct Plan {
+    /// The stored witnesses come first, and one of them is the one shown.
+    pub stored: bool,
+    pub generated: usize,
+}
 
 /// A statement, or one of its false variants, ready to run.
 #[derive(Clone, Copy)]
@@ -24,28 +36,38 @@ pub struct Form<'a> {
 }
 
 impl Form<'_> {
+    /// The id, followed for a variant by `:` and its name.
+    pub fn name(&self) -> String {
+        self.blank().name()
+    }
+
     fn is_known_false(&self) -> bool {
         self.variant.is_some() || self.check.claim.status == Status::FalseAsPrinted
     }
 
-    /// `is_given` says that the instance is the user's, which need not satisfy an assumption.
-    fn run(&self, is_given: bool, fill: impl FnOnce(&mut Report)) -> Report {
-        let claim = self.check.claim;
-        let mut report = Report {
-            claim,
+    /// The report on no instances.
+    pub(super) fn blank(&self) -> Report {
+        Report {
+            claim: self.check.claim,
             verdict: Verdict::HypothesisNotMet,
             tested: 0,
             detail: Some("no instance was tried".to_owned()),
             variant: self.variant,
             instances: 0,
             witness: None,
+            size_found: None,
             tightest: None,
             statistical: None,
             is_large: false,
             is_refuted_exactly: false,
             comment: None,
             contradicts: false,
-        };
+        }
+    }
+
+    /// `is_given` says that the instance is the user's, which need not satisfy an assumption.
+    fn run(&self, is_given: bool, fill: impl FnOnce(&mut Report)) -> Report {
+        let (claim, mut report) = (self.check.claim, self.blank());
         fill(&mut report);
         if claim.status == Status::Misprint && self.variant.is_none() && report.verdict == Verdict::Holds {
             let notes = ["in the reading that its erratum gives".to_owned()].into_iter().chain(report.detail.take());
@@ -57,7 +79,11 @@ impl Form<'_> {
     }
 
     pub fn on_random(&self, count: usize, seed: u64, budget: &Budget) -> Report {
-        self.run(false, |report| self.runner.random(report, count, seed, budget))
+        self.whole(Plan { stored: false, generated: count }, seed, budget)
+    }
+
+    pub fn whole(&self, plan: Plan, seed: u64, budget: &Budget) -> Report {
+        self.join(plan, [self.part(plan, Shard::WHOLE, seed, budget)])
     }
 
     pub fn on_model(&self, analysis: &Analysis, seed: u64, budget: &Budget) -> Report {
@@ -92,12 +118,31 @@ impl Form<'_> {
         self.stored().map(|node| self.run(false, |report| self.add_stored(report, node, budget))).collect()
     }
 
-    /// The stored witnesses, and then `count` generated instances. A stored witness is the one shown.
-    pub fn by_default(&self, count: usize, seed: u64, budget: &Budget) -> Report {
+    /// The tally of one shard's instances, which is a report only once it has been through [`Self::join`].
+    pub fn part(&self, plan: Plan, shard: Shard, seed: u64, budget: &Budget) -> Report {
+        let mut report = self.blank();
+        if plan.stored && shard.number() == 1 {
+            self.stored().for_each(|node| self.add_stored(&mut report, node, budget));
+        }
+        self.runner.random(&mut report, shard.stretch(plan.generated), seed, budget);
+        report
+    }
+
+    /// Reads a tally of [`Self::part`]. Only a budget that ran out excuses it from some of its instances.
+    pub fn read_part(&self, plan: Plan, shard: Shard, node: Node) -> Result<Report> {
+        let (report, due) = (Report::read(self, node)?, shard.stretch(plan.generated).len());
+        let most = due.saturating_add(if plan.stored && shard.number() == 1 { MOST_STORED } else { 0 });
+        if report.instances > most || report.instances < due && report.verdict < Verdict::Undecided {
+            return Err(node.error(format!("shard {shard} has {due} generated instances, not {}", report.instances)));
+        }
+        Ok(report)
+    }
+
+    /// The report on the parts of all shards, in their order.
+    pub fn join(&self, plan: Plan, parts: impl IntoIterator<Item = Report>) -> Report {
         self.run(false, |report| {
-            self.stored().for_each(|node| self.add_stored(report, node, budget));
-            self.runner.random(report, count, seed, budget);
-            report.contradicts = self.is_known_false() && report.verdict < Verdict::Undecided;
+            parts.into_iter().for_each(|part| report.absorb(part));
+            report.contradicts = plan.stored && self.is_known_false() && report.verdict < Verdict::Undecided;
         })
     }
 }

@@ -8,11 +8,12 @@ mod report;
 mod run;
 mod shrink;
 mod sides;
+mod stored;
 
 pub use case::Case;
 pub(crate) use data::instance;
 pub use data::{Data, Instance};
-pub use form::{Form, replay};
+pub use form::{Form, Plan, replay};
 pub use report::{Report, Verdict, Witness};
 pub use sides::{Checked, Comparison, Relation, Sides, Stop, require};
 

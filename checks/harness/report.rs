@@ -57,6 +57,8 @@ pub struct Report {
     /// The instances that were tried.
     pub(crate) instances: usize,
     pub(crate) witness: Option<Witness>,
+    /// The witness's size before it was shrunk. A stored one has none, and so comes before all.
+    pub(super) size_found: Option<usize>,
     /// The inequality that held with the largest ratio of left to right.
     pub(crate) tightest: Option<Witness>,
     /// How many of the tested instances were simulated, and with what confidence.
@@ -72,6 +74,10 @@ pub struct Report {
 }
 
 impl Report {
+    pub(crate) fn name(&self) -> String {
+        self.variant.map_or_else(|| self.claim.id.clone(), |variant| format!("{}:{}", self.claim.id, variant.name))
+    }
+
     /// The counterexample as a `witness/1` file, which `pomcheck check --replay` reads.
     pub fn witness_file(&self) -> Option<String> {
         let mut file = json!({"format": WITNESS_FORMAT, "claim": self.claim.id});
@@ -80,6 +86,37 @@ impl Report {
         }
         file["instance"] = self.witness.as_ref()?.instance.clone();
         Some(json::pretty(&file))
+    }
+
+    fn count(&mut self, instances: usize, verdict: Verdict, detail: Option<String>) {
+        if verdict > self.verdict || self.instances == 0 {
+            (self.verdict, self.detail) = (verdict, detail);
+        } else if verdict == Verdict::Holds && self.verdict == verdict && self.detail != detail {
+            self.detail = None;
+        }
+        self.instances = self.instances.saturating_add(instances);
+    }
+
+    fn is_tighter(&self, sides: &Comparison) -> bool {
+        let ratio = |sides: &Comparison| sides.ratio().map(|ratio| ratio.lower().clone());
+        ratio(sides) > self.tightest.as_ref().and_then(|best| ratio(&best.sides))
+    }
+
+    /// Adds the report on the instances that follow, as if each had been recorded here.
+    pub(super) fn absorb(&mut self, later: Self) {
+        self.count(later.instances, later.verdict, later.detail.clone());
+        self.tested = self.tested.saturating_add(later.tested);
+        self.is_refuted_exactly |= later.is_refuted_exactly;
+        self.comment = self.comment.take().or(later.comment);
+        if let Some((simulated, confidence)) = later.statistical {
+            self.statistical.get_or_insert((0, confidence)).0 += simulated;
+        }
+        if later.witness.is_some() && (self.witness.is_none() || later.size_found < self.size_found) {
+            (self.witness, self.size_found, self.detail) = (later.witness, later.size_found, later.detail);
+        }
+        if later.tightest.as_ref().is_some_and(|tightest| self.is_tighter(&tightest.sides)) {
+            self.tightest = later.tightest;
+        }
     }
 
     /// Counts one instance. `instance` is asked for only if it is to be kept.
@@ -96,12 +133,7 @@ impl Report {
             }
             _ => (Verdict::Holds, sides.note),
         };
-        if verdict > self.verdict || self.instances == 0 {
-            (self.verdict, self.detail) = (verdict, detail);
-        } else if verdict == Verdict::Holds && self.verdict == verdict && self.detail != detail {
-            self.detail = None;
-        }
-        self.instances += 1;
+        self.count(1, verdict, detail);
         if !matches!(verdict, Verdict::Holds | Verdict::Violated) {
             return;
         }
@@ -110,10 +142,9 @@ impl Report {
         if let Some(confidence) = sides.confidence {
             self.statistical.get_or_insert((0, confidence)).0 += 1;
         }
-        let ratio = |sides: &Comparison| sides.ratio().map(|ratio| ratio.lower().clone());
         match (sides.violation, sides.tightest) {
             (Some(sides), _) => drop(self.witness.get_or_insert_with(|| Witness { sides, instance: instance() })),
-            (_, Some((_, sides))) if ratio(&sides) > self.tightest.as_ref().and_then(|best| ratio(&best.sides)) => {
+            (_, Some((_, sides))) if self.is_tighter(&sides) => {
                 self.tightest = Some(Witness { sides, instance: if self.is_large { Value::Null } else { instance() } });
             }
             _ => {}

@@ -9,6 +9,7 @@ use crate::format::json::Node;
 use crate::{Rng, seeded};
 use rayon::prelude::*;
 use serde_json::Value;
+use std::ops::Range;
 
 /// Instances drawn around a user's model.
 const DRAWS: usize = 3;
@@ -32,7 +33,7 @@ fn is_violation((sides, end): &Trial) -> bool {
 
 /// A check with its type of instance hidden.
 pub trait Runner: Send + Sync {
-    fn random(&self, report: &mut Report, count: usize, seed: u64, budget: &Budget);
+    fn random(&self, report: &mut Report, indices: Range<usize>, seed: u64, budget: &Budget);
     fn file(&self, report: &mut Report, node: Node, budget: &Budget) -> Result<()>;
     fn model(&self, report: &mut Report, analysis: &Analysis, seed: u64, budget: &Budget);
 }
@@ -81,16 +82,17 @@ impl<I: Instance> Typed<I> {
 }
 
 impl<I: Instance> Runner for Typed<I> {
-    fn random(&self, report: &mut Report, count: usize, seed: u64, budget: &Budget) {
+    fn random(&self, report: &mut Report, indices: Range<usize>, seed: u64, budget: &Budget) {
         let (mut smallest, has_witness): (Option<(I, Trial)>, _) = (None, report.witness.is_some());
-        for first in (0..count).step_by(BATCH) {
+        for first in indices.clone().step_by(BATCH) {
             let run = |index: usize| {
                 let instance = (self.generate)(&mut stream(seed, index));
                 debug_assert_eq!(instance.validate(), Ok(()));
                 let found = trial(&self.evaluate, &instance, budget);
                 (instance, found)
             };
-            let batch: Vec<_> = (first..count.min(first.saturating_add(BATCH))).into_par_iter().map(run).collect();
+            let batch: Vec<_> =
+                (first..indices.end.min(first.saturating_add(BATCH))).into_par_iter().map(run).collect();
             for (instance, found) in batch {
                 if !has_witness
                     && is_violation(&found)
@@ -104,6 +106,7 @@ impl<I: Instance> Runner for Typed<I> {
                 break;
             }
         }
+        report.size_found = smallest.as_ref().map(|(instance, _)| size(instance));
         if let Some((instance, (sides, _))) = smallest.map(|found| self.shrink(found, budget)) {
             report.witness = sides.violation.map(|sides| Witness { sides, instance: instance.write() });
             report.detail = sides.note;
@@ -122,8 +125,7 @@ impl<I: Instance> Runner for Typed<I> {
         match &self.from_model {
             FromModel::Never => stop(Stop::HypothesisNotMet("it is not a statement about a given model".to_owned())),
             FromModel::Itself(evaluate) => {
-                let case = || Case { model: analysis.model().clone(), settings: analysis.settings.clone() }.write();
-                report.record(trial(evaluate, analysis, budget), case);
+                report.record(trial(evaluate, analysis, budget), || Case::behind(analysis).write());
             }
             FromModel::Draw(draw) => {
                 for index in 0..DRAWS {

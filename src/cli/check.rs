@@ -1,39 +1,22 @@
-//! `claims` and `check`.
+//! `check`, whole or in shards.
 
 use super::input::{Choices, MODEL_HELP, Reading, positive};
+use super::merge::{Sharding, print_shard};
 use super::session::{Exit, Layout, Session};
 use crate::analysis::{Analysis, Claimed, Settings};
-use crate::checks::harness::{self, Form};
+use crate::checks::harness::{self, Case, Data, Form, Plan};
 use crate::checks::{self, Report, Verdict};
 use crate::error::{Error, Result};
 use crate::exact::Q;
 use crate::format::files;
+use crate::format::json::shard::{Shards, fingerprint};
+use crate::shard::{Shard, undeal};
 use crate::{claims, report};
 use itertools::Itertools;
-use serde_json::json;
+use serde_json::{Value, json};
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
-
-/// List the papers' statements, or show one with its status and what rests on it
-#[derive(clap::Args)]
-#[command(after_help = "Example:\n  pomcheck claims porl2.lemma-17b")]
-pub struct Claims {
-    /// A statement, such as crane.lemma-16
-    id: Option<String>,
-    #[command(flatten)]
-    layout: Layout,
-}
-
-impl Claims {
-    pub fn run(self, session: &Session) -> Result<Exit> {
-        let chosen = self.id.as_deref().map(claims::find).transpose()?;
-        let shown = chosen.map_or_else(|| claims::all().iter().collect(), |claim| vec![claim]);
-        let text = || chosen.map_or_else(|| report::claims::list(&shown), report::claims::one);
-        self.layout.print_table(session, || report::claims::json(&shown), text, || report::claims::grid(&shown))?;
-        Ok(Exit::Done)
-    }
-}
 
 /// Check statements on stored witnesses and generated instances, or on a model
 #[derive(clap::Args)]
@@ -54,11 +37,12 @@ pub struct Check {
     #[arg(long)]
     variants: bool,
     /// Check the instance of a witness/1 file
-    #[arg(long, value_name = "FILE", conflicts_with_all = ["ids", "model", "random", "variants"])]
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["ids", "model", "random", "variants", "shard"])]
     replay: Option<PathBuf>,
-    /// Save each counterexample in this folder, as a file for --replay
-    #[arg(long, value_name = "FOLDER")]
-    witness_out: Option<PathBuf>,
+    #[command(flatten)]
+    output: Output,
+    #[command(flatten)]
+    sharding: Sharding,
     /// Ask whether the model is α-regular with this α
     #[arg(long, requires = "model", value_parser = positive, allow_negative_numbers = true)]
     alpha: Option<Q>,
@@ -83,31 +67,37 @@ fn form(name: &str) -> Result<Form<'static>> {
     }
 }
 
-impl Check {
-    pub fn run(self, session: &Session) -> Result<Exit> {
-        let everything = self.ids.is_empty() && self.replay.is_none();
-        if self.model.is_none() && (self.choices.is_given() || self.reading.horizon.is_some()) {
-            return Err(Error::new(
-                "--horizon, --m, --tests, --window, --prior and --class describe a model, so they need --model",
-            ));
-        }
-        let reports = match (&self.replay, &self.model) {
-            (Some(path), _) => vec![session.read_with(path, |text| harness::replay(text, &session.budget()))?],
-            (None, Some(path)) => self.on_model(path, session)?,
-            (None, None) => self.on_generated(session)?,
-        };
+#[derive(clap::Args)]
+#[group(id = "check_output")]
+pub struct Output {
+    /// Save each counterexample in this folder, as a file for `check --replay`
+    #[arg(long, value_name = "FOLDER")]
+    witness_out: Option<PathBuf>,
+}
+
+impl Output {
+    pub fn flags(&self) -> [(&'static str, bool); 1] {
+        [("witness-out", self.witness_out.is_some())]
+    }
+
+    /// `everything` says that no statement was named, and `on_model` that a model was.
+    fn show(
+        &self,
+        reports: &[Report],
+        everything: bool,
+        on_model: bool,
+        layout: Layout,
+        session: &Session,
+    ) -> Result<Exit> {
         if let Some(folder) = &self.witness_out {
-            save_witnesses(&reports, folder)?;
+            save_witnesses(reports, folder)?;
         }
         let unchecked = claims::all()
             .iter()
-            .filter(|claim| everything && self.model.is_none() && checks::find(&claim.id).is_err())
+            .filter(|claim| everything && !on_model && checks::find(&claim.id).is_err())
             .collect_vec();
-        let undecided = reports
-            .iter()
-            .filter(|report| report.verdict == Verdict::Undecided)
-            .map(report::checks::name)
-            .collect_vec();
+        let undecided =
+            reports.iter().filter(|report| report.verdict == Verdict::Undecided).map(Report::name).collect_vec();
         let json = || {
             let (checks, unchecked) = (
                 reports.iter().map(report::checks::json).collect_vec(),
@@ -115,8 +105,8 @@ impl Check {
             );
             json!({"format": "check/1", "checks": checks, "unchecked": unchecked, "undecided": undecided})
         };
-        let text = || report::checks::text(&reports, &unchecked, !everything, &session.style);
-        self.layout.print_table(session, json, text, || report::checks::grid(&reports, &session.style))?;
+        let text = || report::checks::text(reports, &unchecked, !everything, &session.style);
+        layout.print_table(session, json, text, || report::checks::grid(reports, &session.style))?;
         Ok(
             match reports.iter().any(|report| report.contradicts || !everything && report.verdict == Verdict::Violated)
             {
@@ -125,6 +115,54 @@ impl Check {
                 false => Exit::Undecided,
             },
         )
+    }
+}
+
+impl Check {
+    pub fn run(self, session: &Session) -> Result<Exit> {
+        if self.model.is_none() && (self.choices.is_given() || self.reading.horizon.is_some()) {
+            return Err(Error::new(
+                "--horizon, --m, --tests, --window, --prior and --class describe a model, so they need --model",
+            ));
+        }
+        if let Some(path) = &self.replay {
+            let report = session.read_with(path, |text| harness::replay(text, &session.budget()))?;
+            return self.output.show(&[report], false, false, self.layout, session);
+        }
+        let shard = self.sharding.part(&[&self.output.flags()[..], &self.layout.flags()].concat())?;
+        let forms = self.forms()?;
+        let analysis = self.model.as_ref().map(|path| self.analysis(path, &forms, session)).transpose()?;
+        // On a model the shards share out the statements, and otherwise each statement's instances.
+        let parts = match &analysis {
+            Some(analysis) => session.with_progress(None, |_| {
+                checks::on_model::run_all(&shard.hand(forms.iter().copied()), analysis, session.global.seed)
+            }),
+            None => self.on_generated(&forms, shard, session),
+        };
+        if self.sharding.shard.is_some() {
+            let results = parts.iter().map(Report::write).collect();
+            return print_shard(shard, "check", self.describe(&forms, analysis.as_ref()), results, session);
+        }
+        let reports = match analysis {
+            Some(_) => parts,
+            None => forms.iter().zip(parts).map(|(form, part)| form.join(self.plan(form), [part])).collect(),
+        };
+        self.output.show(&reports, self.ids.is_empty(), self.model.is_some(), self.layout, session)
+    }
+
+    fn plan(&self, form: &Form) -> Plan {
+        Plan { stored: self.random.is_none(), generated: self.random.unwrap_or(form.check.instances) }
+    }
+
+    /// The run of a shard, which [`merge`] reads.
+    fn describe(&self, forms: &[Form], analysis: Option<&Analysis>) -> Value {
+        json!({
+            "model": analysis.map(|analysis| fingerprint(&Case::behind(analysis).write())),
+            "everything": self.ids.is_empty(),
+            "statements": forms.iter().map(Form::name).collect_vec(),
+            "stored": self.random.is_none(),
+            "instances": forms.iter().map(|form| self.plan(form).generated).collect_vec(),
+        })
     }
 
     fn forms(&self) -> Result<Vec<Form<'static>>> {
@@ -143,25 +181,21 @@ impl Check {
         Ok(named.into_iter().flat_map(with_variants).collect())
     }
 
-    fn on_generated(&self, session: &Session) -> Result<Vec<Report>> {
-        let (forms, seed, budget) =
-            (self.forms()?, session.global.seed, session.budget_until(95, Duration::from_secs(600)));
-        Ok(session.with_progress(Some(forms.len()), |bar| {
+    fn on_generated(&self, forms: &[Form], shard: Shard, session: &Session) -> Vec<Report> {
+        let budget = session.budget_until(95, Duration::from_secs(600));
+        session.with_progress(Some(forms.len()), |bar| {
             let run = |form: &Form| {
                 bar.set_message(form.check.claim.id.clone());
-                let report = match self.random {
-                    Some(count) => form.on_random(count, seed, &budget),
-                    None => form.by_default(form.check.instances, seed, &budget),
-                };
+                let part = form.part(self.plan(form), shard, session.global.seed, &budget);
                 bar.inc(1);
-                report
+                part
             };
             forms.iter().map(run).collect()
-        }))
+        })
     }
 
-    fn on_model(&self, path: &Path, session: &Session) -> Result<Vec<Report>> {
-        let (forms, loaded) = (self.forms()?, self.reading.load(path, session)?);
+    fn analysis(&self, path: &Path, forms: &[Form], session: &Session) -> Result<Analysis> {
+        let loaded = self.reading.load(path, session)?;
         let given = [self.alpha.is_some(), self.gamma.is_some(), self.rank.is_some()];
         for ((flag, readers), _) in checks::CLAIMED_IN.iter().zip(given).filter(|(_, is_given)| *is_given) {
             if !forms.iter().any(|form| readers.contains(&&*form.check.claim.id)) {
@@ -178,9 +212,36 @@ impl Check {
             Claimed { alpha: self.alpha.clone(), gamma: self.gamma.clone(), rank: self.rank.map(NonZeroUsize::get) };
         let searches = Some(session.budget_until(50, super::session::DEFAULT_BUDGET));
         let settings = Settings { claimed, searches, ..self.choices.settings(&loaded.model, &self.reading, session)? };
-        let analysis = Analysis::with(loaded.model, session.budget(), settings);
-        Ok(session.with_progress(None, |_| checks::on_model::run_all(&forms, &analysis, session.global.seed)))
+        Ok(Analysis::with(loaded.model, session.budget(), settings))
     }
+}
+
+pub fn merge(shards: &Shards, output: &Output, layout: Layout, session: &Session) -> Result<Exit> {
+    let keys = ["model", "everything", "statements", "stored", "instances"];
+    let (jobs, everything, on_model) = shards.run(&keys, |run| {
+        let (names, stored) = (run.need("statements")?.items()?, run.need("stored")?.flag()?);
+        let counts = run.need("instances")?.items_for(names.len(), "statement")?;
+        let jobs = names.iter().zip(counts).map(|(name, count)| {
+            Ok((form(&name.text()?).map_err(|cause| name.error(cause))?, Plan { stored, generated: count.whole()? }))
+        });
+        Ok((jobs.collect::<Result<Vec<_>>>()?, run.need("everything")?.flag()?, run.get("model").is_some()))
+    })?;
+    let parts = shards.results(|shard, results| {
+        let own = if on_model { shard.hand(&jobs) } else { jobs.iter().collect() };
+        let nodes = results.items_for(own.len(), "statement of this shard")?;
+        let parts = own.iter().zip(nodes).map(|((form, plan), node)| match on_model {
+            true => Report::read(form, node),
+            false => form.read_part(*plan, shard, node),
+        });
+        parts.collect::<Result<Vec<_>>>()
+    })?;
+    let reports = if on_model {
+        undeal(parts)
+    } else {
+        let mut parts = parts.into_iter().map(Vec::into_iter).collect_vec();
+        jobs.iter().map(|(form, plan)| form.join(*plan, parts.iter_mut().filter_map(Iterator::next))).collect()
+    };
+    output.show(&reports, everything, on_model, layout, session)
 }
 
 fn save_witnesses(reports: &[Report], folder: &Path) -> Result<()> {
@@ -188,7 +249,7 @@ fn save_witnesses(reports: &[Report], folder: &Path) -> Result<()> {
         .map_err(|cause| Error::new(format!("cannot be made: {cause}")).in_file(folder.display()))?;
     for report in reports {
         if let Some(text) = report.witness_file() {
-            files::write(&folder.join(format!("{}.json", report::checks::name(report).replace(':', "_"))), &text)?;
+            files::write(&folder.join(format!("{}.json", report.name().replace(':', "_"))), &text)?;
         }
     }
     Ok(())

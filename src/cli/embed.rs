@@ -17,7 +17,7 @@ use std::sync::Arc;
 pub struct Host {
     /// Files that are read from here, and not from the disk.
     pub files: HashMap<PathBuf, Vec<u8>>,
-    /// Stops the command as if its budget had run out.
+    /// Stops the command, which then fails.
     pub interrupt: Interrupt,
 }
 
@@ -45,5 +45,6 @@ pub fn run(arguments: Vec<OsString>, host: Arc<Host>) -> Result<Output> {
     })?;
     let session = Session::new(global, Some(host));
     let exit = session.with_workers(|| super::run(command, &session))?;
+    session.go_on()?;
     Ok(Output { status: exit as u8, ..session.into_output() })
 }

@@ -4,9 +4,11 @@ mod analyze;
 mod bounds;
 mod certificate;
 mod check;
+mod claims;
 pub mod embed;
 mod input;
 mod lower_bound;
+mod merge;
 mod model;
 mod session;
 mod sweep;
@@ -39,10 +41,11 @@ enum Command {
     Analyze(analyze::Analyze),
     Value(value::Value),
     Check(check::Check),
-    Claims(check::Claims),
+    Claims(claims::Claims),
     Bounds(bounds::Bounds),
     LowerBound(lower_bound::Lower),
     Sweep(sweep::Sweep),
+    Merge(merge::Merge),
     Verify(certificate::Verify),
     Model(model::Generate),
     Convert(model::Convert),
@@ -67,6 +70,7 @@ fn run(command: Command, session: &Session) -> Result<Exit> {
         Command::Bounds(arguments) => arguments.run(session),
         Command::LowerBound(arguments) => arguments.run(session),
         Command::Sweep(arguments) => arguments.run(session),
+        Command::Merge(arguments) => arguments.run(session),
         Command::Verify(arguments) => arguments.run(session),
         Command::Model(arguments) => arguments.run(session),
         Command::Convert(arguments) => arguments.run(session),

@@ -101,6 +101,14 @@ impl Session {
         self.host.as_ref().map(|(host, _)| &**host)
     }
 
+    /// Fails once the host has interrupted the command. A budget that runs out leaves a result; this does not.
+    pub fn go_on(&self) -> Result<()> {
+        match self.host() {
+            Some(host) if host.interrupt.budget().is_spent() => Err(Error::new("the command was interrupted")),
+            _ => Ok(()),
+        }
+    }
+
     /// Changes what is kept for the host, if there is one.
     fn keep(&self, change: impl FnOnce(&mut Output)) {
         if let Some((_, output)) = &self.host {
@@ -186,7 +194,7 @@ impl Session {
         let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
         let cause = match path.canonicalize() {
             Ok(target) if input.canonicalize().is_ok_and(|input| input == target) => {
-                "this is the model file, which would be lost"
+                "this is the input file, which would be lost"
             }
             _ if path.is_dir() => "this is a folder",
             _ if !folder.is_dir() => "its folder does not exist",
@@ -247,6 +255,10 @@ pub struct Layout {
 }
 
 impl Layout {
+    pub fn flags(self) -> [(&'static str, bool); 1] {
+        [("format", self.format.is_some())]
+    }
+
     pub fn or(self, default: Format) -> Self {
         Self { format: self.format.or(Some(default)) }
     }

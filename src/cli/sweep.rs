@@ -1,14 +1,22 @@
-//! `sweep`.
+//! `sweep`, whole or in shards.
 
 use super::bounds::{Options, split};
-use super::session::{DEFAULT_BUDGET, Exit, Format, Session};
-use crate::error::Result;
+use super::merge::{Sharding, print_shard};
+use super::session::{DEFAULT_BUDGET, Exit, Format, Layout, Session};
+use crate::budget::{Decided, Undecided};
+use crate::checks::harness::{Case, Data};
+use crate::error::{Error, Result};
+use crate::exact::Interval;
 use crate::format::files;
+use crate::format::json::Node;
+use crate::format::json::shard::{Shards, fingerprint, read_interval, write_interval};
 use crate::model::families::Family;
 use crate::quantities::QUANTITIES;
-use crate::report::{self};
-use crate::sweep::{self, Axis, Field};
+use crate::report;
+use crate::shard::undeal;
+use crate::sweep::{self, Axis, Field, Point, Subject, Table};
 use itertools::Itertools;
+use serde_json::{Value, json};
 use std::path::{Path, PathBuf};
 
 fn show_help() -> String {
@@ -34,61 +42,121 @@ pub struct Sweep {
     over: Vec<Axis>,
     #[arg(long, value_name = "FIELD,...", value_delimiter = ',', required = true, help = show_help())]
     show: Vec<String>,
+    #[command(flatten)]
+    output: Output,
+    #[command(flatten)]
+    sharding: Sharding,
+    #[command(flatten)]
+    options: Options,
+}
+
+#[derive(clap::Args)]
+#[group(id = "sweep_output")]
+pub struct Output {
     /// Also draw a plot
     #[arg(long, value_name = "FILE")]
-    svg: Option<PathBuf>,
+    pub svg: Option<PathBuf>,
     /// Whether the plot's horizontal axis is logarithmic [default: if its numbers are far apart]
     #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true")]
     log_x: Option<bool>,
     /// Likewise for the vertical axis
     #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true")]
     log_y: Option<bool>,
-    #[command(flatten)]
-    options: Options,
+}
+
+impl Output {
+    pub fn flags(&self) -> [(&'static str, bool); 3] {
+        [("svg", self.svg.is_some()), ("log-x", self.log_x.is_some()), ("log-y", self.log_y.is_some())]
+    }
+
+    fn show(&self, table: &Table, layout: Layout, session: &Session) -> Result<Exit> {
+        let document = || report::sweep::document(table, &session.style);
+        layout.or(Format::Csv).print(session, || report::sweep::json(table), document, || report::sweep::csv(table))?;
+        self.svg.iter().try_for_each(|svg| files::write(svg, &report::sweep::svg(table, [self.log_x, self.log_y])))?;
+        Ok(Exit::Done)
+    }
 }
 
 impl Sweep {
     pub fn run(self, session: &Session) -> Result<Exit> {
-        let (path, keys) = split(&self.words, session);
-        let mut fixed = keys.iter().cloned().chain(self.options.accuracy.pairs()).collect_vec();
-        let (model, settings) =
-            self.options.load(path, session)?.map(|(loaded, settings)| (loaded.model, settings)).unzip();
-        let settings = settings.unwrap_or_default();
-        let subject =
-            match (path.filter(|path| !session.is_file(path)).and_then(Path::to_str).and_then(Family::named), model) {
-                (Some(family), _) => {
-                    fixed.extend(self.options.reading.horizon.map(|horizon| format!("horizon={horizon}")));
-                    sweep::Subject::Family(family)
-                }
-                (None, model) => model.map_or(sweep::Subject::Nothing, sweep::Subject::Model),
-            };
-        let fields = self.show.iter().map(|name| Field::find(name)).collect::<Result<_>>()?;
-        let sweep = sweep::Sweep { subject, axes: self.over, fixed, fields, settings, seed: session.global.seed };
-        self.svg.iter().try_for_each(|svg| session.prepare_output(svg, path.unwrap_or(Path::new(""))))?;
-        let (grid, budget) = (sweep.grid()?, session.budget_until(92, 6 * DEFAULT_BUDGET));
+        let (options, (path, keys)) = (&self.options, split(&self.words, session));
+        let shard = self.sharding.part(&[&self.output.flags()[..], &options.layout.flags()].concat())?;
+        let mut fixed = keys.iter().cloned().chain(options.accuracy.pairs()).collect_vec();
+        let case = options.load(path, session)?.map(|(loaded, settings)| Case { model: loaded.model, settings });
+        let mark = self.sharding.shard.and(case.as_ref()).map(|case| fingerprint(&case.write()));
+        let family = path.filter(|path| !session.is_file(path)).and_then(Path::to_str).and_then(Family::named);
+        fixed.extend(family.and(options.reading.horizon).map(|horizon| format!("horizon={horizon}")));
+        let (model, settings) = case.map(|case| (case.model, case.settings)).unzip();
+        let sweep = sweep::Sweep {
+            subject: family.map(Subject::Family).or(model.map(Subject::Model)).unwrap_or(Subject::Nothing),
+            axes: self.over,
+            fixed,
+            fields: self.show.iter().map(|name| Field::find(name)).collect::<Result<_>>()?,
+            settings: settings.unwrap_or_default(),
+            seed: session.global.seed,
+        };
+        self.output.svg.iter().try_for_each(|svg| session.prepare_output(svg, path.unwrap_or(Path::new(""))))?;
+        let (grid, budget) = (shard.hand(sweep.grid()?), session.budget_until(92, 6 * DEFAULT_BUDGET));
         let points = session.with_progress(Some(grid.len()), |bar| {
             let left = (1..=grid.len()).rev();
             bar.wrap_iter(grid.into_iter().zip(left))
-                .map(|(at, left)| sweep.point(at, &budget.share(left)))
+                .map(|(at, left)| session.go_on().and_then(|()| sweep.point(at, &budget.share(left))))
                 .collect::<Result<Vec<_>>>()
         })?;
-        let document = || {
-            report::sweep::document(
-                &path.map_or_else(|| "Parameters".to_owned(), files::display),
-                &sweep,
-                &points,
-                &session.style,
-            )
-        };
-        self.options.layout.or(Format::Csv).print(
-            session,
-            || report::sweep::json(&sweep, &points),
-            document,
-            || report::sweep::csv(&sweep, &points),
-        )?;
-        self.svg
-            .iter()
-            .try_for_each(|svg| files::write(svg, &report::sweep::svg(&sweep, &points, [self.log_x, self.log_y])))?;
-        Ok(Exit::Done)
+        let name = path.map_or_else(|| "Parameters".to_owned(), files::display);
+        let title = [&name].into_iter().chain(&sweep.fixed).join(" ");
+        if self.sharding.shard.is_none() {
+            let table = Table { title, axes: sweep.axes, fields: sweep.fields, points };
+            return self.output.show(&table, options.layout, session);
+        }
+        let run = json!({
+            "family": family.map(|family| family.name), "keys": sweep.fixed, "model": mark,
+            "over": sweep.axes.iter().map(Axis::to_string).collect_vec(),
+            "show": sweep.fields.iter().map(|field| field.name()).collect_vec(),
+        });
+        // The title is no part of the run: each machine may have the model's file in another place.
+        let points = points.iter().map(|point| point.values.iter().map(write_cell).collect_vec()).collect_vec();
+        print_shard(shard, "sweep", run, json!({"title": title, "points": points}), session)
     }
+}
+
+fn write_cell(cell: &Decided<Option<Interval>>) -> Value {
+    match cell {
+        Ok(number) => number.as_ref().map_or(Value::Null, write_interval),
+        Err(why) => json!({"undecided": why.to_string()}),
+    }
+}
+
+fn read_cell(node: Node) -> Result<Decided<Option<Interval>>> {
+    if node.is_object() {
+        return Ok(Err(Undecided::because(node.fields(&["undecided"])?.need("undecided")?.text()?)));
+    }
+    Ok(Ok((!node.is_null()).then(|| read_interval(node)).transpose()?))
+}
+
+/// A list of words that is not empty.
+fn read_words<T>(list: Node, parse: impl Fn(&str) -> Result<T>) -> Result<Vec<T>> {
+    let words = list.items()?;
+    if words.is_empty() {
+        return Err(list.error("this list is empty"));
+    }
+    words.iter().map(|word| parse(&word.text()?).map_err(|cause: Error| word.error(cause))).collect()
+}
+
+pub fn merge(shards: &Shards, output: &Output, layout: Layout, session: &Session) -> Result<Exit> {
+    let (grid, axes, fields) = shards.run(&["family", "keys", "model", "over", "show"], |run| {
+        let axes: Vec<Axis> = read_words(run.need("over")?, str::parse)?;
+        Ok((sweep::grid(&axes)?, axes, read_words(run.need("show")?, Field::find)?))
+    })?;
+    let parts = shards.results(|shard, results| {
+        let (results, own) = (results.fields(&["title", "points"])?, shard.hand(&grid));
+        let rows = results.need("points")?.items_for(own.len(), "point of this shard")?;
+        let points = own.into_iter().zip(rows).map(|(at, row)| {
+            let values = row.items_for(fields.len(), "field")?.into_iter().map(read_cell);
+            Ok(Point { at: at.clone(), values: values.collect::<Result<_>>()? })
+        });
+        Ok((results.need("title")?.text()?, points.collect::<Result<Vec<_>>>()?))
+    })?;
+    let (mut titles, hands): (Vec<_>, Vec<_>) = parts.into_iter().unzip();
+    output.show(&Table { title: titles.swap_remove(0), axes, fields, points: undeal(hands) }, layout, session)
 }

@@ -42,10 +42,6 @@ pub fn json(report: &Report) -> Value {
     })
 }
 
-pub fn name(report: &Report) -> String {
-    report.variant.map_or_else(|| report.claim.id.clone(), |variant| format!("{}:{}", report.claim.id, variant.name))
-}
-
 fn is_erratum(report: &Report) -> bool {
     report.variant.is_some() || report.claim.status == Status::FalseAsPrinted
 }
@@ -107,7 +103,7 @@ pub fn text(reports: &[Report], unchecked: &[&Claim], in_full: bool, style: &Sty
     for (heading, errata) in [("Statements", false), ("Known to be false", true)] {
         let row = |report: &Report| {
             vec![
-                name(report),
+                report.name(),
                 verdict(report),
                 format!("{} of {}", report.tested, report.instances),
                 remark(report, style),
@@ -137,13 +133,13 @@ pub fn text(reports: &[Report], unchecked: &[&Claim], in_full: bool, style: &Sty
             .chain(simulated)
             .collect_vec();
         if !notes.is_empty() {
-            page.heading(format!("Note on {}", name(report)));
+            page.heading(format!("Note on {}", report.name()));
             notes.iter().for_each(|note| page.paragraph(note));
         }
         match (&report.witness, &report.tightest) {
-            (Some(found), _) => witness(&mut page, format!("Counterexample to {}", name(report)), found, style),
+            (Some(found), _) => witness(&mut page, format!("Counterexample to {}", report.name()), found, style),
             (None, Some(found)) if style.verbose => {
-                witness(&mut page, format!("Tightest instance of {}", name(report)), found, style)
+                witness(&mut page, format!("Tightest instance of {}", report.name()), found, style)
             }
             _ => {}
         }
@@ -155,7 +151,7 @@ pub fn text(reports: &[Report], unchecked: &[&Claim], in_full: bool, style: &Sty
 /// The reports that are undecided, each with the reason.
 pub fn undecided(reports: &[Report]) -> Vec<(String, String)> {
     let open = reports.iter().filter(|report| report.verdict == Verdict::Undecided);
-    open.map(|report| (name(report), report.detail.clone().unwrap_or_default())).collect()
+    open.map(|report| (report.name(), report.detail.clone().unwrap_or_default())).collect()
 }
 
 /// It holds, but in the reading or on the part of the model that its note describes.
@@ -170,7 +166,7 @@ pub fn grid(reports: &[Report], style: &Style) -> Grid {
         let status = if report.variant.is_some() { "false variant" } else { report.claim.status.describe() };
         let remarks = [remark(report, style)].into_iter().chain(report.detail.clone().filter(|_| has_caveat(report)));
         grid.push([
-            name(report),
+            report.name(),
             status.to_owned(),
             verdict(report),
             report.tested.to_string(),

@@ -3,7 +3,7 @@
 use super::plot::{Plot, Series};
 use super::{Document, Grid, Style, csv_ends, number_json};
 use crate::exact::{Q, decimal};
-use crate::sweep::{Field, Point, Sweep};
+use crate::sweep::{Field, Point, Table};
 use itertools::Itertools;
 use serde_json::{Map, Value, json};
 
@@ -11,7 +11,7 @@ fn parameter(x: &Q) -> String {
     decimal::exact(x).filter(|text| text.len() <= 16).unwrap_or_else(|| decimal::nearest(x, 15))
 }
 
-pub fn json(sweep: &Sweep, points: &[Point]) -> Value {
+pub fn json(sweep: &Table) -> Value {
     let point = |point: &Point| {
         let at: Map<_, _> =
             sweep.axes.iter().zip(&point.at).map(|(axis, x)| (axis.key.clone(), x.to_string().into())).collect();
@@ -22,17 +22,17 @@ pub fn json(sweep: &Sweep, points: &[Point]) -> Value {
         super::analysis::fill(&mut entry, fields.collect(), Vec::new());
         entry
     };
-    json!({"format": "sweep/1", "points": points.iter().map(point).collect_vec()})
+    json!({"format": "sweep/1", "points": sweep.points.iter().map(point).collect_vec()})
 }
 
 /// Both ends of each field. They are empty where it does not exist, does not apply or is undecided.
-pub fn csv(sweep: &Sweep, points: &[Point]) -> Grid {
+pub fn csv(sweep: &Table) -> Grid {
     let ends = sweep.fields.iter().flat_map(|field| ["lower", "upper"].map(|end| format!("{}_{end}", field.name())));
     let mut grid = Grid {
         header: sweep.axes.iter().map(|axis| axis.key.clone()).chain(ends).chain(["undecided".to_owned()]).collect(),
         ..Grid::default()
     };
-    for point in points {
+    for point in &sweep.points {
         let ends = point.values.iter().flat_map(|value| csv_ends(value.as_ref().ok().and_then(Option::as_ref)));
         let undecided = sweep
             .fields
@@ -46,11 +46,11 @@ pub fn csv(sweep: &Sweep, points: &[Point]) -> Grid {
     grid
 }
 
-pub fn document(name: &str, sweep: &Sweep, points: &[Point], style: &Style) -> Document {
+pub fn document(sweep: &Table, style: &Style) -> Document {
     let header =
         sweep.axes.iter().map(|axis| &*axis.key).chain(sweep.fields.iter().map(|field| field.name())).collect_vec();
-    let mut grid = Grid::new([name].into_iter().chain(sweep.fixed.iter().map(String::as_str)).join(" "), &header);
-    for point in points {
+    let mut grid = Grid::new(&sweep.title, &header);
+    for point in &sweep.points {
         let cells = sweep.fields.iter().zip(&point.values).map(|(field, value)| match (field, value) {
             (_, Err(_)) => "undecided".to_owned(),
             (_, Ok(None)) => "none".to_owned(),
@@ -63,9 +63,9 @@ pub fn document(name: &str, sweep: &Sweep, points: &[Point], style: &Style) -> D
 }
 
 /// The first axis runs across, and each setting of the others has its own lines.
-pub fn svg(sweep: &Sweep, points: &[Point], logarithmic: [Option<bool>; 2]) -> String {
+pub fn svg(sweep: &Table, logarithmic: [Option<bool>; 2]) -> String {
     let mut series = Vec::new();
-    for line in points.chunks(sweep.axes[0].values.len()) {
+    for line in sweep.points.chunks(sweep.axes[0].values.len()) {
         let setting = sweep
             .axes
             .iter()

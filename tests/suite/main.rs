@@ -14,3 +14,4 @@ mod planning;
 mod random;
 mod reference;
 mod reports;
+mod shards;

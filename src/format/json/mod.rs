@@ -6,6 +6,7 @@ mod policy;
 mod pomdp;
 mod pretty;
 mod psr;
+pub mod shard;
 pub mod tables;
 
 pub use certificate::{read_certificate, write_certificate, write_figures};

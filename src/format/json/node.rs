@@ -130,6 +130,11 @@ impl<'a> Node<'a> {
         serde_json::from_str(self.raw).map_err(|_| self.expected("text in quotes"))
     }
 
+    /// The value as it stands, for one that is only passed on.
+    pub fn value(&self) -> Result<serde_json::Value> {
+        serde_json::from_str(self.raw).map_err(|_| self.expected("numbers in quotes"))
+    }
+
     pub fn flag(&self) -> Result<bool> {
         serde_json::from_str(self.raw).map_err(|_| self.expected("true or false"))
     }

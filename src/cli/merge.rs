@@ -1,0 +1,81 @@
+//! `merge`, and the option that makes its input.
+
+use super::session::{Exit, Layout, Session};
+use super::{check, sweep};
+use crate::error::{Error, Result, unknown};
+use crate::format::files;
+use crate::format::json::pretty;
+use crate::format::json::shard::{self, Shards};
+use crate::shard::Shard;
+use serde_json::Value;
+use std::path::PathBuf;
+
+#[derive(Clone, Copy, clap::Args)]
+pub struct Sharding {
+    /// Do part I of N, counted from 1, and print it as a shard/1 file for `merge`
+    #[arg(long, value_name = "I/N")]
+    pub shard: Option<Shard>,
+}
+
+/// The flags that say how a result is written, each with whether it is given.
+pub type Outputs<'a> = &'a [(&'static str, bool)];
+
+fn first_given(flags: Outputs) -> Option<&'static str> {
+    flags.iter().find(|(_, is_given)| *is_given).map(|(flag, _)| *flag)
+}
+
+impl Sharding {
+    /// The part to do. A shard is no result yet, so it takes none of the `outputs`.
+    pub fn part(self, outputs: Outputs) -> Result<Shard> {
+        match (self.shard, first_given(outputs)) {
+            (Some(_), Some(flag)) => Err(Error::new(format!("with --shard, give --{flag} to `pomcheck merge`"))),
+            (shard, _) => Ok(shard.unwrap_or(Shard::WHOLE)),
+        }
+    }
+}
+
+/// A shard has no verdict of its own, so a scheduler sees it succeed whatever it found.
+pub fn print_shard(part: Shard, command: &str, run: Value, results: Value, session: &Session) -> Result<Exit> {
+    session.print_text(&pretty(&shard::write(part, command, session.global.seed, run, results)))?;
+    Ok(Exit::Done)
+}
+
+/// Join the shards of a check, refute or sweep into what one run would give
+#[derive(clap::Args)]
+#[command(after_help = "Example:
+  pomcheck check crane.lemma-16 --random 10000 --shard 1/2 > 1.json
+  pomcheck check crane.lemma-16 --random 10000 --shard 2/2 > 2.json
+  pomcheck merge 1.json 2.json")]
+pub struct Merge {
+    /// Every shard of the run, in any order
+    #[arg(value_name = "SHARD", required = true)]
+    shards: Vec<PathBuf>,
+    #[command(flatten)]
+    layout: Layout,
+    #[command(flatten, next_help_heading = "For the shards of check")]
+    check: check::Output,
+    #[command(flatten, next_help_heading = "For the shards of sweep")]
+    sweep: sweep::Output,
+}
+
+impl Merge {
+    pub fn run(self, session: &Session) -> Result<Exit> {
+        let read = |path: &PathBuf| session.read_with(path, |text| Ok((files::display(path), text.to_owned())));
+        let texts = self.shards.iter().map(read).collect::<Result<Vec<_>>>()?;
+        let shards = Shards::gather(&texts)?;
+        let outputs: [(&str, Outputs); _] = [("check", &self.check.flags()), ("sweep", &self.sweep.flags())];
+        for (command, flags) in outputs.iter().filter(|(command, _)| *command != shards.command) {
+            if let Some(flag) = first_given(flags) {
+                return Err(Error::new(format!("--{flag} is for the shards of {command}, which these are not")));
+            }
+        }
+        for written in [&self.sweep.svg].into_iter().flatten() {
+            self.shards.iter().try_for_each(|shard| session.prepare_output(written, shard))?;
+        }
+        match &*shards.command {
+            "check" => check::merge(&shards, &self.check, self.layout, session),
+            "sweep" => sweep::merge(&shards, &self.sweep, self.layout, session),
+            other => Err(Error::new(unknown("command", other, outputs.map(|(name, _)| name))).in_file(&texts[0].0)),
+        }
+    }
+}

@@ -1,0 +1,118 @@
+//! `--shard` and `merge`.
+
+use crate::command::{Scratch, json, output, refused, run};
+use itertools::Itertools;
+
+/// Runs every shard, and gives the paths of their files.
+fn shards(scratch: &Scratch, name: &str, command: &str, count: usize) -> Vec<String> {
+    let shard = |i| output(&format!("{command} --shard {i}/{count} --budget 600"), "");
+    (1..=count).map(|i| scratch.write(&format!("{name}{i}.json"), shard(i))).collect()
+}
+
+/// The merged shards, in reverse order, give the bytes and the exit status of one run.
+#[track_caller]
+fn assert_merges(command: &str, counts: &[usize], forms: &[&str], code: i32) {
+    let whole = forms.iter().map(|form| run(&format!("{command} {form} --budget 600"), "")).collect_vec();
+    for &count in counts {
+        let scratch = Scratch::new();
+        let files = shards(&scratch, "", command, count).iter().rev().join(" ");
+        for (form, whole) in forms.iter().zip(&whole) {
+            let merged = run(&format!("merge {files} {form}"), "");
+            assert_eq!((merged.code, whole.code), (code, code), "{command}: {}{}", merged.err, whole.err);
+            assert_eq!(merged.out, whole.out, "{command} {form} in {count} shards");
+        }
+    }
+}
+
+#[test]
+fn checks_merge_into_one_run() {
+    // The smallest counterexample and the tightest instance each lie in one shard.
+    let mixed = "check porl2.lemma-17b porl2.lemma-17b.corrected crane.lemma-16:no-alpha --random 13 --seed 3";
+    assert_merges(mixed, &[1, 4], &["--json", "--verbose"], 1);
+    assert_merges("check porl2.lemma-17 --random 2", &[5], &["--json", "--format csv"], 0);
+    // A stored witness comes before those that later shards find.
+    assert_merges("check porl2.lemma-17b", &[3], &["--json", ""], 1);
+    assert_merges("check porl2.lemma-17b crane.lemma-16 crane.lemma-1 --model tiger", &[2, 4], &["--json", ""], 1);
+}
+
+#[test]
+fn a_shard_that_ran_out_of_time_leaves_the_whole_undecided() {
+    let (scratch, command) = (Scratch::new(), "check porl2.lemma-17 --random 6");
+    let files = shards(&scratch, "", command, 2);
+    assert_eq!(json(&format!("merge {}", files.join(" ")), "")["checks"][0]["verdict"], "holds");
+    scratch.write("2.json", output(&format!("{command} --shard 2/2 --budget 0"), ""));
+    assert_eq!(run(&format!("merge {}", files.join(" ")), "").code, 3);
+}
+
+#[test]
+fn sweeps_merge_into_one_run() {
+    let grid = "sweep lock --over p=1/10..3/10:1/10 --over horizon=2,3 --show alpha,revealing,decodable_length";
+    assert_merges(grid, &[4, 7], &["", "--json", "--format latex"], 0);
+    assert_merges("sweep A=2 d=2 L=2 F=100 --over H=2..16:x2 --show porl2.theorem-5,baseline", &[3], &["--json"], 0);
+}
+
+#[test]
+fn merge_writes_the_files_of_one_run() {
+    let scratch = Scratch::new();
+    let (sweep, check) = ("sweep lock --over p=1/10..1/2:1/10 --show gamma", "check porl2.lemma-17b --random 9");
+    for (command, flag, inside) in [(sweep, "--svg", ""), (check, "--witness-out", "/porl2.lemma-17b.json")] {
+        let [whole, merged] = ["whole", "merged"].map(|name| format!("{name}{flag}"));
+        run(&format!("{command} {flag} {}", scratch.path(&whole)), "");
+        run(&format!("merge {} {flag} {}", shards(&scratch, "", command, 2).join(" "), scratch.path(&merged)), "");
+        assert_eq!(scratch.read(&(whole + inside)), scratch.read(&(merged + inside)));
+    }
+}
+
+#[test]
+fn merge_names_missing_repeated_and_mismatched_shards() {
+    let (scratch, command) = (Scratch::new(), "sweep lock --over p=1/10..1/2:1/10 --show gamma");
+    let files = shards(&scratch, "", command, 6);
+    let merge = |numbers: &[usize]| format!("merge {}", numbers.iter().map(|i| &files[i - 1]).join(" "));
+    refused(&merge(&[1, 2, 4, 5, 6]), "", &["shard 3/6 is missing"]);
+    refused(&merge(&[5, 2]), "", &["shards 1,3-4,6 of 6 are missing"]);
+    let copy = scratch.write("copy.json", scratch.read("2.json"));
+    refused(&format!("{} {copy}", merge(&[1, 2, 3, 4, 5])), "", &["6/6 is missing", "2/6 is repeated", "copy.json"]);
+    for (stranger, cause) in [
+        (format!("{command} --seed 1 --shard 1/6"), "has seed `1`, not `0`"),
+        (format!("{command} --shard 1/5"), "has number of shards `5`, not `6`"),
+        (format!("{command} actions=3 --shard 1/6"), "has keys"),
+        (format!("{command} --window 2 --shard 1/6"), "has model"),
+        (format!("{command},alpha --shard 1/6"), "has show"),
+        ("check porl2.lemma-17 --random 1 --shard 1/6".to_owned(), "has command `check`, not `sweep`"),
+    ] {
+        let arguments = merge(&[2, 3, 4, 5, 6]).replace("merge ", "merge - ");
+        refused(&arguments, &output(&stranger, ""), &[&format!("standard input {cause}")]);
+    }
+    let older = scratch.read("1.json").replace(env!("CARGO_PKG_VERSION"), "0.0.1");
+    refused(&format!("{} -", merge(&[2, 3, 4, 5, 6])), &older, &["has pomcheck `0.0.1`"]);
+    refused(&format!("{} --witness-out x", merge(&[1, 2, 3, 4, 5, 6])), "", &["is for the shards of check"]);
+    refused(&format!("{} --svg {}", merge(&[1, 2, 3, 4, 5, 6]), files[2]), "", &["would be lost"]);
+}
+
+#[test]
+fn a_model_is_known_by_its_content() {
+    let scratch = Scratch::new();
+    let shard = |name: &str, keys: &str, i: usize| {
+        let model = scratch.write(name, output(&format!("model lock {keys}"), ""));
+        scratch.write(&format!("{name}.shard"), output(&format!("check crane.def-1 --model {model} --shard {i}/2"), ""))
+    };
+    let (first, moved, other) = (shard("a", "p=1/3", 1), shard("b", "p=1/3", 2), shard("c", "p=1/4", 2));
+    assert_eq!(json(&format!("merge {first} {moved}"), "")["checks"][0]["verdict"], "holds");
+    refused(&format!("merge {first} {other}"), "", &["c.shard has model"]);
+}
+
+#[test]
+fn bad_shards_are_refused() {
+    for (shard, cause) in [("0/2", "count from 1"), ("3/2", "count from 1"), ("1/0", "from 1 to"), ("2", "I/N")] {
+        refused(&format!("check porl2.lemma-17 --shard {shard}"), "", &[cause]);
+    }
+    refused("sweep lock --over p=1/2 --show gamma --shard 1/2 --svg x.svg", "", &["give --svg to `pomcheck merge`"]);
+    refused("check --shard 1/2 --format csv", "", &["give --format to `pomcheck merge`"]);
+    let good = output("check porl2.lemma-17b --random 4 --shard 1/1", "");
+    assert_eq!(run("merge -", format!("\u{feff}{}", good.replace('\n', "\r\n"))).code, 1);
+    refused("merge -", "", &["standard input", "empty"]);
+    refused("merge -", &good[..good.find("\"results\"").unwrap()], &["line", "not JSON"]);
+    refused("merge -", &good.replace("shard/1", "shard/2"), &["expected \"shard/1\""]);
+    refused("merge -", &good.replace("\"violated\"", "\"holds\""), &["line", "does not fit"]);
+    refused("merge -", &output("check porl2.lemma-17 --random 4 --shard 1/1", "").replace("[4]", "[5]"), &["not 4"]);
+}
