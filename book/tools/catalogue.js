@@ -1,0 +1,78 @@
+// The entries of theorems/, as the command reports them.
+
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { BOOK, pomcheck } from "./pomcheck.js";
+
+/**
+ * @typedef {object} Claim
+ * @property {string} id
+ * @property {keyof typeof STATUSES} status
+ * @property {string} title
+ * @property {string} paper
+ * @property {string} source
+ * @property {boolean} derived
+ * @property {string[]} hypotheses
+ * @property {string} statement
+ * @property {string} formula
+ * @property {string[]} uses
+ * @property {string} method
+ * @property {string | null} erratum
+ * @property {boolean} checked
+ * @property {string[]} supports Everything that rests on it, directly or not.
+ * @property {string[]} repairs
+ * @property {{ name: string, says: string }[]} variants
+ */
+
+/** The colours are light forms of Okabe and Ito's. The marks tell statuses apart without them. */
+export const STATUSES = {
+  confirmed: { colour: "#9fdcc8", mark: "✓", means: "It held on every instance tried. That is not a proof." },
+  "false-as-printed": { colour: "#f2a273", mark: "✗", means: "A stored counterexample refutes it." },
+  misprint: { colour: "#b5dcf5", mark: "~", means: "It has a slip with one evident reading, which is checked." },
+  "proof-gap": { colour: "#f7ee8a", mark: "?", means: "Its proof has a gap, and the statement is not refuted." },
+  "not-checkable": {
+    colour: "#d9d9d9",
+    mark: "·",
+    means: "No computation decides it: most often a constant is hidden.",
+  },
+  predicate: { colour: "#ffffff", mark: "=", means: "A definition or assumption, which a model may or may not meet." },
+};
+
+/** @type {Claim[]} */
+export const CLAIMS = JSON.parse(pomcheck("claims", "--json")).claims;
+
+/**
+ * @param {Claim["status"]} status
+ * @returns {string}
+ */
+export function badge(status) {
+  const { colour, mark } = STATUSES[status];
+  return `<span class="status" style="background: ${colour}">${mark} ${status}</span>`;
+}
+
+/**
+ * Replays the stored counterexamples of a claim.
+ * @param {Claim} claim
+ * @returns {{ path: string, comment: string, sides: string, at: string }[]}
+ */
+export function counterexamples(claim) {
+  if (claim.status !== "false-as-printed") return [];
+  const folder = `theorems/witnesses/${claim.id}`;
+  return readdirSync(join(BOOK, "..", folder)).flatMap((name) => {
+    const file = join(BOOK, "..", folder, name);
+    const { comment, variant } = JSON.parse(readFileSync(file, "utf8"));
+    if (variant) return [];
+    const [{ verdict, witness }] = JSON.parse(pomcheck("check", "--replay", file, "--json")).checks;
+    if (verdict !== "violated") throw new Error(`${folder}/${name} does not refute its claim`);
+    const sides = `${number(witness.left)} ${witness.relation === "=" ? "≠" : ">"} ${number(witness.right)}`;
+    return [{ path: `${folder}/${name}`, comment, sides, at: witness.at }];
+  });
+}
+
+/**
+ * @param {{ lower: string, upper: string, approx: number }} enclosure
+ * @returns {string}
+ */
+function number({ lower, upper, approx }) {
+  return lower === upper && lower.length < 12 ? lower : `≈${approx.toPrecision(4)}`;
+}
