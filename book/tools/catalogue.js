@@ -32,10 +32,10 @@ export const STATUSES = {
   "proof-gap": { colour: "#f7ee8a", mark: "?", means: "Its proof has a gap, and the statement is not refuted." },
   "not-checkable": {
     colour: "#d9d9d9",
-    mark: "·",
+    mark: "–",
     means: "No computation decides it: most often a constant is hidden.",
   },
-  predicate: { colour: "#ffffff", mark: "=", means: "A definition or assumption, which a model may or may not meet." },
+  predicate: { colour: "#ffffff", mark: "", means: "A definition or assumption, which a model may or may not meet." },
 };
 
 /** @type {Claim[]} */
@@ -47,7 +47,7 @@ export const CLAIMS = JSON.parse(pomcheck("claims", "--json")).claims;
  */
 export function badge(status) {
   const { colour, mark } = STATUSES[status];
-  return `<span class="status" style="background: ${colour}">${mark} ${status}</span>`;
+  return `<span class="status" style="background: ${colour}">${[mark, status].join(" ").trim()}</span>`;
 }
 
 /**
@@ -64,7 +64,7 @@ export function counterexamples(claim) {
     if (variant) return [];
     const [{ verdict, witness }] = JSON.parse(pomcheck("check", "--replay", file, "--json")).checks;
     if (verdict !== "violated") throw new Error(`${folder}/${name} does not refute its claim`);
-    const sides = `${number(witness.left)} ${witness.relation === "=" ? "≠" : ">"} ${number(witness.right)}`;
+    const sides = `${number(witness.left)} against ${number(witness.right)}`;
     return [{ path: `${folder}/${name}`, comment, sides, at: witness.at }];
   });
 }

@@ -1,8 +1,11 @@
 // The generated pages: one for each paper, and one for each of its claims.
 
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { badge, CLAIMS, counterexamples, STATUSES } from "./catalogue.js";
 import { foundations, graph } from "./graph.js";
 import { plain, table } from "./markdown.js";
+import { BOOK } from "./pomcheck.js";
 
 /** @typedef {import("./catalogue.js").Claim} Claim */
 /** @typedef {{ name: string, path: string, content: string, pages: Page[] }} Page */
@@ -16,6 +19,27 @@ const list = (ids) => ids.map((id) => `\`${id}\``).join(", ");
 const claimsOf = (prefix) => CLAIMS.filter(({ id }) => id.startsWith(`${prefix}.`));
 /** @type {(parts: (string | false | null)[]) => string} */
 const paragraphs = (parts) => parts.filter(Boolean).join("\n\n");
+
+/**
+ * The anchor of the section of the errata that replays a claim. Every false claim must have one.
+ * @param {string} id
+ * @returns {string}
+ */
+function erratumHeading(id) {
+  const sections = readFileSync(join(BOOK, "src", "errata.md"), "utf8").split(/^### /m);
+  const section = sections.find((text) =>
+    text
+      .match(/<!-- generate replay (.*) -->/)?.[1]
+      .split(" ")
+      .includes(id),
+  );
+  if (!section) throw new Error(`${id} is false as printed, so errata.md needs a section that replays it`);
+  return section
+    .split("\n")[0]
+    .toLowerCase()
+    .replace(/[^\p{L}\d -]/gu, "")
+    .replaceAll(" ", "-");
+}
 
 /**
  * @param {Claim} claim
@@ -36,10 +60,10 @@ function claimPage(claim) {
     erratum && `## Erratum\n\n${plain(erratum)}`,
     ...counterexamples(claim).map(
       ({ path, comment, sides, at }) =>
-        `**Counterexample.** ${plain(comment)} The check compares ${plain(at)}, and finds ${sides}.\n\n` +
+        `**Counterexample.** ${plain(comment)} The check compares ${plain(at)}: ${sides}.\n\n` +
         `\`\`\`sh\npomcheck check --replay ${path}\n\`\`\``,
     ),
-    claim.status === "false-as-printed" && "The [errata](../errata.md) work it out by hand.",
+    claim.status === "false-as-printed" && `The [errata](../errata.md#${erratumHeading(id)}) work it out by hand.`,
     claim.repairs.length > 0 && `Derived forms: ${list(claim.repairs)}.`,
     `## ${claim.checked ? "How it is checked" : "Why it has no check"}\n\n${plain(claim.method)}`,
     claim.checked && `\`\`\`sh\npomcheck check ${id}\n\`\`\``,
@@ -67,7 +91,7 @@ export function paperPages() {
       "An arrow leads from a statement to one that rests on it, unless a longer path does. Each box is a link.",
       STATUS_NAMES.map(badge).join(" "),
       graph(printed),
-      "The page of a repaired statement shows what the repair rests on.",
+      "The page of each claim has its own part of the graph. There, a derived statement has a dashed border.",
       "## Every claim",
       table(
         ["claim", "subject", "status"],
@@ -112,7 +136,7 @@ export function replayed(...ids) {
     const claim = CLAIMS.find((claim) => claim.id === id && claim.status === "false-as-printed");
     if (!claim) throw new Error(`${id} is not false as printed`);
     const found = counterexamples(claim).map(({ sides }) => sides);
-    return `> On \`${id}\` pomcheck finds ${found.join(" and ")}. Repair: ${list(claim.repairs.slice(0, 1))}.`;
+    return `> On \`${id}\` pomcheck finds ${found.join(", and ")}. Repair: ${list(claim.repairs.slice(0, 1))}.`;
   });
   return lines.join("\\\n");
 }

@@ -8,6 +8,12 @@ import { CLAIMS, STATUSES } from "./catalogue.js";
 const graphviz = await instance();
 
 /**
+ * An id without its paper, on short lines, which keep the graph narrow.
+ * @type {(id: string) => string}
+ */
+const lines = (id) => id.replace(/^\w+\./, "").replace(/(?<=\w{4})-|\./g, "\\n");
+
+/**
  * Draws these claims for a page in claims/. An arrow that a longer path implies is left out.
  * @param {Claim[]} claims
  * @returns {string}
@@ -21,7 +27,7 @@ export function graph(claims) {
   const nodes = claims.map(({ id, status, title, derived }) => ({
     name: id,
     attributes: {
-      label: `${STATUSES[status].mark} ${id.replace(/^\w+\./, "").replace(".", "\\n.")}`,
+      label: `${lines(id)} ${STATUSES[status].mark}`.trim(),
       fillcolor: STATUSES[status].colour,
       style: `filled,rounded${derived ? ",dashed" : ""}`,
       href: `${id}.html`,
@@ -30,15 +36,17 @@ export function graph(claims) {
   }));
   const svg = graphviz.renderString(
     {
-      graphAttributes: { rankdir: "TB", nodesep: 0.1, ranksep: 0.35, pad: 0.1 },
-      nodeAttributes: { shape: "box", fontname: "Helvetica", fontsize: 9, height: 0.25, margin: "0.06,0.03" },
+      graphAttributes: { nodesep: 0.08, ranksep: 0.35, pad: 0.1 },
+      nodeAttributes: { shape: "box", fontname: "Helvetica", fontsize: 9, width: 0, height: 0, margin: "0.09,0.04" },
       edgeAttributes: { color: "#666666", arrowsize: 0.5 },
       nodes,
       edges,
     },
     { format: "svg_inline" },
   );
-  return `<div class="graph">${svg.replace(/<!--.*?-->|<title>.*?<\/title>|\n/gs, "")}</div>`;
+  // A graph may shrink by a quarter to fit the page. Past that it scrolls.
+  const least = svg.match(/width="(\d+)pt"/)?.[1];
+  return `<div class="graph" style="--least: ${least}px">${svg.replace(/<!--.*?-->|<title>.*?<\/title>|\n/gs, "")}</div>`;
 }
 
 /**

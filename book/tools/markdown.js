@@ -36,11 +36,13 @@ export function entities(text, characters) {
 }
 
 /**
- * The plain text of an entry as Markdown, with K_h and A^{m-1} as subscript and superscript.
+ * The plain text of an entry as Markdown, with K_h and A^{m-1} as subscript and superscript. Code stays code.
  * @param {string} text
  * @returns {string}
  */
 export function plain(text) {
+  const parts = text.split(/(`[^`]*`)/);
+  if (parts.length > 1) return parts.map((part, i) => (i % 2 ? part : plain(part))).join("");
   const script = /([_^])(?:\{([^}]*)\}|(\([^)]*\)|trans|lin|min|\d+|\p{L}))/gu;
   const lifted = entities(text, /[&<>\\`*[\]|~$]/g).replace(script, (_, mark, group, single) => {
     const tag = mark === "_" ? "sub" : "sup";

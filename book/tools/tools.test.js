@@ -1,12 +1,8 @@
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
-import { join } from "node:path";
 import { test } from "node:test";
-import { CLAIMS } from "./catalogue.js";
 import { matches, runExamples } from "./examples.js";
 import { plain } from "./markdown.js";
 import { renderMaths } from "./maths.js";
-import { BOOK } from "./pomcheck.js";
 
 test("bad TeX is an error, and dollars in code are not maths", () => {
   assert.throws(() => renderMaths("$\\nonsense$"), /Undefined control sequence/);
@@ -35,11 +31,5 @@ test("an example's output, errors and exit status are compared, and its files ar
 
 test("the text of an entry stays text", () => {
   assert.equal(plain("V* < |K_h| A^{o_H}"), "V&#42; &#60; &#124;K<sub>h</sub>&#124; A<sup>o<sub>H</sub></sup>");
-});
-
-test("the errata replay every claim that is false as printed", () => {
-  const errata = readFileSync(join(BOOK, "src", "errata.md"), "utf8");
-  const replayed = errata.match(/(?<=<!-- generate replay ).*(?= -->)/g)?.flatMap((ids) => ids.split(" "));
-  const refuted = CLAIMS.filter(({ status }) => status === "false-as-printed").map(({ id }) => id);
-  assert.deepEqual(replayed?.sort(), refuted.sort());
+  assert.equal(plain("`a_b` *"), "`a_b` &#42;");
 });
