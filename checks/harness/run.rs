@@ -86,14 +86,23 @@ impl<I: Instance> Runner for Typed<I> {
         let (mut smallest, has_witness): (Option<(I, Trial)>, _) = (None, report.witness.is_some());
         for first in indices.clone().step_by(BATCH) {
             let run = |index: usize| {
+                // Some instances take a while even to generate.
+                budget.check()?;
                 let instance = (self.generate)(&mut stream(seed, index));
                 debug_assert_eq!(instance.validate(), Ok(()));
                 let found = trial(&self.evaluate, &instance, budget);
-                (instance, found)
+                Ok((instance, found))
             };
-            let batch: Vec<_> =
+            let batch: Vec<Checked<_>> =
                 (first..indices.end.min(first.saturating_add(BATCH))).into_par_iter().map(run).collect();
-            for (instance, found) in batch {
+            for tried in batch {
+                let (instance, found) = match tried {
+                    Ok(tried) => tried,
+                    Err(why) => {
+                        report.record((Sides::default(), Err(why)), || Value::Null);
+                        continue;
+                    }
+                };
                 if !has_witness
                     && is_violation(&found)
                     && smallest.as_ref().is_none_or(|(best, _)| size(&instance) < size(best))
