@@ -5,6 +5,7 @@ use super::Arguments;
 use super::session::Session;
 pub use crate::budget::Interrupt;
 use crate::error::{Error, Result};
+pub use crate::format::files::write;
 use clap::Parser;
 use itertools::Itertools;
 use std::collections::HashMap;

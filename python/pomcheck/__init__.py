@@ -1,0 +1,43 @@
+"""Exact analysis of POMDPs and predictive state representations.
+
+>>> import pomcheck
+>>> pomcheck.analyze("tiger", horizon=4, only="alpha").alpha
+Fraction(147, 649)
+
+Each function is the command of the same name, and takes its flags as keywords.
+"""
+
+from ._commands import analyze, bounds, check, claims, merge, sweep, value
+from ._dask import Dask
+from ._errors import InputError, ModelWarning, Undecided
+from ._model import Model
+from ._native import VERSION as __version__
+from ._numbers import Interval, Number
+from ._results import Analysis, Bounds, Checks, Claims, Record, Shard, Sweep, Value, Verdict
+
+__all__ = [
+    "Analysis",
+    "Bounds",
+    "Checks",
+    "Claims",
+    "Dask",
+    "InputError",
+    "Interval",
+    "Model",
+    "ModelWarning",
+    "Number",
+    "Record",
+    "Shard",
+    "Sweep",
+    "Undecided",
+    "Value",
+    "Verdict",
+    "__version__",
+    "analyze",
+    "bounds",
+    "check",
+    "claims",
+    "merge",
+    "sweep",
+    "value",
+]

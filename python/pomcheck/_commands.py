@@ -1,0 +1,129 @@
+"""The commands as functions."""
+
+import json
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TypeAlias, TypeVar, Unpack, overload
+
+from ._call import Call, InMemory, StrPath, pairs, warn
+from ._dask import Dask
+from ._errors import InputError
+from ._numbers import Numeric
+from ._options import (
+    AnalyzeOptions,
+    BoundsArguments,
+    BoundsOptions,
+    CheckOptions,
+    MergeOptions,
+    ModelLike,
+    SweepOptions,
+    ValueOptions,
+)
+from ._results import Analysis, Bounds, Checks, Claims, Result, Shard, Sweep, Value
+
+R = TypeVar("R", bound=Result)
+Part: TypeAlias = tuple[int, int]
+Ranges: TypeAlias = Mapping[str, str | Iterable[Numeric]]
+Keys: TypeAlias = Mapping[str, Numeric | Sequence[int]]
+
+
+def _run(kind: type[R], call: Call, options: Mapping[str, object]) -> R:
+    output = call.options(options).run()
+    warn(output)
+    return kind(output)
+
+
+def _run_in_parts(
+    kind: type[R], call: Call, options: Mapping[str, object], shard: Part | None, on: Dask | None
+) -> R | Shard:
+    """The whole run, one shard of it, or every shard on a cluster."""
+    if shard is not None:
+        if on is not None:
+            raise InputError("`on` runs every shard, so it takes no `shard`")
+        number, count = shard
+        output = call.options(options).run(f"--shard={number}/{count}")
+        warn(output)
+        return Shard(output.forms["text"])
+    if on is None:
+        return _run(kind, call, options)
+    for_merge = {key: value for key, value in options.items() if key in MergeOptions.__annotations__}
+    outputs = on._run(call.options({key: value for key, value in options.items() if key not in for_merge}))
+    warn(*outputs)
+    return _run(kind, Call("merge").read(*(Shard(output.forms["text"]) for output in outputs)), for_merge)
+
+
+def analyze(model: ModelLike, **options: Unpack[AnalyzeOptions]) -> Analysis:
+    """A model's value, ranks, α, γ and windows, the lemmas' verdicts on it, and the bounds."""
+    return _run(Analysis, Call("analyze").read(model), options)
+
+
+def value(model: ModelLike, **options: Unpack[ValueOptions]) -> Value:
+    """The optimal value, or that of a policy."""
+    return _run(Value, Call("value").read(model), options)
+
+
+def claims(id: str | None = None) -> Claims:
+    """The papers' statements, or one of them."""
+    return _run(Claims, Call("claims").add(*[] if id is None else [id]), {})
+
+
+def bounds(model: ModelLike | None = None, **arguments: Unpack[BoundsArguments]) -> Bounds:
+    """Every bound of both papers, for a model or for keys alone, as in `bounds(H=7, A=10, L=2, d=3)`."""
+    flags = BoundsOptions.__annotations__.keys() - ({"m"} if model is None else set())
+    keys = {key: value for key, value in arguments.items() if key not in flags}
+    options = {key: value for key, value in arguments.items() if key in flags}
+    return _run(Bounds, Call("bounds").read(model).add(*pairs(keys)), options)
+
+
+@overload
+def check(*ids: str, on: Dask | None = None, **options: Unpack[CheckOptions]) -> Checks: ...
+@overload
+def check(*ids: str, shard: Part, **options: Unpack[CheckOptions]) -> Shard: ...
+def check(
+    *ids: str, shard: Part | None = None, on: Dask | None = None, **options: Unpack[CheckOptions]
+) -> Checks | Shard:
+    """Checks statements, by default all, on stored witnesses and generated instances, or on a `model`."""
+    return _run_in_parts(Checks, Call("check").add(*ids), options, shard, on)
+
+
+@overload
+def sweep(
+    model: ModelLike | None = None,
+    *,
+    over: Ranges,
+    show: str | Sequence[str],
+    fixed: Keys | None = None,
+    on: Dask | None = None,
+    **options: Unpack[SweepOptions],
+) -> Sweep: ...
+@overload
+def sweep(
+    model: ModelLike | None = None,
+    *,
+    over: Ranges,
+    show: str | Sequence[str],
+    fixed: Keys | None = None,
+    shard: Part,
+    **options: Unpack[SweepOptions],
+) -> Shard: ...
+def sweep(
+    model: ModelLike | None = None,
+    *,
+    over: Ranges,
+    show: str | Sequence[str],
+    fixed: Keys | None = None,
+    shard: Part | None = None,
+    on: Dask | None = None,
+    **options: Unpack[SweepOptions],
+) -> Sweep | Shard:
+    """Quantities and bounds over a grid. `over` gives each key its values, or a range such as "2..64:x2"."""
+    call = Call("sweep").read(model).add(*pairs(fixed or {})).options({"over": pairs(over), "show": show})
+    return _run_in_parts(Sweep, call, options, shard, on)
+
+
+def merge(shards: Iterable[Shard | StrPath], **options: Unpack[MergeOptions]) -> Checks | Sweep:
+    """Joins every shard of a run, or their files, into what one run would give."""
+    sources = [shards] if isinstance(shards, str | InMemory) else shards
+    output = Call("merge").read(*sources).options(options).run()
+    warn(output)
+    kinds: dict[str, type[Checks | Sweep]] = {"check/1": Checks, "sweep/1": Sweep}
+    return kinds[json.loads(output.forms["json"])["format"]](output)

@@ -1,0 +1,6 @@
+from os import PathLike
+
+VERSION: str
+
+def run(arguments: list[str], files: dict[str, bytes]) -> tuple[int, dict[str, str], list[str]]: ...
+def write(path: str | PathLike[str], text: str) -> None: ...

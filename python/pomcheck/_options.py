@@ -1,0 +1,108 @@
+"""The keywords of each function: the command's flags, with `_` for `-`. `pomcheck COMMAND --help` describes them."""
+
+from collections.abc import Sequence
+from typing import Literal, TypeAlias, TypedDict
+
+from ._call import StrPath
+from ._model import Model
+from ._numbers import Numeric
+
+ModelLike: TypeAlias = Model | StrPath
+"""A model, the path of its file, or a built-in name such as "tiger"."""
+
+
+class Style(TypedDict, total=False):
+    fractions: bool
+    verbose: bool
+
+
+class Common(Style, total=False):
+    budget: Numeric | None
+    seed: int
+    threads: int | None
+
+
+class Reading(Common, total=False):
+    horizon: int | None
+    strict: bool
+
+
+class Choices(Reading, total=False):
+    m: int | None
+    tests: StrPath | None
+    window: int | None
+    prior: Literal["uniform", "reachable", "spanner"]
+    class_: Sequence[ModelLike]
+
+
+class BoundsOptions(Choices, total=False):
+    epsilon: Numeric | None
+    delta: Numeric | None
+    class_size: Numeric | None
+    episodes: Numeric | None
+
+
+class BoundsKeys(TypedDict, total=False):
+    H: int
+    S: int
+    A: int
+    O: int  # noqa: E741
+    d: int
+    L: int
+    U_A: int
+    U: int
+    alpha: Numeric
+    gamma: Numeric
+    epsilon_1: Numeric
+    R: Numeric
+    d_lin: int
+    log_cover: Numeric
+    grid: int
+    p: Numeric
+    F: Numeric
+
+
+class BoundsArguments(BoundsOptions, BoundsKeys):
+    pass
+
+
+class AnalyzeOptions(BoundsOptions, total=False):
+    only: str | Sequence[str]
+    belief_tolerance: Numeric | None
+    design: Numeric | None
+    certificate: StrPath | None
+    html: StrPath | None
+
+
+class ValueOptions(Reading, total=False):
+    policy: StrPath | None
+    policy_out: StrPath | None
+    certificate: StrPath | None
+
+
+class CheckOutput(Style, total=False):
+    witness_out: StrPath | None
+
+
+class CheckOptions(Choices, CheckOutput, total=False):
+    model: ModelLike | None
+    random: int | None
+    variants: bool
+    replay: StrPath | None
+    alpha: Numeric | None
+    gamma: Numeric | None
+    rank: int | None
+
+
+class SweepOutput(Style, total=False):
+    svg: StrPath | None
+    log_x: bool | None
+    log_y: bool | None
+
+
+class SweepOptions(BoundsOptions, SweepOutput):
+    pass
+
+
+class MergeOptions(CheckOutput, SweepOutput):
+    pass

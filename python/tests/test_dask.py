@@ -1,0 +1,56 @@
+"""A real cluster of two worker processes, on the loopback interface."""
+
+import os
+import signal
+
+import pytest
+from distributed import Client, LocalCluster, WorkerPlugin
+
+import pomcheck
+
+
+@pytest.fixture(scope="module")
+def client():
+    loopback = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "worker_dashboard_address": "127.0.0.1:0"}
+    with LocalCluster(n_workers=2, threads_per_worker=1, **loopback) as cluster, Client(cluster) as client:
+        yield client
+
+
+def kill_one_worker(client, mark):
+    """The first worker to start a second shard dies with the result of its first, and leaves its pid in `mark`."""
+
+    class Kill(WorkerPlugin):
+        started = 0
+
+        def transition(self, key, start, finish, **_):
+            self.started += finish == "executing"
+            if self.started == 2 and not mark.exists():
+                mark.write_text(str(os.getpid()))
+                os.kill(os.getpid(), signal.SIGKILL)
+
+    client.register_plugin(Kill(), name="kill")
+
+
+def test_a_worker_is_killed_midway(client, tmp_path):
+    arguments = ("porl2.lemma-17b", "porl2.lemma-17b.corrected")
+    pids = client.run(os.getpid).values()
+    kill_one_worker(client, tmp_path / "killed")
+    found = pomcheck.check(*arguments, random=60, on=pomcheck.Dask(client, shards=12), witness_out=tmp_path)
+    assert int((tmp_path / "killed").read_text()) in pids
+    assert found.to_json() == pomcheck.check(*arguments, random=60).to_json()
+    assert pomcheck.check(replay=tmp_path / "porl2.lemma-17b.json").exit_status == 1
+    client.unregister_worker_plugin("kill")
+
+
+def test_a_file_travels_to_workers_that_cannot_see_it(client, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    pomcheck.Model.family("tiger").save("mine.json")
+    assert not any(client.run(os.path.exists, "mine.json").values())
+    grid = {"over": {"horizon": "1..5"}, "show": ["value", "alpha"]}
+    found = pomcheck.sweep("mine.json", **grid, on=pomcheck.Dask(client))
+    assert found.to_latex() == pomcheck.sweep("mine.json", **grid).to_latex()
+
+
+def test_an_error_on_a_worker_is_raised_here(client):
+    with pytest.raises(pomcheck.InputError, match="at p=2"):
+        pomcheck.sweep("lock", over={"p": [0.5, 2]}, show="gamma", on=pomcheck.Dask(client, shards=2))

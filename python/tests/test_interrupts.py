@@ -1,0 +1,65 @@
+"""Every slow call here has an hour's budget, so a test that fails to stop one runs into its timeout."""
+
+import multiprocessing
+import os
+import signal
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+from fractions import Fraction as F
+
+import pytest
+
+import pomcheck
+
+HOUR = 3600
+
+
+def interrupt(call):
+    """The timer is a Python thread, so it fires only if the call has released the GIL."""
+    timer = threading.Timer(0.3, os.kill, [os.getpid(), signal.SIGINT])
+    timer.start()
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            call()
+    finally:
+        timer.cancel()
+
+
+def wait_until_idle():
+    while True:
+        before = time.process_time()
+        time.sleep(0.1)
+        if time.process_time() - before < 0.002:
+            return
+
+
+CALLS = {
+    "analyze": lambda model: pomcheck.analyze(model, budget=HOUR),
+    "check": lambda _: pomcheck.check(random=10**9, budget=HOUR),
+    "sweep": lambda model: pomcheck.sweep(model, over={"horizon": "30..40"}, show="value", budget=HOUR),
+}
+
+
+@pytest.mark.parametrize("name", CALLS)
+def test_ctrl_c_stops_the_work(name, slow_model):
+    interrupt(lambda: CALLS[name](slow_model))
+    wait_until_idle()
+    assert pomcheck.value("tiger", horizon=3).value == F(11549, 5000)
+
+
+def test_ctrl_c_leaves_the_calls_of_other_threads_alone(slow_model, tmp_path):
+    # The other call waits on a pipe for its model, so it is sure to be under way.
+    os.mkfifo(tmp_path / "pipe")
+    with ThreadPoolExecutor() as pool:
+        other = pool.submit(pomcheck.value, tmp_path / "pipe", budget=HOUR)
+        with open(tmp_path / "pipe", "w") as pipe:
+            interrupt(lambda: pomcheck.value(slow_model, budget=HOUR))
+            pipe.write(pomcheck.Model.family("tiger", horizon=3).to_json())
+        assert other.result().value == F(11549, 5000)
+
+
+def test_a_forked_process_can_go_on():
+    whole = pomcheck.check("porl2.lemma-17", random=8)
+    with multiprocessing.get_context("fork").Pool(1) as pool:
+        assert pool.apply(pomcheck.check, ["porl2.lemma-17"], {"random": 8}) == whole
