@@ -32,6 +32,7 @@ mod cli;
 mod error;
 mod exact;
 mod format;
+pub mod learn;
 mod limits;
 mod model;
 mod params;

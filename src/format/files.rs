@@ -36,16 +36,16 @@ fn read(path: &Path) -> io::Result<Vec<u8>> {
 }
 
 /// Replaces a file in one step, so that it is never seen half written.
-pub fn write(path: &Path, text: &str) -> Result<()> {
-    replace(path, text)
+pub fn write(path: &Path, contents: &(impl AsRef<[u8]> + ?Sized)) -> Result<()> {
+    replace(path, contents.as_ref())
         .map_err(|cause| Error::new(format!("cannot be written: {}", cause.kind())).in_file(path.display()))
 }
 
-fn replace(path: &Path, text: &str) -> io::Result<()> {
+fn replace(path: &Path, contents: &[u8]) -> io::Result<()> {
     let existing = path.metadata().ok();
     if existing.as_ref().is_some_and(|found| !found.is_file()) {
         // A device or pipe must be written to, not replaced.
-        return std::fs::write(path, text);
+        return std::fs::write(path, contents);
     }
     let target = path.canonicalize().unwrap_or_else(|_| path.to_owned());
     let folder = target.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
@@ -53,7 +53,7 @@ fn replace(path: &Path, text: &str) -> io::Result<()> {
     if let Some(found) = existing {
         file.as_file().set_permissions(found.permissions())?;
     }
-    file.write_all(text.as_bytes())?;
+    file.write_all(contents)?;
     file.as_file().sync_all()?;
     file.persist(target).map(drop).map_err(|failure| failure.error)
 }

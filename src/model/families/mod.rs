@@ -2,7 +2,7 @@
 
 mod classic;
 mod matching;
-mod pocomblock;
+pub mod pocomblock;
 pub mod random;
 
 pub use classic::lock;
@@ -102,13 +102,13 @@ pub const FAMILIES: &[Family] = &[
         name: "pocomblock",
         about: "the partially observed combination lock, with a symbol for each class of observation",
         keys: &[("horizon", "4"), ("actions", "10")],
-        build: |settings, rng| pocomblock::tabular(settings, false, rng),
+        build: |settings, rng| pocomblock::tabular(settings, pocomblock::Variant::Published, rng),
     },
     Family {
         name: "pocomblock-memory",
         about: "a pocomblock that cannot be opened without memory",
         keys: &[("horizon", "4"), ("actions", "10")],
-        build: |settings, rng| pocomblock::tabular(settings, true, rng),
+        build: |settings, rng| pocomblock::tabular(settings, pocomblock::Variant::Memory, rng),
     },
 ];
 

@@ -9,31 +9,55 @@ use crate::model::{Model, Names, Pomdp, Reward, Shape, Steps, Table};
 use num_traits::{One, Zero};
 use rand::RngExt;
 
-const DEAD: usize = 2;
-const BLANK: usize = 3;
+pub const DEAD: usize = 2;
+pub const BLANK: usize = 3;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Variant {
+    Published,
+    /// Odd steps are all blank, a key at an even step keeps the state, and the two keys of a step differ.
+    Memory,
+}
+
+impl Variant {
+    pub fn name(self) -> &'static str {
+        if self == Self::Memory { "pocomblock-memory" } else { "pocomblock" }
+    }
+
+    /// For each step, the key of each good state.
+    pub fn keys(self, horizon: usize, actions: usize, rng: &mut Rng) -> Vec<[usize; 2]> {
+        let draw = |_| {
+            let first = rng.random_range(0..actions);
+            [first, (first + rng.random_range(usize::from(self == Self::Memory)..actions)) % actions]
+        };
+        (0..horizon).map(draw).collect()
+    }
+
+    pub fn is_blank(self, step: usize, state: usize) -> bool {
+        if self == Self::Memory { step % 2 == 1 } else { state != 1 && (step == 0 || step % 2 == 1) }
+    }
+
+    /// Whether a key leaves the state as it is. If not, a coin picks the next good state.
+    pub fn keeps_state(self, step: usize) -> bool {
+        self == Self::Memory && step.is_multiple_of(2)
+    }
+}
 
 /// Each good state has one key a step. The last key pays 1; falling pays 1/10 half of the time,
-/// which is 1/20 here. With `memory`, odd steps are all blank, a key at an even step keeps the
-/// state, and the two keys of a step differ.
-pub(super) fn tabular(settings: &Settings, memory: bool, rng: &mut Rng) -> Result<Model> {
+/// which is 1/20 here.
+pub(super) fn tabular(settings: &Settings, variant: Variant, rng: &mut Rng) -> Result<Model> {
     let sizes = settings.sizes_with(3, 4)?;
     let (horizon, actions) = (sizes.horizon, sizes.actions);
-    if memory && actions < 2 {
+    if variant == Variant::Memory && actions < 2 {
         return Err(Error::new("`actions` must be at least 2, since the two keys of a step differ"));
     }
-    let mut draw_keys = |_| {
-        let first = rng.random_range(0..actions);
-        [first, (first + rng.random_range(usize::from(memory)..actions)) % actions]
-    };
-    let keys: Vec<[usize; 2]> = (0..horizon).map(&mut draw_keys).collect();
+    let keys = variant.keys(horizon, actions, rng);
     let either_good = || vec![(0, q(1, 2)), (1, q(1, 2))];
 
-    let emission = (0..horizon).map(|t| {
-        let is_blank = |s| if memory { t % 2 == 1 } else { s != 1 && (t == 0 || t % 2 == 1) };
-        vec![Table::new((0..3).map(|s| vec![(if is_blank(s) { BLANK } else { s }, Q::one())]), 4)]
-    });
+    let emission = (0..horizon)
+        .map(|t| vec![Table::new((0..3).map(|s| vec![(if variant.is_blank(t, s) { BLANK } else { s }, Q::one())]), 4)]);
     let row = |t: usize, a: usize, s: usize| match keys[t].get(s) {
-        Some(&key) if key == a && memory && t.is_multiple_of(2) => vec![(s, Q::one())],
+        Some(&key) if key == a && variant.keeps_state(t) => vec![(s, Q::one())],
         Some(&key) if key == a => either_good(),
         _ => vec![(DEAD, Q::one())],
     };

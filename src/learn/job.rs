@@ -1,0 +1,94 @@
+//! A learner set on an environment, and the boundary behind which a device runs it.
+
+use super::episodes::Interface;
+use super::learner::{Agent, Agents, Method};
+use super::ledger::Ledger;
+use super::porl2;
+use super::run::{End, Estimate, Round, Run, Values};
+use super::settings::{Algorithm, Settings};
+use super::world::World;
+use crate::analysis::Analysis;
+use crate::budget::{Budget, Decided};
+use crate::error::{Error, Result};
+use crate::exact::Interval;
+use crate::model::Policy;
+use crate::plan;
+
+/// Where runs are computed. Every back end gives the same runs.
+pub trait Backend {
+    /// Takes each seed that the ledger has not finished to its end, or until the budget is spent,
+    /// and enters it there.
+    fn run(&self, job: &Job, ledger: &Ledger) -> Result<()>;
+}
+
+pub struct Job<'a> {
+    pub world: World<'a>,
+    pub interface: Interface,
+    pub settings: &'a Settings,
+    pub method: Method,
+    pub ceiling: usize,
+    pub budget: Budget,
+    /// The true model, with which the exact values are found. No learner sees it.
+    pub truth: Option<&'a Analysis>,
+    /// The seed whose last greedy policy is written out.
+    pub policy_of: Option<u64>,
+}
+
+/// The last policies whose values were found, since they often stay the same for many rounds.
+#[derive(Default)]
+pub struct Known(Vec<(Policy, Interval)>);
+
+impl<'a> Job<'a> {
+    pub fn new(world: World<'a>, settings: &'a Settings, budget: Budget) -> Result<Self> {
+        settings.check()?;
+        let interface = world.interface();
+        let method = match settings.algorithm {
+            Algorithm::Porl2 if settings.class.is_empty() => porl2::method(&interface, settings)?,
+            _ => return Err(Error::new("this learner is not built yet")),
+        };
+        Ok(Self {
+            ceiling: settings.ceiling(&interface),
+            world,
+            interface,
+            settings,
+            method,
+            budget,
+            truth: None,
+            policy_of: None,
+        })
+    }
+
+    /// The rounds that the ceiling allows.
+    pub fn most_rounds(&self) -> usize {
+        self.ceiling / self.method.round_length
+    }
+
+    /// The exact values of a round's policies, if there is a true model and they are not too large.
+    pub fn values(&self, agents: &Agents, known: &mut Known) -> Option<Values> {
+        let (process, before) = (self.truth?.process().ok()?, std::mem::take(&mut known.0));
+        let mut value = |agent: &dyn Agent| -> Decided<Interval> {
+            let policy = self.world.policy(agent)?;
+            let found = before.iter().chain(&known.0).find(|(other, _)| *other == policy);
+            let value =
+                found.map_or_else(|| plan::evaluate(process, &policy, &self.budget), |(_, value)| value.clone());
+            known.0.push((policy, value.clone()));
+            Ok(value)
+        };
+        Some(Values { greedy: value(&*agents.greedy).ok()?, optimistic: value(&*agents.optimistic).ok()? })
+    }
+
+    /// Adds a round to a run, and ends the run if it is the last.
+    pub fn record(&self, run: &mut Run, episodes: u64, estimate: Estimate, values: Option<Values>) {
+        run.rounds.push(Round { episodes: run.episodes() + episodes, estimate, values });
+        if estimate.is_solved() {
+            run.end = End::Solved;
+        } else if run.rounds.len() >= self.most_rounds() {
+            run.end = End::Ceiling;
+        }
+    }
+
+    /// The policy to keep with a run, if it was asked for.
+    pub fn policy(&self, run: &Run, greedy: &dyn Agent) -> Option<String> {
+        self.policy_of.filter(|seed| *seed == run.seed).and_then(|_| Some(self.world.policy(greedy).ok()?.to_json()))
+    }
+}
