@@ -6,6 +6,7 @@ use crate::budget::{Budget, Decided, Undecided};
 use crate::error::{Error, Result};
 use crate::exact::{Interval, Q};
 use crate::model::{Model, ObservableForm, Operators, Policy, Pomdp, Psr, shared};
+use crate::plan::pair::Pair;
 use crate::plan::{self, Optimum, Process};
 use crate::structure::alpha::{self, Regularity};
 use crate::structure::core_tests::{Catalogue, Tests};
@@ -33,6 +34,11 @@ pub(crate) struct Settings {
     pub searches: Option<Budget>,
     /// An earlier end for the walks over all histories, which on a large model have no hope.
     pub walks: Option<Budget>,
+    /// A model with few histories is valued by listing them, which spares the planner's start-up.
+    pub lists_histories: bool,
+    /// The second model and the policy of a conjecture.
+    pub other: Option<Model>,
+    pub policy: Option<Policy>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -118,6 +124,9 @@ impl Analysis {
 
     /// The best expected discounted reward, or the least expected cost.
     pub fn value(&self) -> Decided<Interval> {
+        if self.settings.lists_histories && plan::small::has_few_histories(&self.model) {
+            return Ok(plan::small::value(self.process()?));
+        }
         Ok(self.optimum()?.value.clone())
     }
 
@@ -321,6 +330,36 @@ impl Analysis {
         self.cache
             .window_mdp
             .get(|| belief::window_mdp(&self.filter()?, self.window().min(self.model.horizon()), self.walks()))
+    }
+
+    /// Something about this model and the second one.
+    pub(crate) fn with_other<T>(&self, compute: impl FnOnce(Pair) -> Decided<T>) -> Decided<Option<T>> {
+        let pair = |other: &Model| {
+            let forms = [self.form()?, &other.observable_form(&self.budget)?];
+            compute(Pair { models: [&self.model, other], forms, budget: &self.budget })
+        };
+        self.settings.other.as_ref().map(pair).transpose()
+    }
+
+    /// The tables of this model and of the second, if they have the same states.
+    pub(crate) fn both_tables(&self) -> Option<[&Pomdp; 2]> {
+        let both = [self.model.pomdp()?, self.settings.other.as_ref()?.pomdp()?];
+        (both[0].states.len() == both[1].states.len()).then_some(both)
+    }
+
+    pub(crate) fn policy_value(&self) -> Decided<Option<Interval>> {
+        self.settings
+            .policy
+            .as_ref()
+            .map(|policy| Ok(plan::evaluate(self.process()?, policy, &self.budget)))
+            .transpose()
+    }
+
+    /// How much worse the policy is than the best.
+    pub(crate) fn regret(&self) -> Decided<Option<Interval>> {
+        let Some(own) = self.policy_value()? else { return Ok(None) };
+        let (best, minimise) = (self.value()?, self.model.pomdp().is_some_and(|pomdp| pomdp.minimise));
+        Ok(Some(if minimise { own - best } else { best - own }.greatest(0.into())))
     }
 
     pub(crate) fn least_window(&self, tolerance: &Q) -> Decided<usize> {

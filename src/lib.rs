@@ -29,6 +29,7 @@ mod certify;
 pub mod checks;
 pub mod claims;
 mod cli;
+pub mod conjecture;
 mod error;
 mod exact;
 mod format;

@@ -16,3 +16,9 @@ pub const EXPONENT: usize = 1_000;
 pub const DENOMINATOR_BITS: u64 = 40_000;
 /// Levels of JSON arrays and objects.
 pub const NESTING: usize = 16;
+/// Characters in a conjecture or an assumption.
+pub const CONJECTURE_LENGTH: usize = 4_000;
+/// Levels of brackets, signs, powers and quantifiers in it.
+pub const CONJECTURE_NESTING: usize = 32;
+/// The size of an exponent that is written out in it.
+pub const CONJECTURE_EXPONENT: usize = 10_000;

@@ -1,9 +1,10 @@
-//! The quantities by name. Reports and sweeps read this one table, so a new quantity is one entry.
+//! The quantities by name. Reports, sweeps and conjectures read this one table, so a new quantity is one entry.
 
 use crate::analysis::Analysis;
 use crate::budget::Decided;
 use crate::error::{Error, Result, unknown};
 use crate::exact::{Interval, Q};
+use crate::structure::tables;
 
 /// The value of a quantity.
 #[derive(Clone, Debug, PartialEq)]
@@ -53,6 +54,18 @@ pub enum Group {
     Observability,
     Windows,
     Beliefs,
+    /// It needs a second model.
+    Pair,
+    /// It needs a policy.
+    Policy,
+    PairAndPolicy,
+}
+
+/// The steps that a list has an entry for: h = `first`..H-`short`.
+#[derive(Clone, Copy)]
+pub struct StepRange {
+    pub first: usize,
+    pub short: usize,
 }
 
 pub struct Quantity {
@@ -61,6 +74,9 @@ pub struct Quantity {
     /// What it is, for a person.
     pub label: &'static str,
     pub compute: fn(&Analysis) -> Decided<Figure>,
+    pub steps: Option<StepRange>,
+    /// `analyze` shows it only if it is named.
+    pub on_request: bool,
 }
 
 const fn quantity(
@@ -69,7 +85,7 @@ const fn quantity(
     label: &'static str,
     compute: fn(&Analysis) -> Decided<Figure>,
 ) -> Quantity {
-    Quantity { name, group, label, compute }
+    Quantity { name, group, label, compute, steps: None, on_request: false }
 }
 
 fn figure(found: Decided<impl Into<Figure>>) -> Decided<Figure> {
@@ -78,14 +94,14 @@ fn figure(found: Decided<impl Into<Figure>>) -> Decided<Figure> {
 
 pub const QUANTITIES: &[Quantity] = &[
     quantity("value", Group::Value, "optimal value", |a| figure(a.value())),
-    quantity("transition_rank", Group::Ranks, "transition rank", |a| figure(a.transition_rank())),
-    quantity("psr_rank", Group::Ranks, "PSR rank", |a| figure(a.psr_rank())),
+    quantity("transition_rank", Group::Ranks, "transition rank", |a| figure(a.transition_rank())).by_step(1, 1),
+    quantity("psr_rank", Group::Ranks, "PSR rank", |a| figure(a.psr_rank())).by_step(0, 1),
     quantity("classical_rank", Group::Ranks, "classical rank", |a| figure(a.classical_rank())),
     quantity("m", Group::Regularity, "length of tests m", |a| figure(a.m())),
     quantity("alpha", Group::Regularity, "α", |a| figure(a.alpha())),
-    quantity("alpha_per_step", Group::Regularity, "α by step", |a| figure(a.alpha_per_step())),
+    quantity("alpha_per_step", Group::Regularity, "α by step", |a| figure(a.alpha_per_step())).by_step(0, 1),
     quantity("gamma", Group::Observability, "γ", |a| Ok(a.gamma().into())),
-    quantity("gamma_per_step", Group::Observability, "γ by step", |a| Ok(a.gamma_per_step().into())),
+    quantity("gamma_per_step", Group::Observability, "γ by step", |a| Ok(a.gamma_per_step().into())).by_step(1, 0),
     quantity("gamma_per_action", Group::Observability, "γ by action", |a| Ok(a.gamma_per_action().into())),
     quantity("revealing_length", Group::Observability, "revealing length", |a| {
         Ok(a.revealing()?.map(|found| found.length).into())
@@ -96,12 +112,57 @@ pub const QUANTITIES: &[Quantity] = &[
     quantity("decodable_length", Group::Windows, "decodable length", |a| figure(a.decodable_length())),
     quantity("predictive_length", Group::Windows, "predictive length", |a| figure(a.predictive_length())),
     quantity("window", Group::Beliefs, "window L", |a| Ok(a.window().into())),
-    quantity("belief_error", Group::Beliefs, "belief error", |a| figure(a.belief_error())),
-    quantity("prediction_error", Group::Beliefs, "prediction error", |a| figure(a.prediction_error())),
+    quantity("belief_error", Group::Beliefs, "belief error", |a| figure(a.belief_error())).by_step(1, 0),
+    quantity("prediction_error", Group::Beliefs, "prediction error", |a| figure(a.prediction_error())).by_step(1, 1),
     quantity("window_value", Group::Beliefs, "window MDP's value", |a| {
         figure(a.latent(|_| a.window_mdp()?.value.clone()))
     }),
     quantity("value_gap", Group::Beliefs, "value gap", |a| figure(a.latent(|_| a.window_mdp()?.gap.clone()))),
+    quantity("action_rank", Group::Ranks, "largest rank of one action", |a| {
+        figure(a.latent(|pomdp| tables::action_ranks(pomdp, &a.budget)))
+    })
+    .by_step(1, 1)
+    .on_request(),
+    quantity("emission_rank", Group::Ranks, "emission rank", |a| {
+        figure(a.latent(|pomdp| tables::emission_ranks(pomdp, &a.budget)))
+    })
+    .by_step(1, 0)
+    .on_request(),
+    quantity("separation", Group::Observability, "separation of two states", |a| {
+        figure(a.latent(|pomdp| tables::separations(pomdp, &a.budget)))
+    })
+    .by_step(1, 0)
+    .on_request(),
+];
+
+/// The rest of the table: what needs a second model or a policy, which only a conjecture has.
+pub const RELATIONS: &[Quantity] = &[
+    quantity("distance", Group::Pair, "distance", |a| figure(a.with_other(|pair| pair.distance(None)))),
+    quantity("value_difference", Group::Pair, "value difference", |a| {
+        figure(a.with_other(|pair| pair.value_difference()))
+    }),
+    quantity("initial_distance", Group::Pair, "distance of the start laws", |a| {
+        Ok(a.both_tables().map(tables::initial_distance).into())
+    }),
+    quantity("emission_distance", Group::Pair, "distance of the emissions", |a| {
+        Ok(a.both_tables().map(tables::emission_distances).into())
+    })
+    .by_step(1, 0),
+    quantity("transition_distance", Group::Pair, "distance of the transitions", |a| {
+        Ok(a.both_tables().map(tables::transition_distances).into())
+    })
+    .by_step(1, 1),
+    quantity("row_distance", Group::Pair, "largest change of a row", |a| {
+        Ok(a.both_tables().map(tables::row_distance).into())
+    }),
+    quantity("entry_distance", Group::Pair, "largest change of an entry", |a| {
+        Ok(a.both_tables().map(tables::entry_distance).into())
+    }),
+    quantity("policy_value", Group::Policy, "policy's value", |a| figure(a.policy_value())),
+    quantity("regret", Group::Policy, "regret", |a| figure(a.regret())),
+    quantity("policy_distance", Group::PairAndPolicy, "distance under the policy", |a| {
+        figure(a.with_other(|pair| pair.distance(a.settings.policy.as_ref())))
+    }),
 ];
 
 pub fn find(name: &str) -> Option<&'static Quantity> {
@@ -115,6 +176,14 @@ pub fn not_found<T>(name: &str, others: impl IntoIterator<Item = &'static str>) 
 }
 
 impl Quantity {
+    const fn by_step(self, first: usize, short: usize) -> Self {
+        Self { steps: Some(StepRange { first, short }), ..self }
+    }
+
+    const fn on_request(self) -> Self {
+        Self { on_request: true, ..self }
+    }
+
     /// One number: a list stands for its maximum, but those of α and γ for their minimum.
     pub fn summary(&self, figure: &Figure) -> Option<Interval> {
         match figure {

@@ -1,11 +1,10 @@
 //! Instances as JSON, and their simpler neighbours.
 
-use super::shrink;
 use crate::error::Result;
 use crate::exact::{Q, Z, sparse};
 use crate::format::json::{self, Node, tables};
 use crate::format::{ReadOptions, rows::Rows};
-use crate::model::{Kind, Model, Names, Pomdp, Table};
+use crate::model::{Kind, Model, Names, Pomdp, Table, shrink};
 use num_traits::{One, Zero};
 use serde_json::{Value, json};
 

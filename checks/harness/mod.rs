@@ -6,7 +6,6 @@ mod data;
 mod form;
 mod report;
 mod run;
-mod shrink;
 mod sides;
 mod stored;
 

@@ -91,7 +91,10 @@ impl Analyze {
         let settings = Settings { searches, walks, ..self.choices.settings(&loaded.model, &self.reading, session)? };
         let analysis = Analysis::with(loaded.model, session.budget_until(percent, DEFAULT_BUDGET), settings);
         let request = Request {
-            quantities: QUANTITIES.iter().filter(|quantity| wants(quantity.name)).collect(),
+            quantities: QUANTITIES
+                .iter()
+                .filter(|quantity| wants(quantity.name) && !(quantity.on_request && names.is_empty()))
+                .collect(),
             checks: wants("checks"),
             bounds: wants("bounds").then_some(&query),
             belief_tolerance: self.belief_tolerance.as_ref(),

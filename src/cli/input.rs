@@ -3,6 +3,7 @@
 use super::session::Session;
 use crate::analysis::Settings;
 use crate::belief::Prior;
+use crate::conjecture::Instance;
 use crate::error::{Error, Result};
 use crate::exact::{Q, parse_number};
 use crate::format::{Loaded, ReadOptions, files, json};
@@ -43,6 +44,26 @@ impl Reading {
 
     /// Reads a file or, where there is none of that name, builds a named model.
     pub fn load(&self, path: &Path, session: &Session) -> Result<Loaded> {
+        self.load_by(path, session, Model::parse)
+    }
+
+    /// As [`Self::load`], with the second model and the policy that the file may hold.
+    pub fn load_instance(&self, path: &Path, session: &Session) -> Result<(Instance, Loaded)> {
+        let mut whole = None;
+        let loaded = self.load_by(path, session, |text, options| {
+            let (instance, loaded) = Instance::parse(text, options)?;
+            whole = Some(instance);
+            Ok(loaded)
+        })?;
+        Ok((whole.unwrap_or_else(|| Instance::new(loaded.model.clone())), loaded))
+    }
+
+    fn load_by(
+        &self,
+        path: &Path,
+        session: &Session,
+        parse: impl FnOnce(&str, &ReadOptions) -> Result<Loaded>,
+    ) -> Result<Loaded> {
         if path != Path::new("-") && !session.is_file(path) {
             if let Some(family) = path.to_str().and_then(Family::named) {
                 let horizon = self.horizon.map(|horizon| format!("horizon={horizon}"));
@@ -58,7 +79,7 @@ impl Reading {
             }
         }
         let options = ReadOptions { horizon: self.horizon, strict: self.strict, budget: session.budget() };
-        let loaded = session.read_with(path, |text| Model::parse(text, &options))?;
+        let loaded = session.read_with(path, |text| parse(text, &options))?;
         loaded
             .warnings
             .iter()

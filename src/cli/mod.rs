@@ -10,6 +10,7 @@ mod input;
 mod lower_bound;
 mod merge;
 mod model;
+mod refute;
 mod session;
 mod sweep;
 mod value;
@@ -33,14 +34,15 @@ struct Arguments {
 const AFTER_HELP: &str = "Example:
   pomcheck analyze tiger
 
-Exit status: 0 done; 1 a claim is violated or a certificate is invalid; 2 bad input or usage;
-3 undecided.";
+Exit status: 0 done; 1 a claim or conjecture is violated, or a certificate is invalid; 2 bad input or
+usage; 3 undecided.";
 
 #[derive(Subcommand)]
 enum Command {
     Analyze(analyze::Analyze),
     Value(value::Value),
     Check(check::Check),
+    Refute(refute::Refute),
     Claims(claims::Claims),
     Bounds(bounds::Bounds),
     LowerBound(lower_bound::Lower),
@@ -74,6 +76,7 @@ fn run(command: Command, session: &Session) -> Result<Exit> {
         Command::Verify(arguments) => arguments.run(session),
         Command::Model(arguments) => arguments.run(session),
         Command::Convert(arguments) => arguments.run(session),
+        Command::Refute(arguments) => arguments.run(session),
         Command::Check(arguments) => arguments.run(session),
     }
 }

@@ -82,12 +82,22 @@ impl Interval {
 
     /// The root of a non-negative number; exact when it is rational.
     pub(crate) fn sqrt(&self) -> Self {
-        Self { lower: sqrt(&self.lower).0, upper: sqrt(&self.upper).1 }
+        self.root(2)
     }
 
     /// The natural logarithm of a positive number.
     pub(crate) fn ln(&self) -> Self {
         Self { lower: ln(&self.lower).lower, upper: ln(&self.upper).upper }
+    }
+
+    /// The `degree`-th root of a non-negative number; exact when it is rational.
+    pub(crate) fn root(&self, degree: u32) -> Self {
+        Self { lower: root(&self.lower, degree).0, upper: root(&self.upper, degree).1 }
+    }
+
+    /// The exponential. The caller keeps the argument small enough for the result to fit.
+    pub(crate) fn exp(&self) -> Self {
+        Self { lower: exp(&self.lower).lower, upper: exp(&self.upper).upper }
     }
 
     fn hull(corners: [Q; 4]) -> Self {
@@ -129,16 +139,36 @@ fn round_down(x: &Q, bits: u64) -> Q {
     unscaled(scaled_floor(x, shift), shift)
 }
 
-fn sqrt(x: &Q) -> (Q, Q) {
+fn root(x: &Q, degree: u32) -> (Q, Q) {
     assert!(!x.is_negative(), "the root of a negative number");
-    let (top, bottom) = (x.numer().sqrt(), x.denom().sqrt());
-    if &(&top * &top) == x.numer() && &(&bottom * &bottom) == x.denom() {
+    let (top, bottom) = (x.numer().nth_root(degree), x.denom().nth_root(degree));
+    if &top.pow(degree) == x.numer() && &bottom.pow(degree) == x.denom() {
         let root = Q::new_raw(top, bottom);
         return (root.clone(), root);
     }
-    let shift = PRECISION as i64 - magnitude(x) / 2;
-    let root = scaled_floor(x, 2 * shift).sqrt();
+    let shift = PRECISION as i64 - magnitude(x) / i64::from(degree);
+    let root = scaled_floor(x, i64::from(degree) * shift).nth_root(degree);
     (unscaled(root.clone(), shift), unscaled(root + 1, shift))
+}
+
+fn exp(x: &Q) -> Interval {
+    if x.is_zero() {
+        return 1.into();
+    }
+    // |x| = 2^k y with y < 1/2, so each term of the series is under half of the one before.
+    let (halvings, bits) = ((magnitude(x) + 2).max(0), PRECISION as i64 + 64);
+    let y = scaled_floor(&x.abs(), bits - halvings);
+    let (mut term, mut total, mut terms) = (Z::one() << bits, Z::zero(), 0u32);
+    while !term.is_zero() {
+        total += &term;
+        terms += 1;
+        term = ((term * &y) >> bits) / terms;
+    }
+    // Each term is short by less than 2 units and the tail is below 4. Rounding y lost less than 2.
+    let upper = &total + (2 * terms + 6);
+    let series = Interval::new(unscaled(total, bits), unscaled(upper, bits));
+    let whole = (0..halvings).fold(series, |power, _| (power.clone() * power).rounded(bits as u64));
+    if x.is_negative() { Interval::from(1) / whole } else { whole }
 }
 
 fn ln(x: &Q) -> Interval {
@@ -258,10 +288,25 @@ mod tests {
     }
 
     #[test]
+    fn exponentials_and_cube_roots_enclose_sixty_digit_values() {
+        let of = |x: &str| Interval::from(parse_number(x).unwrap());
+        for (found, digits) in [
+            (of("1").exp(), "2.71828182845904523536028747135266249775724709369995957496697e0"),
+            (of("-1/3").exp(), "7.16531310573789250425604096925379667453112059821479157140870e-1"),
+            (of("1000").exp(), "1.97007111401704699388887935224332312531693798532384578995280e434"),
+            (of("2/7").root(3), "6.58633756008349509953528013991524990356910799858832407843351e-1"),
+        ] {
+            let truth = parse_number(digits).unwrap();
+            assert!(found.lower < truth && truth < found.upper, "{digits}");
+            assert!((found.upper - found.lower) / truth < parse_number("1e-27").unwrap());
+        }
+    }
+
+    #[test]
     fn roots_logarithms_and_rounding_enclose() {
         fn encloses(top: u64, bottom: u64) -> bool {
             let x = Q::new(Z::from(top) + 1, Z::from(bottom) + 1);
-            let (low, high) = sqrt(&x);
+            let (low, high) = root(&x, 2);
             let (twice, of_square) = (ln(&x) * 2, ln(&(&x * &x)));
             let near = Interval::from(-&x).rounded(10);
             approx::assert_abs_diff_eq!(ln(&x).approx().unwrap(), x.to_f64().unwrap().ln(), epsilon = 1e-12);

@@ -10,6 +10,7 @@ mod pomdp;
 mod psr;
 mod reduction;
 mod reward;
+pub mod shrink;
 mod table;
 mod trace;
 

@@ -13,9 +13,11 @@ mod graph;
 mod guide;
 mod informed;
 mod levels;
+pub mod pair;
 mod process;
 mod prune;
 mod search;
+pub mod small;
 pub mod walk;
 
 pub use evaluate::evaluate;

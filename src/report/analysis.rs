@@ -309,7 +309,7 @@ pub fn csv(survey: &Survey) -> Grid {
             }
         };
         // Steps count as in the papers, and actions from 0.
-        let first = usize::from(!["psr_rank", "alpha_per_step", "gamma_per_action"].contains(&quantity.name));
+        let first = quantity.steps.map_or(0, |steps| steps.first);
         match figure {
             Err(why) => push(quantity.name, None, None, format!("undecided: {why}")),
             Ok(Figure::List(items)) => items

@@ -11,6 +11,7 @@ mod layout;
 pub mod lock;
 mod number;
 mod plot;
+pub mod refute;
 pub mod sweep;
 pub mod verification;
 mod witnesses;

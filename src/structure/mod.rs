@@ -9,4 +9,5 @@ pub mod operators;
 pub mod predictive;
 pub mod ranks;
 pub mod revealing;
+pub mod tables;
 pub mod validity;

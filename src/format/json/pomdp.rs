@@ -13,7 +13,7 @@ use serde_json::{Value, json};
 
 pub const FORMAT: &str = "pomdp/1";
 
-const KEYS: [&str; 16] = [
+const KEYS: [&str; 18] = [
     "format",
     "comment",
     "horizon",
@@ -30,6 +30,8 @@ const KEYS: [&str; 16] = [
     "outcome_reward",
     "discount",
     "values",
+    "other",
+    "policy",
 ];
 const RULE_KEYS: [&str; 5] = ["action", "state", "next_state", "observation", "value"];
 

@@ -18,8 +18,20 @@ use std::collections::BTreeMap;
 
 pub const FORMAT: &str = "psr/1";
 const TESTS_FORMAT: &str = "tests/1";
-const KEYS: [&str; 10] =
-    ["format", "comment", "horizon", "actions", "observations", "tests", "initial", "operators", "last", "reward"];
+const KEYS: [&str; 12] = [
+    "format",
+    "comment",
+    "horizon",
+    "actions",
+    "observations",
+    "tests",
+    "initial",
+    "operators",
+    "last",
+    "reward",
+    "other",
+    "policy",
+];
 
 pub fn read(node: &Node, options: &ReadOptions) -> Result<Loaded> {
     let fields = node.fields(&KEYS)?;

@@ -1,9 +1,9 @@
 //! Simpler neighbours of tables and models: fewer steps, states, actions and observations, and
 //! shorter fractions.
 
+use super::{Names, Pomdp, Reward, Steps, Table};
 use crate::exact::sparse::{self, Sparse};
 use crate::exact::{Q, count};
-use crate::model::{Names, Pomdp, Reward, Steps, Table};
 use num_traits::One;
 use std::sync::Arc;
 
@@ -23,7 +23,7 @@ pub fn rows(table: &Table) -> Vec<Table> {
     (0..table.rows.len()).flat_map(|i| laws(&table.rows[i]).into_iter().map(move |row| with_row(i, row))).collect()
 }
 
-fn map<T: PartialEq>(steps: &Steps<T>, change: impl Fn(&T) -> T) -> Steps<T> {
+pub fn map<T: PartialEq>(steps: &Steps<T>, change: impl Fn(&T) -> T) -> Steps<T> {
     match steps {
         Steps::Every(value) => Steps::every(change(value)),
         Steps::Each(values) => Steps::each(values.iter().map(|value| change(value))),
@@ -79,7 +79,7 @@ pub fn pomdp(model: &Pomdp) -> Vec<Pomdp> {
 }
 
 /// A model in the papers' form with one state, action or observation fewer.
-fn smaller(model: &Pomdp) -> Vec<Pomdp> {
+pub fn smaller(model: &Pomdp) -> Vec<Pomdp> {
     let each = |steps: &Steps<Vec<Table>>, change: &dyn Fn(&Table) -> Table| {
         map(steps, |tables| tables.iter().map(change).collect())
     };

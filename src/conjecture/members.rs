@@ -1,0 +1,153 @@
+//! The members of a named family. A search among them changes only keys and seeds, so that it never
+//! leaves the family.
+
+use super::{Instance, Needs, draw};
+use crate::Rng;
+use crate::error::Result;
+use crate::exact::{Q, count, q};
+use crate::model::Model;
+use crate::model::families::Family;
+use itertools::Itertools;
+use rand::RngExt;
+
+/// The keys that are probabilities. The others that have a default are sizes.
+const SHARES: [&str; 4] = ["p", "accuracy", "gamma", "discount"];
+
+/// A family, with some of its keys fixed.
+#[derive(Clone)]
+pub struct Members {
+    family: &'static Family,
+    fixed: Vec<String>,
+    has_fixed_seed: bool,
+}
+
+/// The values of the free keys and the seed, for the model and for the second model.
+#[derive(Clone, Default)]
+pub struct Member {
+    values: Vec<(&'static str, [Q; 2])>,
+    seeds: [u64; 2],
+}
+
+fn any_share(rng: &mut Rng) -> Q {
+    if rng.random_bool(0.15) { count(rng.random_range(0..=1)) } else { draw::share(rng) }
+}
+
+fn seed(rng: &mut Rng) -> u64 {
+    rng.random_range(0..1_000_000)
+}
+
+impl Members {
+    /// Reads `NAME [key=value ...]`.
+    pub fn parse(text: &str) -> Result<Self> {
+        let mut words = text.split_whitespace();
+        let (name, fixed) = (words.next().unwrap_or_default(), words.collect_vec());
+        Model::family(name, &fixed, 0)?;
+        let mut members = Self {
+            family: Family::named(name).expect("a member was just made"),
+            fixed: fixed.into_iter().map(str::to_owned).collect(),
+            has_fixed_seed: false,
+        };
+        members.has_fixed_seed = members.fixes("seed");
+        Ok(members)
+    }
+
+    fn fixes(&self, key: &str) -> bool {
+        self.fixed.iter().any(|pair| pair.split_once('=').is_some_and(|(given, _)| given.eq_ignore_ascii_case(key)))
+    }
+
+    pub fn draw(&self, rng: &mut Rng) -> Member {
+        let free = self.family.keys.iter().filter(|(key, default)| !default.is_empty() && !self.fixes(key));
+        let value = |(key, _): &(&'static str, &str)| {
+            let size = |rng: &mut Rng, most| count(rng.random_range(1..=most).max(rng.random_range(1..=most)));
+            let first = match *key {
+                _ if SHARES.contains(key) => any_share(rng),
+                "n" => count(2 * rng.random_range(2..=3)),
+                "horizon" => size(rng, 5),
+                "states" | "observations" => size(rng, 4),
+                _ => size(rng, 3),
+            };
+            let differs = SHARES.contains(key) && *key != "discount" && rng.random_bool(0.5);
+            (*key, [first.clone(), if differs { any_share(rng) } else { first }])
+        };
+        Member { values: free.map(value).collect(), seeds: [seed(rng), seed(rng)] }
+    }
+
+    fn settings(&self, member: &Member, place: usize) -> Vec<String> {
+        let free = member.values.iter().map(|(key, values)| format!("{key}={}", values[place]));
+        free.chain(self.fixed.iter().cloned())
+            .chain((!self.has_fixed_seed).then(|| format!("seed={}", member.seeds[place])))
+            .collect()
+    }
+
+    /// The arguments of `pomcheck model` that make each model.
+    pub fn describe(&self, member: &Member, needs: Needs) -> String {
+        let arguments = |place| format!("`{} {}`", self.family.name, self.settings(member, place).join(" "));
+        (0..=usize::from(needs.other)).map(arguments).join(" and ")
+    }
+
+    /// `None` if the family has no such member. Where rewards are known to a learner, both models have the first's.
+    pub fn build(&self, member: &Member, needs: Needs) -> Option<Instance> {
+        let model = |place| {
+            Model::family(self.family.name, &self.settings(member, place).iter().map(String::as_str).collect_vec(), 0)
+                .ok()
+        };
+        let mut instance = Instance::new(model(0)?);
+        if needs.other {
+            instance.other = Some(model(1)?);
+            let known = instance.tables(0).and_then(|model| model.reward.observed.clone());
+            instance.tables_mut(1).into_iter().for_each(|other| other.reward.observed.clone_from(&known));
+        }
+        Some(instance)
+    }
+}
+
+impl Member {
+    fn with(&self, key: usize, values: [Q; 2]) -> Self {
+        let mut changed = self.clone();
+        changed.values[key].1 = values;
+        changed
+    }
+
+    /// With one key or one seed changed.
+    pub fn moved(&self, rng: &mut Rng) -> Self {
+        let (key, place) = (rng.random_range(0..=self.values.len()), rng.random_range(0..2));
+        let Some((name, values)) = self.values.get(key) else {
+            let mut seeds = self.seeds;
+            seeds[place] = seed(rng);
+            return Self { seeds, ..self.clone() };
+        };
+        if !SHARES.contains(name) {
+            let size = &values[0] + q([-1, 1][place], 1);
+            return self.with(key, [size.clone(), size]);
+        }
+        let (target, step) = (any_share(rng), draw::share(rng));
+        let near = ((&values[place] + (target - &values[place]) * step) * count(1000)).round() / count(1000);
+        let mut values = values.clone();
+        values[place] = near.clone();
+        self.with(key, if *name == "discount" || rng.random_bool(0.5) { [near.clone(), near] } else { values })
+    }
+
+    /// With one size smaller, under several seeds, or with one probability shorter.
+    pub fn simpler(&self) -> Vec<Self> {
+        let mut found = Vec::new();
+        for (key, (name, values)) in self.values.iter().enumerate() {
+            if !SHARES.contains(name) {
+                let smaller = (1..)
+                    .map(count)
+                    .take_while(|size| *size < values[0])
+                    .map(|size| self.with(key, [size.clone(), size]));
+                for member in smaller {
+                    found.push(member.clone());
+                    found.extend((0..12).map(|seed| Self { seeds: [seed, seed + 12], ..member.clone() }));
+                }
+                continue;
+            }
+            for parts in [1, 2, 3, 4, 5, 10, 20, 100].map(count) {
+                let near =
+                    values.clone().map(|x| if x.denom() > parts.numer() { (x * &parts).round() / &parts } else { x });
+                found.extend((near != *values).then(|| self.with(key, near)));
+            }
+        }
+        found
+    }
+}

@@ -1,0 +1,187 @@
+//! Making a counterexample small: few states, a short horizon, and short fractions.
+
+use super::rows::{self, Part, Place, point, uniform};
+use super::source::{Candidate, Ground, Source, Trial};
+use super::{Instance, draw};
+use crate::Rng;
+use crate::exact::sparse::Sparse;
+use crate::exact::{Q, Z};
+use crate::model::policy::Form;
+use itertools::Itertools;
+
+/// Instances tried for the sizes, and as many again for the fractions. They are counted, not timed,
+/// so that the result is the same on every machine.
+const MOST_TRIALS: usize = 2_500;
+/// When one size is made less and nothing at hand still violates: fresh draws, and steps from the best.
+const DRAWS: usize = 30;
+const STEPS: usize = 60;
+
+pub fn shrink(ground: &Ground, found: Trial, rng: &mut Rng) -> Trial {
+    let mut shrinker = Shrinker { ground, best: found, trials: 0 };
+    if let Source::Family(members) = ground.source {
+        while let Some(member) = &shrinker.best.candidate.member {
+            let like = shrinker.best.candidate.instance.clone();
+            if !member
+                .simpler()
+                .into_iter()
+                .filter_map(|member| ground.member(members, member, Some(&like)))
+                .any(|simpler| shrinker.offer(simpler))
+            {
+                break;
+            }
+        }
+    } else {
+        while shrinker.cut() || shrinker.search_smaller(rng) {}
+        shrinker.trials = 0;
+        while shrinker.shorten_rows() | shrinker.cut() {}
+    }
+    shrinker.shorten_policy();
+    shrinker.best
+}
+
+struct Shrinker<'a> {
+    ground: &'a Ground<'a>,
+    best: Trial,
+    trials: usize,
+}
+
+fn length(row: &Sparse<Q>) -> (Z, usize) {
+    (rows::denominator(row), row.len())
+}
+
+/// Shorter rows to put in its place, the shortest first.
+fn shorter(row: &Sparse<Q>, part: Part) -> Vec<Sparse<Q>> {
+    let support = || row.iter().map(|(i, _)| *i);
+    let extremes = match part {
+        Part::Reward => vec![Vec::new(), support().flat_map(point).collect()],
+        _ => support().take(4).map(point).chain([uniform(support())]).collect(),
+    };
+    let near = [1, 2, 3, 4, 5, 6, 8, 10, 20, 50, 100, 1000].map(|parts| rows::rounded(row, parts));
+    extremes
+        .into_iter()
+        .chain(near)
+        .filter(|other| length(other) < length(row))
+        .unique()
+        .sorted_by_key(length)
+        .collect()
+}
+
+impl Shrinker<'_> {
+    fn is_spent(&self) -> bool {
+        self.trials >= MOST_TRIALS || self.ground.budget.is_spent()
+    }
+
+    /// Keeps the candidate if it violates. Otherwise it comes back judged, while there are trials left.
+    fn attempt(&mut self, candidate: Candidate) -> Result<(), Option<Box<Trial>>> {
+        if self.is_spent() {
+            return Err(None);
+        }
+        self.trials += 1;
+        let trial = self.ground.judge(candidate);
+        if !trial.finding.is_violated() {
+            return Err(Some(Box::new(trial)));
+        }
+        self.best = trial;
+        Ok(())
+    }
+
+    fn offer(&mut self, candidate: impl Into<Candidate>) -> bool {
+        self.attempt(candidate.into()).is_ok()
+    }
+
+    fn instance(&self) -> &Instance {
+        &self.best.candidate.instance
+    }
+
+    fn cut(&mut self) -> bool {
+        !self.is_spent() && self.instance().smaller().into_iter().any(|smaller| self.offer(smaller))
+    }
+
+    /// Looks for any counterexample with one size less.
+    fn search_smaller(&mut self, rng: &mut Rng) -> bool {
+        let (extent, ground) = (self.instance().extent(), self.ground);
+        if !matches!(ground.source, Source::Any(_)) || !draw::is_modest(extent) {
+            return false;
+        }
+        [0, 3, 2, 1].into_iter().filter(|size| extent[*size] > 1).any(|size| {
+            let mut sizes = extent;
+            sizes[size] -= 1;
+            if !ground.conjecture.allows(sizes, ground.budget) {
+                return false;
+            }
+            let mut cut = self.instance().smaller().into_iter().filter(|smaller| smaller.extent() == sizes);
+            let mut nearest: Option<Box<Trial>> = None;
+            for turn in 0..DRAWS + STEPS {
+                let candidate = match nearest.as_ref().filter(|_| turn >= DRAWS) {
+                    Some(trial) => trial.candidate.instance.moved(rng).into(),
+                    None => cut.next().map_or_else(|| ground.of_sizes(sizes, rng), Candidate::from),
+                };
+                match self.attempt(candidate) {
+                    Ok(()) => return true,
+                    Err(None) => return false,
+                    Err(Some(trial)) => {
+                        nearest = nearest.filter(|held| !trial.is_no_further_than(held)).or(Some(trial))
+                    }
+                }
+            }
+            false
+        })
+    }
+
+    fn offer_row(&mut self, place: Place, models: &[usize], row: &Sparse<Q>) -> bool {
+        let mut changed = self.instance().clone();
+        models.iter().for_each(|which| changed.tables_mut(*which).into_iter().for_each(|model| place.set(model, row)));
+        self.offer(changed)
+    }
+
+    /// One pass over the rows, and whether it changed any. Two models' rows are made equal if they
+    /// can be, and equal rows stay equal.
+    fn shorten_rows(&mut self) -> bool {
+        let parts = [Part::Reward, Part::Initial, Part::Emission, Part::Transition];
+        let places = self
+            .instance()
+            .tables(0)
+            .map_or_else(Vec::new, |model| parts.iter().flat_map(|part| rows::places(model, *part)).collect());
+        let is_alike = self.instance().other().is_some_and(|other| other.states() == self.instance().model().states());
+        let mut has_changed = false;
+        for place in places {
+            if self.is_spent() {
+                break;
+            }
+            let row =
+                |shrinker: &Self, which| shrinker.instance().tables(which).and_then(|model| place.get(model)).cloned();
+            let mut groups: &[&[usize]] = &[&[0], &[1]];
+            if let (true, Some(x), Some(y)) = (is_alike, row(self, 0), row(self, 1)) {
+                let is_merged = x != y
+                    && [&x, &y]
+                        .into_iter()
+                        .sorted_by_key(|row| length(row))
+                        .any(|row| self.offer_row(place, &[0, 1], row));
+                has_changed |= is_merged;
+                if x == y || is_merged {
+                    groups = &[&[0, 1]];
+                }
+            }
+            for models in groups {
+                let options = row(self, models[0]).map_or_else(Vec::new, |row| shorter(&row, place.part));
+                has_changed |= options.iter().any(|row| self.offer_row(place, models, row));
+            }
+        }
+        has_changed
+    }
+
+    /// Leaves out each entry that can be action 0.
+    fn shorten_policy(&mut self) {
+        let Some(Form::Table { steps, .. }) = self.instance().policy().map(|policy| policy.0.clone()) else { return };
+        self.trials = 0;
+        for (step, key) in
+            steps.iter().enumerate().flat_map(|(t, table)| table.keys().map(move |key| (t, key))).take(MOST_TRIALS)
+        {
+            let mut changed = self.best.candidate.clone();
+            if let Some(Form::Table { steps, .. }) = changed.instance.policy.as_mut().map(|policy| &mut policy.0) {
+                steps[step].remove(key);
+            }
+            self.offer(changed);
+        }
+    }
+}
