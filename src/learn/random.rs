@@ -2,6 +2,8 @@
 //! be played in any order, on any device.
 
 use super::lanes::{Lanes, ONE, Words, circle, each, ln};
+use pulp::bytemuck::cast_slice_mut;
+use pulp::{Simd, WithSimd};
 
 /// A key of Threefry-2x32-20, from Salmon et al., "Parallel Random Numbers: As Easy as 1, 2, 3".
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -26,35 +28,75 @@ impl Key {
         Self(self.bits([first as u32, second as u32]))
     }
 
-    #[inline(always)]
     pub fn bits(self, counter: [u32; 2]) -> [u32; 2] {
-        let keys = [self.0[0], self.0[1], self.0[0] ^ self.0[1] ^ 0x1BD1_1BDA];
-        let x = [counter[0].wrapping_add(keys[0]), counter[1].wrapping_add(keys[1])];
-        let x = four_rounds::<1>(x, keys);
-        let x = four_rounds::<2>(x, keys);
-        let x = four_rounds::<3>(x, keys);
-        let x = four_rounds::<4>(x, keys);
-        four_rounds::<5>(x, keys)
+        threefry(pulp::Scalar, self, counter)
     }
 
-    /// The bits of sixteen counters, from `[first, second]` on in their first word.
+    /// Fills two halves with bits. Lane `i` of their row `k` has the counter `[first + i, second + k]`.
     #[inline(always)]
-    pub fn lanes(self, first: u32, second: u32) -> [Words; 2] {
-        let (mut left, mut right) = (Words::default(), Words::default());
-        for (i, (left, right)) in left.iter_mut().zip(&mut right).enumerate() {
-            [*left, *right] = self.bits([first.wrapping_add(i as u32), second]);
+    fn fill(self, [first, second]: [u32; 2], left: &mut [Words], right: &mut [Words]) {
+        for (k, (left, right)) in (0..).zip(left.iter_mut().zip(&mut *right)) {
+            (*left, *right) = (each(|i| first.wrapping_add(i as u32)), [second.wrapping_add(k); _]);
         }
-        [left, right]
+        pulp::Arch::new().dispatch(InPlace(self, left.as_flattened_mut(), right.as_flattened_mut()));
+    }
+
+    /// The bits of sixteen counters in a row.
+    #[inline(always)]
+    pub fn lanes(self, counter: [u32; 2]) -> [Words; 2] {
+        let mut bits = [Words::default(); 2];
+        let (left, right) = bits.split_at_mut(1);
+        self.fill(counter, left, right);
+        bits
+    }
+
+    /// Fills an even number of rows with normal numbers of this standard deviation. Box and Muller's
+    /// method turns the bits of a counter into a number in each half.
+    #[inline(always)]
+    pub fn normals(self, counter: [u32; 2], deviation: f32, rows: &mut [Lanes]) {
+        let (left, right) = rows.split_at_mut(rows.len() / 2);
+        self.fill(counter, cast_slice_mut(left), cast_slice_mut(right));
+        for (x, y) in left.as_flattened_mut().iter_mut().zip(right.as_flattened_mut()) {
+            let (radius, point) = (deviation * (-2.0 * ln(unit(x.to_bits()))).sqrt(), circle(y.to_bits()));
+            (*x, *y) = (radius * point[0], radius * point[1]);
+        }
+    }
+}
+
+/// Turns counters into their bits. The compiler does not vectorise rotations by itself.
+struct InPlace<'a>(Key, &'a mut [u32], &'a mut [u32]);
+
+impl WithSimd for InPlace<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn with_simd<S: Simd>(self, simd: S) {
+        for (x, y) in S::as_mut_simd_u32s(self.1).0.iter_mut().zip(S::as_mut_simd_u32s(self.2).0) {
+            [*x, *y] = threefry(simd, self.0, [*x, *y]);
+        }
     }
 }
 
 #[inline(always)]
-fn four_rounds<const GROUP: usize>([mut x, mut y]: [u32; 2], keys: [u32; 3]) -> [u32; 2] {
-    for rotation in if GROUP % 2 == 1 { [13, 15, 26, 6] } else { [17, 29, 16, 24] } {
-        x = x.wrapping_add(y);
-        y = y.rotate_left(rotation) ^ x;
+fn threefry<S: Simd>(simd: S, Key([first, second]): Key, [x, y]: [S::u32s; 2]) -> [S::u32s; 2] {
+    let keys = [first, second, first ^ second ^ 0x1BD1_1BDA];
+    let state = [simd.add_u32s(x, simd.splat_u32s(first)), simd.add_u32s(y, simd.splat_u32s(second))];
+    let state = four_rounds::<S, 1>(simd, state, keys);
+    let state = four_rounds::<S, 2>(simd, state, keys);
+    let state = four_rounds::<S, 3>(simd, state, keys);
+    let state = four_rounds::<S, 4>(simd, state, keys);
+    four_rounds::<S, 5>(simd, state, keys)
+}
+
+#[inline(always)]
+fn four_rounds<S: Simd, const GROUP: usize>(simd: S, [mut x, mut y]: [S::u32s; 2], keys: [u32; 3]) -> [S::u32s; 2] {
+    for by in if GROUP % 2 == 1 { [13, 15, 26, 6] } else { [17, 29, 16, 24] } {
+        let (up, down) = (simd.splat_u32s(by), simd.splat_u32s(32 - by));
+        x = simd.add_u32s(x, y);
+        y = simd.xor_u32s(simd.or_u32s(simd.wrapping_dyn_shl_u32s(y, up), simd.wrapping_dyn_shr_u32s(y, down)), x);
     }
-    [x.wrapping_add(keys[GROUP % 3]), y.wrapping_add(keys[(GROUP + 1) % 3]).wrapping_add(GROUP as u32)]
+    let added = [keys[GROUP % 3], keys[(GROUP + 1) % 3].wrapping_add(GROUP as u32)];
+    [simd.add_u32s(x, simd.splat_u32s(added[0])), simd.add_u32s(y, simd.splat_u32s(added[1]))]
 }
 
 /// Uniform on `0..n`, to within `n` parts in 2³².
@@ -67,18 +109,6 @@ pub fn below(bits: u32, n: usize) -> u32 {
 #[inline(always)]
 pub fn unit(bits: u32) -> f32 {
     (bits >> 8).wrapping_add(1).cast_signed() as f32 * (0.5 / ONE)
-}
-
-/// Two independent standard normal numbers in each lane, by Box and Muller's method.
-#[inline(always)]
-pub fn normals([radial, angular]: [Words; 2]) -> [Lanes; 2] {
-    let radius = each(|i| (-2.0 * ln(unit(radial[i]))).sqrt());
-    let (mut x, mut y) = (Lanes::default(), Lanes::default());
-    for (i, (x, y)) in x.iter_mut().zip(&mut y).enumerate() {
-        let point = circle(angular[i]);
-        (*x, *y) = (radius[i] * point[0], radius[i] * point[1]);
-    }
-    [x, y]
 }
 
 /// The randomness of one episode. An environment that draws from nothing else gives the same run
@@ -130,10 +160,16 @@ mod tests {
     }
 
     #[test]
-    fn normal_numbers_have_the_right_moments() {
+fn lanes_have_the_bits_of_single_counters() {
+ let [left, right] = Key([3, 4]).lanes([u32::MAX - 7, 9]);
+ (0..16).for_each(|i| assert_eq!([left[i], right[i]], Key([3, 4]).bits([(i as u32).wrapping_sub(8), 9])));
+}
+
+#[test] fn normal_numbers_have_the_right_moments() {
         let mut random = Random::new(Key([1, 2]));
-        let in_lanes = (0..2_000).flat_map(|i| normals(Key([1, 2]).lanes(0, i))).flatten().collect();
-        for sample in [in_lanes, (0..64_000).map(|_| random.normal()).collect::<Vec<_>>()] {
+        let mut rows = vec![Lanes::default(); 4_000];
+Key([1, 2]).normals([0, 0], 1.0, &mut rows);
+        for sample in [rows.concat(), (0..64_000).map(|_| random.normal()).collect::<Vec<_>>()] {
             let moment = |k| sample.iter().map(|x| f64::from(*x).powi(k)).sum::<f64>() / sample.len() as f64;
             // Four standard errors each.
             for (k, expected, slack) in [(1, 0.0, 0.016), (2, 1.0, 0.023), (3, 0.0, 0.062), (4, 3.0, 0.16)] {

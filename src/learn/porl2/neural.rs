@@ -7,7 +7,7 @@ use super::mixture::Mixture;
 use super::recipe::Recipe;
 use super::vectors::Block;
 use crate::learn::lanes::{LANES, Lanes, ONE, each, exp, greater, ln, total, vectorised};
-use crate::learn::random::{Key, below, normals};
+use crate::learn::random::{Key, below};
 use itertools::izip;
 
 /// Fits from fresh weights, of which the likeliest is kept.
@@ -215,11 +215,9 @@ impl Data {
 
     #[inline(always)]
     fn train(&self, key: Key) -> Vec<Lanes> {
-        let (layout, mut weights) = (self.layout, Vec::new());
-        for k in 0..layout.size() {
-            let [normal, _] = normals(key.lanes(0, (STEPS + k) as u32));
-            weights.push(each(|i| SPREAD * normal[i]));
-        }
+        let (layout, mut weights) = (self.layout, vec![Lanes::default(); self.layout.size().next_multiple_of(2)]);
+key.normals([0, STEPS as u32], SPREAD, &mut weights);
+weights.truncate(layout.size());
         let zeros = || vec![Lanes::default(); layout.size()];
         let (mut means, mut squares, mut gradient, mut left) = (zeros(), zeros(), zeros(), [1.0; 2]);
         let decay = DECAY * MINIBATCH as f32 / self.len() as f32;
@@ -229,7 +227,7 @@ impl Data {
                 *sum = if k < layout.encoder_size() { each(|i| -decay * weight[i]) } else { Lanes::default() };
             }
             for first in (0..MINIBATCH).step_by(LANES) {
-                let [bits, _] = key.lanes(first as u32, step as u32);
+                let [bits, _] = key.lanes([first as u32, step as u32]);
                 for (slot, bits) in (first..).zip(bits) {
                     self.add_gradient(self.pick(slot, bits), &weights, &moves, &mut gradient);
                 }

@@ -4,7 +4,7 @@
 use crate::error::Result;
 use crate::learn::episodes::{Dice, Episodes, Interface, Simulator, Space};
 use crate::learn::lanes::{Lanes, Words, each, vectorised};
-use crate::learn::random::normals;
+
 use crate::model::families::pocomblock::{BLANK, DEAD, Variant};
 
 pub const ACTIONS: usize = 10;
@@ -50,11 +50,9 @@ impl Lock {
         if symbols == [BLANK as u32; _] {
             return;
         }
-        for (pair, slots) in x[..self.interface.horizon + 3].chunks_mut(2).enumerate() {
-            for (slot, normal) in slots.iter_mut().zip(normals(dice.roll(step, Dice::NOISE + pair))) {
-                *slot = each(|i| NOISE * normal[i]);
-            }
-        }
+        let noisy = self.interface.horizon + 3;
+        dice.key.normals(dice.counter(step, Dice::NOISE), NOISE, &mut x[..noisy.next_multiple_of(2)]);
+        x[noisy] = Lanes::default();
         mark_and_rotate(step, &symbols, x);
     }
 
@@ -95,9 +93,9 @@ fn mark_and_rotate(step: usize, symbols: &Words, x: &mut [Lanes]) {
             }
         }
     }
-    for slot in x {
-        *slot = each(|i| if symbols[i] == BLANK as u32 { 0.0 } else { slot[i] });
-    }
+    // A choice here would become a masked store, which is slow on some processors.
+let shown: Words = std::hint::black_box(each(|i| if symbols[i] == BLANK as u32 { 0 } else { u32::MAX }));
+for slot in x { *slot = each(|i| f32::from_bits(slot[i].to_bits() & shown[i])); }
 }
 
 impl Simulator for Lock {
