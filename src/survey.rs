@@ -121,6 +121,16 @@ impl<'a> Survey<'a> {
 impl Bounds {
     /// Every bound and bracket number, or only the main theorems and the baseline.
     pub fn new(analysis: Option<&Analysis>, query: &Query, in_full: bool) -> Self {
+        Self::with(analysis, query, Some(&bounds::HEADLINE[..]).filter(|_| !in_full))
+    }
+
+    /// Only the bounds with these ids.
+    pub fn of(analysis: Option<&Analysis>, query: &Query, ids: &[&str]) -> Self {
+        Self::with(analysis, query, Some(ids))
+    }
+
+    fn with(analysis: Option<&Analysis>, query: &Query, only: Option<&[&str]>) -> Self {
+        let is_chosen = |id: &str| only.is_none_or(|ids| ids.contains(&id));
         let changed = analysis.and_then(|given| {
             given.learner_view().ok().filter(|view| !std::ptr::eq(*view, given)).map(|view| (given, view))
         });
@@ -132,15 +142,17 @@ impl Bounds {
             });
             // The constants do not depend on each other, so they are found side by side.
             let ahead = [|view: &Analysis| drop(view.alpha()), |view: &Analysis| drop(view.predictive_length())];
-            let _ahead =
-                ahead.map(|find| beside(scope, move || analysis.and_then(|given| given.learner_view().ok()).map(find)));
+            let needed = ahead.into_iter().zip(["crane.theorem-1", "porl2.theorem-5"]).filter(|(_, id)| is_chosen(id));
+            let _ahead = needed
+                .map(|(find, _)| beside(scope, move || analysis.and_then(|given| given.learner_view().ok()).map(find)))
+                .collect_vec();
             let facts = Facts::new(analysis, query);
-            let rows = facts.rows(|id| in_full || bounds::HEADLINE.contains(&id));
+            let rows = facts.rows(is_chosen);
             let view = changed.map(|(_, view)| view.model()).map(|model| View {
                 sizes: [model.horizon(), model.states().unwrap_or(0), model.observations()],
                 value: value(),
             });
-            let (brackets, scale) = (if in_full { facts.brackets() } else { Vec::new() }, facts.scale().ok());
+            let (brackets, scale) = (if only.is_none() { facts.brackets() } else { Vec::new() }, facts.scale().ok());
             Self {
                 epsilon: query.epsilon(),
                 delta: query.delta(),

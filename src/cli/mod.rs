@@ -7,6 +7,7 @@ mod check;
 mod claims;
 pub mod embed;
 mod input;
+mod learn;
 mod lower_bound;
 mod merge;
 mod model;
@@ -48,6 +49,7 @@ enum Command {
     LowerBound(lower_bound::Lower),
     Sweep(sweep::Sweep),
     Merge(merge::Merge),
+    Learn(learn::Learn),
     Verify(certificate::Verify),
     Model(model::Generate),
     Convert(model::Convert),
@@ -73,6 +75,7 @@ fn run(command: Command, session: &Session) -> Result<Exit> {
         Command::LowerBound(arguments) => arguments.run(session),
         Command::Sweep(arguments) => arguments.run(session),
         Command::Merge(arguments) => arguments.run(session),
+        Command::Learn(arguments) => arguments.run(session),
         Command::Verify(arguments) => arguments.run(session),
         Command::Model(arguments) => arguments.run(session),
         Command::Convert(arguments) => arguments.run(session),

@@ -39,7 +39,7 @@ pub struct Global {
     /// Show every witness and note
     #[arg(short, long, global = true)]
     verbose: bool,
-    /// Time for the whole command [default: 10; 60 for refute, sweep and verify; 600 for checks on generated instances]
+    /// Time for the whole command [default: 10; 60 for refute, sweep and verify; 600 for learn, and checks on generated instances]
     #[arg(long, global = true, value_name = "SECONDS", value_parser = seconds, allow_negative_numbers = true)]
     budget: Option<Duration>,
     /// Fixes all randomness

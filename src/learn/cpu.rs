@@ -11,21 +11,21 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Instant;
 
-/// Exact planning recurses once for each step.
-const STACK_BYTES: usize = 64 << 20;
-
 pub struct Cpu {
     pub threads: usize,
 }
 
 impl Backend for Cpu {
+    fn name(&self) -> &'static str {
+        "cpu"
+    }
+
     /// Threads go to the seeds first, and those left over to the work within a seed.
     fn run(&self, job: &Job, ledger: &Ledger) -> Result<()> {
         let (seeds, next) = (ledger.open_seeds(job.policy_of), AtomicUsize::new(0));
         let workers = self.threads.min(seeds.len());
         let work = || {
-            let pool =
-                rayon::ThreadPoolBuilder::new().num_threads(self.threads / workers).stack_size(STACK_BYTES).build();
+            let pool = crate::workers::pool(self.threads / workers).build();
             let pool = pool.map_err(|cause| Error::new(format!("the workers could not be started: {cause}")))?;
             let mut mine = std::iter::from_fn(|| seeds.get(next.fetch_add(1, Ordering::Relaxed)));
             let outcome = pool.install(|| mine.try_for_each(|seed| run(job, *seed, ledger).map(drop)));

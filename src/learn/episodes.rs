@@ -107,10 +107,14 @@ impl Dice {
     pub const NOISE: usize = 2;
 
     #[inline(always)]
-    pub fn counter(self, step: usize, slot: usize) -> [u32; 2] { [self.first, (step << 16 | slot) as u32] }
+    pub fn counter(self, step: usize, slot: usize) -> [u32; 2] {
+        [self.first, (step << 16 | slot) as u32]
+    }
 
-#[inline(always)]
-pub fn roll(self, step: usize, slot: usize) -> [Words; 2] { self.key.lanes(self.counter(step, slot)) }
+    #[inline(always)]
+    pub fn roll(self, step: usize, slot: usize) -> [Words; 2] {
+        self.key.lanes(self.counter(step, slot))
+    }
 }
 
 /// An environment that plays sixteen episodes side by side.

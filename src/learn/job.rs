@@ -16,6 +16,9 @@ use crate::plan;
 
 /// Where runs are computed. Every back end gives the same runs.
 pub trait Backend {
+    /// As in `--device`.
+    fn name(&self) -> &'static str;
+
     /// Takes each seed that the ledger has not finished to its end, or until the budget is spent,
     /// and enters it there.
     fn run(&self, job: &Job, ledger: &Ledger) -> Result<()>;

@@ -32,6 +32,7 @@
 //! ```
 
 pub(crate) mod cpu;
+pub(crate) mod device;
 pub(crate) mod episodes;
 pub(crate) mod job;
 mod lanes;

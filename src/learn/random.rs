@@ -160,15 +160,16 @@ mod tests {
     }
 
     #[test]
-fn lanes_have_the_bits_of_single_counters() {
- let [left, right] = Key([3, 4]).lanes([u32::MAX - 7, 9]);
- (0..16).for_each(|i| assert_eq!([left[i], right[i]], Key([3, 4]).bits([(i as u32).wrapping_sub(8), 9])));
-}
+    fn lanes_have_the_bits_of_single_counters() {
+        let [left, right] = Key([3, 4]).lanes([u32::MAX - 7, 9]);
+        (0..16).for_each(|i| assert_eq!([left[i], right[i]], Key([3, 4]).bits([(i as u32).wrapping_sub(8), 9])));
+    }
 
-#[test] fn normal_numbers_have_the_right_moments() {
+    #[test]
+    fn normal_numbers_have_the_right_moments() {
         let mut random = Random::new(Key([1, 2]));
         let mut rows = vec![Lanes::default(); 4_000];
-Key([1, 2]).normals([0, 0], 1.0, &mut rows);
+        Key([1, 2]).normals([0, 0], 1.0, &mut rows);
         for sample in [rows.concat(), (0..64_000).map(|_| random.normal()).collect::<Vec<_>>()] {
             let moment = |k| sample.iter().map(|x| f64::from(*x).powi(k)).sum::<f64>() / sample.len() as f64;
             // Four standard errors each.

@@ -36,6 +36,16 @@ impl Algorithm {
             Self::Briee => "briee",
         }
     }
+
+    /// The bounds that speak of it, and the baseline.
+    pub(crate) fn bounds(self) -> &'static [&'static str] {
+        match self {
+            Self::Porl2 => &["porl2.theorem-5", "porl2.theorem-5.explicit", "baseline"],
+            Self::Porl2Observable => &["porl2.theorem-10", "baseline"],
+            Self::Crane => &["crane.theorem-1", "crane.theorem-1.explicit", "baseline"],
+            Self::Briee => &["baseline"],
+        }
+    }
 }
 
 /// How to learn. `None` leaves a choice to the algorithm; the book lists the defaults.

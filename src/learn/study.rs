@@ -42,10 +42,18 @@ pub struct Study {
     pub runs: Vec<Run>,
     /// Where there is a true model.
     pub optimum: Option<Decided<Interval>>,
-    pub minimises: bool,
 }
 
 impl Study {
+    pub fn minimises(&self) -> bool {
+        self.interface.rewards[0] > self.interface.rewards[1]
+    }
+
+    /// The median of the episodes that the seeds learned from, rounded up.
+    pub fn episodes(&self) -> u64 {
+        self.spread(|run| Some(run.episodes() as f64)).map_or(0, |spread| spread.median().ceil() as u64)
+    }
+
     pub fn solved(&self) -> usize {
         self.runs.iter().filter(|run| run.end == End::Solved).count()
     }
@@ -68,7 +76,7 @@ impl Study {
     /// How much worse than optimal a value is.
     pub fn gap(&self, value: &Interval) -> Option<Interval> {
         let optimum = self.optimum.clone()?.ok()?;
-        let gap = if self.minimises { value.clone() - optimum } else { optimum - value };
+        let gap = if self.minimises() { value.clone() - optimum } else { optimum - value };
         Some(gap.greatest(0.into()))
     }
 

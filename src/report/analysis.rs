@@ -276,7 +276,10 @@ pub fn document(subject: &Subject, survey: &Survey, style: &Style) -> Document {
     let structure = [Group::Value, Group::Ranks, Group::Regularity, Group::Observability, Group::Windows];
     let mut grids = vec![section(subject, survey, "Value and structure".to_owned(), &structure, style), beliefs];
     grids.extend(survey.checks.as_deref().map(|reports| checks::summary(reports, style)));
-    grids.extend(survey.bounds.iter().flat_map(|found| bounds::grids(found, survey, style)));
+    let value = survey
+        .figure("value")
+        .and_then(|figure| if let Ok(Figure::Number(value)) = figure { Some(value) } else { None });
+    grids.extend(survey.bounds.iter().flat_map(|found| bounds::grids(found, value, style)));
     grids.retain(|grid| !grid.rows.is_empty());
     Document { lead: subject.lead(), grids }
 }

@@ -5,8 +5,8 @@ use crate::bounds::{Bracket, Guarantee, Input, Kind, Row};
 use crate::budget::Decided;
 use crate::claims::{Claim, Status};
 use crate::exact::{Interval, decimal};
-use crate::quantities::Figure;
-use crate::survey::{Bounds, Survey};
+
+use crate::survey::Bounds;
 use itertools::Itertools;
 use num_traits::One;
 use serde_json::{Map, Value, json};
@@ -229,13 +229,12 @@ fn sample_title(bounds: &Bounds) -> String {
     )
 }
 
-/// The section of an analysis.
-pub fn grids(bounds: &Bounds, survey: &Survey, style: &Style) -> Vec<Grid> {
-    let own_value = survey
-        .figure("value")
-        .and_then(|figure| if let Ok(Figure::Number(value)) = figure { Some(value) } else { None });
-    let mut grid =
-        Grid { is_plain: true, ..table(&sample_title(bounds), &bounds.rows.iter().collect_vec(), bounds, style) };
+/// The section of another report, which may know the value of the model as given.
+pub fn grids(bounds: &Bounds, own_value: Option<&Interval>, style: &Style) -> Vec<Grid> {
+    let mut grid = Grid {
+        is_plain: bounds.episodes.is_none(),
+        ..table(&sample_title(bounds), &bounds.rows.iter().collect_vec(), bounds, style)
+    };
     grid.notes.push(setting(bounds, own_value, style).into_iter().chain([LEGEND.to_owned()]).join(" "));
     [grid]
         .into_iter()

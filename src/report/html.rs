@@ -77,6 +77,7 @@ fn window_plot(survey: &Survey) -> Markup {
         labels: ["window L".to_owned(), "belief error".to_owned()],
         logarithmic: [Some(false); 2],
         series: vec![Series { name: String::new(), points }],
+        bands: Vec::new(),
     };
     html! {
         h2 { "Belief error against the window" }

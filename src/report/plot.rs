@@ -28,6 +28,8 @@ pub struct Plot {
     /// Whether each axis is logarithmic; by default, if its numbers are positive and far apart.
     pub logarithmic: [Option<bool>; 2],
     pub series: Vec<Series>,
+    /// Intervals that are shaded behind the first series. With them, points have no marks.
+    pub bands: Vec<Series>,
 }
 
 struct Axis {
@@ -96,13 +98,14 @@ impl Plot {
     }
 
     fn draw(&self, svg: &mut String) -> Result<(), Box<dyn std::error::Error>> {
-        let points = self.series.iter().flat_map(|series| &series.points);
+        let points = self.series.iter().chain(&self.bands).flat_map(|series| &series.points);
         let x = Axis::new(&points.clone().map(|(x, _)| x).collect_vec(), self.logarithmic[0]);
         let y = Axis::new(
             &points.flat_map(|(_, y)| y).flat_map(|y| [y.lower(), y.upper()]).collect_vec(),
             self.logarithmic[1],
         );
-        let legend = if self.series.len() > 1 { 20 * self.series.len() as u32 + 8 } else { 0 };
+        let legend =
+            if self.series.len() > 1 || !self.bands.is_empty() { 20 * self.series.len() as u32 + 8 } else { 0 };
         let page = SVGBackend::with_string(svg, (640, 400 + legend)).into_drawing_area();
         page.fill(&WHITE)?;
         let (top, bottom) = page.split_vertically(400);
@@ -119,18 +122,25 @@ impl Plot {
             .x_label_formatter(&of_x)
             .y_label_formatter(&of_y);
         mesh.x_desc(&self.labels[0]).y_desc(&self.labels[1]).draw()?;
+        let place = |(at, value): &(Q, Option<Interval>)| {
+            Some((x.place(at)?, y.place(value.as_ref()?.lower())?, y.place(value.as_ref()?.upper())?))
+        };
+        for band in &self.bands {
+            let placed = band.points.iter().filter_map(place);
+            let outline =
+                placed.clone().map(|(at, low, _)| (at, low)).chain(placed.rev().map(|(at, _, high)| (at, high)));
+            chart.draw_series([Polygon::new(outline.collect_vec(), COLOURS[0].mix(0.15))])?;
+        }
         for (i, (series, colour)) in self.series.iter().zip(COLOURS.iter().cycle()).enumerate() {
-            let placed = series
-                .points
-                .iter()
-                .map(|(at, value)| {
-                    Some((x.place(at)?, y.place(value.as_ref()?.lower())?, y.place(value.as_ref()?.upper())?))
-                })
-                .collect_vec();
+            let placed = series.points.iter().map(place).collect_vec();
             for run in placed.split(Option::is_none) {
                 let middles = run.iter().flatten().map(|(at, low, high)| (*at, (low + high) / 2.0));
                 chart.draw_series(LineSeries::new(middles.clone(), colour.stroke_width(2)))?;
-                chart.draw_series(middles.map(|point| Circle::new(point, 3, colour.filled())))?;
+                chart.draw_series(
+                    middles
+                        .filter(|_| self.bands.is_empty() || run.len() == 1)
+                        .map(|point| Circle::new(point, 3, colour.filled())),
+                )?;
             }
             let bars =
                 placed.iter().flatten().filter(|(_, low, high)| high - low > (y.range.end - y.range.start) / 200.0);

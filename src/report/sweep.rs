@@ -87,5 +87,5 @@ pub fn svg(sweep: &Table, logarithmic: [Option<bool>; 2]) -> String {
         all if all.iter().all(|field| matches!(field, Field::Bound(_))) => "episodes".to_owned(),
         _ => String::new(),
     };
-    Plot { labels: [sweep.axes[0].key.clone(), label], logarithmic, series }.svg()
+    Plot { labels: [sweep.axes[0].key.clone(), label], logarithmic, series, bands: Vec::new() }.svg()
 }

@@ -104,8 +104,12 @@ impl Mixture {
             *square = distances(x, mean);
             least = each(|i| lesser(square[i], least[i]));
         }
-        for (density, square) in densities.iter_mut().zip(&*squares) { *density = each(|i| (least[i] - square[i]) * sharpness); }
-for density in densities.as_flattened_mut() { *density = exp(*density); }
+        for (density, square) in densities.iter_mut().zip(&*squares) {
+            *density = each(|i| (least[i] - square[i]) * sharpness);
+        }
+        for density in densities.as_flattened_mut() {
+            *density = exp(*density);
+        }
     }
 
     /// One sweep of EM over the means, the variance and the weights. Without weights, or while their

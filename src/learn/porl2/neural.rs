@@ -216,8 +216,8 @@ impl Data {
     #[inline(always)]
     fn train(&self, key: Key) -> Vec<Lanes> {
         let (layout, mut weights) = (self.layout, vec![Lanes::default(); self.layout.size().next_multiple_of(2)]);
-key.normals([0, STEPS as u32], SPREAD, &mut weights);
-weights.truncate(layout.size());
+        key.normals([0, STEPS as u32], SPREAD, &mut weights);
+        weights.truncate(layout.size());
         let zeros = || vec![Lanes::default(); layout.size()];
         let (mut means, mut squares, mut gradient, mut left) = (zeros(), zeros(), zeros(), [1.0; 2]);
         let decay = DECAY * MINIBATCH as f32 / self.len() as f32;

@@ -94,8 +94,10 @@ fn mark_and_rotate(step: usize, symbols: &Words, x: &mut [Lanes]) {
         }
     }
     // A choice here would become a masked store, which is slow on some processors.
-let shown: Words = std::hint::black_box(each(|i| if symbols[i] == BLANK as u32 { 0 } else { u32::MAX }));
-for slot in x { *slot = each(|i| f32::from_bits(slot[i].to_bits() & shown[i])); }
+    let shown: Words = std::hint::black_box(each(|i| if symbols[i] == BLANK as u32 { 0 } else { u32::MAX }));
+    for slot in x {
+        *slot = each(|i| f32::from_bits(slot[i].to_bits() & shown[i]));
+    }
 }
 
 impl Simulator for Lock {

@@ -1,0 +1,324 @@
+//! `learn`.
+
+use super::input::{Reading, positive};
+use super::session::{Exit, Layout, Session};
+use crate::analysis::{self, Analysis};
+use crate::bounds::Query;
+use crate::error::{Error, Result};
+use crate::exact::Q;
+use crate::format::{Loaded, files};
+use crate::learn::device::Device;
+use crate::learn::job::Job;
+use crate::learn::ledger::{Checkpoint, Ledger};
+use crate::learn::run::Run;
+use crate::learn::study::Study;
+use crate::learn::world::World;
+use crate::learn::{Algorithm, Settings};
+use crate::model::families::Family;
+use crate::model::families::pocomblock::Variant;
+use crate::model::{Model, check_horizon};
+use crate::report::analysis::Subject;
+use crate::report::curve;
+use crate::report::learn::Learning;
+use crate::survey::Bounds;
+use itertools::Itertools;
+use num_traits::ToPrimitive;
+use serde_json::{Value, json};
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+const BUDGET: Duration = Duration::from_secs(600);
+/// What the optimum, and then the bounds, may take of it.
+const EXACT_BUDGET: Duration = Duration::from_secs(5);
+/// The horizon of the paper's experiment.
+const LOCK_HORIZON: usize = 7;
+const MOST_SEEDS: usize = 100_000;
+
+/// Run a learner of the papers, and set what it needs beside what its theorem promises
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  pomcheck learn porl2 pocomblock --seeds 40 --plot curve.svg
+  pomcheck learn porl2 tiger --window 3 --policy-out policy.json
+  pomcheck learn crane lock")]
+pub struct Learn {
+    #[arg(value_enum, ignore_case = true)]
+    algorithm: Algorithm,
+    /// A model, or pocomblock or pocomblock-memory with noisy vectors, at horizon 7 by default
+    #[arg(value_name = "ENV")]
+    environment: PathBuf,
+    #[command(flatten)]
+    reading: Reading,
+    /// Run this many seeds, from --seed on
+    #[arg(long, value_name = "N", default_value = "1", value_parser = whole)]
+    seeds: usize,
+    /// Run these seeds
+    #[arg(long, value_name = "N,...", value_delimiter = ',', conflicts_with = "seeds")]
+    seed_list: Vec<u64>,
+    /// Where to run; auto takes a GPU for porl2 on many seeds
+    #[arg(long, value_enum, default_value_t, ignore_case = true)]
+    device: Device,
+    /// The accuracy at which the learner and the bounds are compared
+    #[arg(long, value_name = "E", default_value = "1/10", value_parser = positive, allow_hyphen_values = true)]
+    epsilon: Q,
+    /// On a model, leave out the exact values and the bounds, which can take longer than learning
+    #[arg(long)]
+    no_exact: bool,
+    #[command(flatten)]
+    layout: Layout,
+    #[command(flatten)]
+    choices: Choices,
+    #[command(flatten)]
+    outputs: Outputs,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "The learner")]
+struct Choices {
+    /// The most episodes to learn from; a lock's run stops once it is solved [default: 50,000; on the locks 200,000, or 600 H²]
+    #[arg(long, value_name = "N", value_parser = whole)]
+    episodes: Option<usize>,
+    /// The observations that a policy reads [default: 2; 3 for porl2-observable]
+    #[arg(long, value_name = "L", value_parser = whole)]
+    window: Option<usize>,
+    /// Follow the paper where the default uses the data better
+    #[arg(long)]
+    faithful: bool,
+    /// Learn φ as the paper's two-layer network (porl2, on vectors)
+    #[arg(long, conflicts_with = "class")]
+    neural: bool,
+    /// A member of a finite model class; repeat it for each
+    #[arg(long, value_name = "FILE")]
+    class: Vec<PathBuf>,
+    /// Episodes of each exploration policy in a round
+    #[arg(long, value_name = "N", value_parser = whole)]
+    batch: Option<usize>,
+    /// The length of the features φ
+    #[arg(long, value_name = "D", value_parser = whole)]
+    rank: Option<usize>,
+    /// Latent states of the learned model [default: as many as the environment has]
+    #[arg(long, value_name = "S", value_parser = whole)]
+    states: Option<usize>,
+    /// The weight of the elliptical bonus
+    #[arg(long, value_name = "ALPHA", value_parser = weight, allow_hyphen_values = true)]
+    bonus: Option<f32>,
+    /// CRANE's core tests are the M-step futures
+    #[arg(long, value_name = "M", value_parser = whole)]
+    m: Option<usize>,
+    /// How far below the best log-likelihood CRANE's confidence set reaches
+    #[arg(long, value_name = "BETA", value_parser = weight, allow_hyphen_values = true)]
+    beta: Option<f32>,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Files")]
+struct Outputs {
+    /// Write the first seed's last greedy policy; on a lock, as a policy of its tabular form
+    #[arg(long, value_name = "FILE")]
+    policy_out: Option<PathBuf>,
+    /// Write the learning curve as CSV
+    #[arg(long, value_name = "FILE")]
+    curve: Option<PathBuf>,
+    /// Draw the learning curve as SVG
+    #[arg(long, value_name = "FILE")]
+    plot: Option<PathBuf>,
+    /// Keep the runs here, and go on from it if it exists
+    #[arg(long, value_name = "FILE")]
+    checkpoint: Option<PathBuf>,
+    /// The time between two writes of the checkpoint
+    #[arg(long, value_name = "SECONDS", default_value = "10", value_parser = weight, requires = "checkpoint")]
+    checkpoint_every: f32,
+}
+
+fn whole(text: &str) -> std::result::Result<usize, String> {
+    let number = positive(text)?;
+    number
+        .to_integer()
+        .to_usize()
+        .filter(|_| number.is_integer())
+        .ok_or_else(|| "it must be a whole number below 2^64".to_owned())
+}
+
+fn weight(text: &str) -> std::result::Result<f32, String> {
+    super::input::non_negative(text)?.to_f32().filter(|x| *x <= 1e6).ok_or_else(|| "it must be at most 1e6".to_owned())
+}
+
+impl Learn {
+    fn seeds(&self, first: u64) -> Result<Vec<u64>> {
+        if self.seeds.max(self.seed_list.len()) > MOST_SEEDS {
+            return Err(Error::new(format!("the limit is {MOST_SEEDS} seeds")));
+        }
+        if let Some(seed) = self.seed_list.iter().duplicates().next() {
+            return Err(Error::new(format!("the seed {seed} is listed twice")));
+        }
+        let counted = (0..self.seeds as u64).map(|k| first.wrapping_add(k));
+        Ok(if self.seed_list.is_empty() { counted.collect() } else { self.seed_list.clone() })
+    }
+
+    fn settings(&self, model: Option<&Model>, session: &Session) -> Result<Settings> {
+        let Choices { episodes, window, faithful, neural, ref class, batch, rank, states, bonus, m, beta } =
+            self.choices;
+        let member = |path: &PathBuf| {
+            let member = self.reading.load(path, session)?.model;
+            let fits = model.map_or(Ok(()), |model| model.same_interface(&member));
+            fits.map(|()| member).map_err(|cause| Error::new(cause).in_file(files::display(path)))
+        };
+        let class = class.iter().map(member).collect::<Result<_>>()?;
+        Ok(Settings {
+            algorithm: self.algorithm,
+            episodes,
+            window,
+            batch,
+            rank,
+            states,
+            bonus,
+            m,
+            beta,
+            class,
+            neural,
+            faithful,
+        })
+    }
+
+    /// Refuses a file that cannot be written, or that would replace an input or another output.
+    fn prepare_outputs(&self, session: &Session) -> Result<()> {
+        let Outputs { policy_out, curve, plot, checkpoint, .. } = &self.outputs;
+        let paths = [policy_out, curve, plot, checkpoint].into_iter().flatten();
+        if let Some(path) = paths.clone().duplicates_by(|path| std::path::absolute(path).ok()).next() {
+            return Err(Error::new("it is named for two outputs").in_file(files::display(path)));
+        }
+        let inputs = self.choices.class.iter().chain([&self.environment]);
+        paths.cartesian_product(inputs).try_for_each(|(path, input)| session.prepare_output(path, input))
+    }
+
+    pub fn run(self, session: &Session) -> Result<Exit> {
+        let is_named = |variant: &Variant| {
+            let family = self.environment.to_str().and_then(Family::named);
+            !session.is_file(&self.environment) && family.is_some_and(|family| family.name == variant.name())
+        };
+        let lock = [Variant::Published, Variant::Memory].into_iter().find(is_named);
+        let loaded = lock.is_none().then(|| self.reading.load(&self.environment, session)).transpose()?;
+        let (model, budget) = (loaded.as_ref().map(|loaded| &loaded.model), session.budget_until(85, BUDGET));
+        let (settings, seeds) = (self.settings(model, session)?, self.seeds(session.global.seed)?);
+        self.prepare_outputs(session)?;
+        let world = match (lock, model) {
+            (_, Some(model)) => World::of_model(model, &budget)?,
+            (variant, None) => World::Lock {
+                variant: variant.unwrap_or(Variant::Published),
+                horizon: check_horizon(self.reading.horizon.unwrap_or(LOCK_HORIZON))?,
+            },
+        };
+        let truth = model.filter(|_| !self.no_exact).map(|model| Analysis::new(model.clone(), budget));
+        let policy_of = self.outputs.policy_out.as_ref().map(|_| seeds[0]);
+        let job = Job { truth: truth.as_ref(), policy_of, ..Job::new(world, &settings, budget)? };
+        let checkpoint = self.outputs.checkpoint.clone().map(|path| Checkpoint {
+            path,
+            job: fingerprint(&job, lock.map_or_else(|| model.map(digest).into(), |variant| variant.name().into())),
+            interval: Duration::from_secs_f32(self.outputs.checkpoint_every),
+        });
+
+        let started = Instant::now();
+        let backend = self.device.backend(&job, seeds.len())?;
+        let runs = session.with_progress(Some(seeds.len()), |bar| {
+            let progress = |run: &Run| {
+                bar.inc(run.is_finished().into());
+                let reached = run.mean_return(&job.interface).unwrap_or_default();
+                bar.set_message(format!("seed {}: return {reached:.3} after {} episodes", run.seed, run.episodes()));
+            };
+            let ledger = Ledger::open(seeds, checkpoint, &progress)?;
+            // The checkpoint is written after a failure too.
+            let outcome = backend.run(&job, &ledger);
+            let runs = ledger.close();
+            outcome.and(runs)
+        })?;
+        let seconds = started.elapsed().as_secs_f64();
+        session.go_on()?;
+        let name = lock.map_or_else(|| files::display(&self.environment), |variant| variant.name().to_owned());
+        self.report(&job, runs, (&name, loaded.as_ref()), (backend.name(), seconds), session)
+    }
+
+    fn report(
+        &self,
+        job: &Job,
+        runs: Vec<Run>,
+        (name, loaded): (&str, Option<&Loaded>),
+        (device, seconds): (&str, f64),
+        session: &Session,
+    ) -> Result<Exit> {
+        let analysis = |percent: u32| {
+            let budget = session.budget_until(percent, BUDGET).at_most(EXACT_BUDGET);
+            let (class, searches) = (job.settings.class.clone(), Some(budget.share(2)));
+            loaded.map(|loaded| {
+                Analysis::with(
+                    loaded.model.clone(),
+                    budget,
+                    analysis::Settings { class, searches, ..Default::default() },
+                )
+            })
+        };
+        let optimum = job.truth.and_then(|_| analysis(91)).map(|analysis| analysis.value());
+        let study = Study { interface: job.interface, runs, optimum };
+        let analysis = analysis(97);
+        let bounds = job.truth.map(|_| {
+            self.query(job, &study).map(|query| Bounds::of(analysis.as_ref(), &query, self.algorithm.bounds()))
+        });
+        let subject = analysis.as_ref().zip(loaded).map(|(analysis, loaded)| Subject {
+            name,
+            analysis,
+            horizon_assumed: loaded.horizon_assumed,
+        });
+        let learning = Learning {
+            name,
+            subject,
+            job,
+            study: &study,
+            bounds: bounds.transpose()?,
+            epsilon: &self.epsilon,
+            device,
+            seconds,
+        };
+        self.layout.print(
+            session,
+            || learning.json(),
+            || learning.document(&session.style),
+            || learning.runs_table(),
+        )?;
+
+        let Outputs { policy_out, curve, plot, .. } = &self.outputs;
+        curve.iter().try_for_each(|path| files::write(path, &curve::table(&study).csv()))?;
+        plot.iter().try_for_each(|path| files::write(path, &curve::plot(&study).svg()))?;
+        match (policy_out, &study.runs[0].policy) {
+            (Some(path), Some(policy)) => files::write(path, policy)?,
+            (Some(_), None) => session
+                .complain("warning", "no policy was written: no round was finished, or it has over a million windows"),
+            (None, _) => {}
+        }
+        Ok(if study.runs.iter().all(Run::is_finished) { Exit::Done } else { Exit::Undecided })
+    }
+
+    /// The bounds are asked about the window and the episodes that the learner had.
+    fn query(&self, job: &Job, study: &Study) -> Result<Query> {
+        let given = [
+            ("epsilon", Some(self.epsilon.to_string())),
+            ("L", job.method.window.map(|window| window.to_string())),
+            ("m", job.settings.m.map(|m| m.to_string())),
+            ("episodes", Some(study.episodes()).filter(|n| *n > 0).map(|n| n.to_string())),
+        ];
+        Query::parse(&given.into_iter().filter_map(|(key, value)| Some(format!("{key}={}", value?))).collect_vec())
+    }
+}
+
+fn digest(model: &Model) -> String {
+    format!("{:08x}", crc32fast::hash(model.to_json().as_bytes()))
+}
+
+/// All that decides the course of a run, but for its seed.
+fn fingerprint(job: &Job, environment: Value) -> Value {
+    let Settings { algorithm, class, faithful, .. } = job.settings;
+    let mut all = json!({
+        "algorithm": algorithm.name(), "environment": environment, "horizon": job.interface.horizon,
+        "class": job.method.class, "members": class.iter().map(digest).collect_vec(), "faithful": faithful,
+        "window": job.method.window, "episodes": job.ceiling, "exact": job.truth.is_some(),
+    });
+    job.method.parameters.iter().for_each(|(name, value)| all[name] = value.to_string().into());
+    all
+}
