@@ -44,7 +44,12 @@ impl Shard {
 
     /// Its hand, when the items are dealt in turn. That spreads a cost that grows along the list.
     pub fn hand<T>(self, items: impl IntoIterator<Item = T>) -> Vec<T> {
-        items.into_iter().skip(self.number - 1).step_by(self.count).collect()
+        items.into_iter().enumerate().filter(|(place, _)| self.is_dealt(*place)).map(|(_, item)| item).collect()
+    }
+
+    /// Whether the item at this place, counted from 0, is in its hand.
+    pub fn is_dealt(self, place: usize) -> bool {
+        place % self.count == self.number - 1
     }
 }
 

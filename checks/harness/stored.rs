@@ -32,7 +32,7 @@ impl Witness {
             relation: if fields.need("equal")?.flag()? { Relation::Equal } else { Relation::AtMost },
             right: read_interval(fields.need("right")?)?,
         };
-        Ok(Self { sides, instance: fields.get("instance").map_or(Ok(Value::Null), |node| node.value())? })
+        Ok(Self { sides, instance: fields.get("instance").map_or(Ok(Value::Null), |node| node.read())? })
     }
 }
 

@@ -7,13 +7,14 @@ Fraction(147, 649)
 Each function is the command of the same name, and takes its flags as keywords.
 """
 
-from ._commands import analyze, bounds, check, claims, merge, sweep, value
+from ._commands import analyze, bounds, check, claims, merge, refute, sweep, value
+from ._conjecture import Quantities, Term, Truth
 from ._dask import Dask
 from ._errors import InputError, ModelWarning, Undecided
 from ._model import Model
 from ._native import VERSION as __version__
 from ._numbers import Interval, Number
-from ._results import Analysis, Bounds, Checks, Claims, Record, Shard, Sweep, Value, Verdict
+from ._results import Analysis, Bounds, Checks, Claims, Example, Record, Refutation, Shard, Sweep, Value, Verdict
 
 __all__ = [
     "Analysis",
@@ -21,14 +22,19 @@ __all__ = [
     "Checks",
     "Claims",
     "Dask",
+    "Example",
     "InputError",
     "Interval",
     "Model",
     "ModelWarning",
     "Number",
+    "Quantities",
     "Record",
+    "Refutation",
     "Shard",
     "Sweep",
+    "Term",
+    "Truth",
     "Undecided",
     "Value",
     "Verdict",
@@ -38,6 +44,7 @@ __all__ = [
     "check",
     "claims",
     "merge",
+    "refute",
     "sweep",
     "value",
 ]

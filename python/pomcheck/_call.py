@@ -1,12 +1,13 @@
 """One run of a command: Python's values as its arguments, and what it gives back."""
 
 import inspect
+import json
 import os
 import warnings
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import NamedTuple, Self, TypeAlias
+from typing import NamedTuple, Self, TypeAlias, TypeGuard
 
 from . import _native
 from ._errors import ModelWarning
@@ -15,7 +16,7 @@ from ._numbers import spell
 StrPath: TypeAlias = str | os.PathLike[str]
 
 # The options that name files to read, and those that take true or false where the others are switches.
-_INPUTS = {"model", "tests", "class", "policy", "replay"}
+_INPUTS = {"model", "tests", "class", "other", "policy", "replay"}
 _TRUE_OR_FALSE = {"log-x", "log-y"}
 
 
@@ -32,14 +33,23 @@ class Output(NamedTuple):
     warnings: list[str]
 
 
-def _is_list(value: object) -> bool:
-    return isinstance(value, Iterable) and not isinstance(value, str)
+class Function(NamedTuple):
+    """A conjecture, as the search calls it."""
+
+    judge: Callable[[_native.Inquiry], tuple[bool, int | None]]
+    mark: str
+    needs_other: bool
+    needs_policy: bool
+
+
+def _is_list(value: object) -> TypeGuard[Iterable[object]]:
+    return isinstance(value, Iterable) and not isinstance(value, str | Mapping)
 
 
 def _word(value: object) -> str:
     if isinstance(value, os.PathLike):
         return os.fsdecode(value)
-    return ",".join(map(_word, value)) if isinstance(value, Iterable) and _is_list(value) else spell(value)
+    return ",".join(map(_word, value)) if _is_list(value) else spell(value)
 
 
 def pairs(keys: Mapping[str, object]) -> list[str]:
@@ -56,6 +66,7 @@ class Call:
     words: list[str] = field(default_factory=list)
     files: dict[str, bytes] = field(default_factory=dict)
     paths: list[str] = field(default_factory=list)
+    function: Function | None = None
 
     def _file(self, source: InMemory | StrPath) -> str:
         if not isinstance(source, InMemory):
@@ -80,13 +91,15 @@ class Call:
         """Adds a flag for each keyword, and repeats it for a list. The command refuses those it does not know."""
         for keyword, given in options.items():
             flag = keyword.rstrip("_").replace("_", "-")
-            for value in given if isinstance(given, Iterable) and _is_list(given) else [given]:
+            for value in given if _is_list(given) else [given]:
                 if isinstance(value, bool) and flag in _TRUE_OR_FALSE:
                     self.flags.append(f"--{flag}={str(value).lower()}")
                 elif value is True:
                     self.flags.append(f"--{flag}")
                 elif flag in _INPUTS and isinstance(value, InMemory | str | os.PathLike):
                     self.flags.append(f"--{flag}={self._file(value)}")
+                elif flag in _INPUTS and isinstance(value, Mapping):
+                    self.flags.append(f"--{flag}={self._file(InMemory(flag, json.dumps(value)))}")
                 elif value is not None and value is not False:
                     self.flags.append(f"--{flag}={_word(value)}")
         return self
@@ -97,7 +110,7 @@ class Call:
         return replace(self, files=self.files | found)
 
     def run(self, *flags: str) -> Output:
-        return Output(*_native.run([self.command, *self.flags, *flags, "--", *self.words], self.files))
+        return Output(*_native.run([self.command, *self.flags, *flags, "--", *self.words], self.files, self.function))
 
 
 def warn(*outputs: Output) -> None:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import TypeAlias, TypeVar, Unpack, overload
 
 from ._call import Call, InMemory, StrPath, pairs, warn
+from ._conjecture import Conjecture, Judge, Need
 from ._dask import Dask
 from ._errors import InputError
 from ._numbers import Numeric
@@ -15,10 +16,11 @@ from ._options import (
     CheckOptions,
     MergeOptions,
     ModelLike,
+    RefuteOptions,
     SweepOptions,
     ValueOptions,
 )
-from ._results import Analysis, Bounds, Checks, Claims, Result, Shard, Sweep, Value
+from ._results import Analysis, Bounds, Checks, Claims, Refutation, Result, Shard, Sweep, Value
 
 R = TypeVar("R", bound=Result)
 Part: TypeAlias = tuple[int, int]
@@ -86,6 +88,39 @@ def check(
 
 
 @overload
+def refute(
+    conjecture: str | Conjecture,
+    *,
+    needs: Need | Sequence[Need] = (),
+    on: Dask | None = None,
+    **options: Unpack[RefuteOptions],
+) -> Refutation: ...
+@overload
+def refute(
+    conjecture: str | Conjecture, *, needs: Need | Sequence[Need] = (), shard: Part, **options: Unpack[RefuteOptions]
+) -> Shard: ...
+def refute(
+    conjecture: str | Conjecture,
+    *,
+    needs: Need | Sequence[Need] = (),
+    shard: Part | None = None,
+    on: Dask | None = None,
+    **options: Unpack[RefuteOptions],
+) -> Refutation | Shard:
+    """Searches for a small model that breaks a conjecture: a formula, or a function of `Quantities`.
+
+    A function that speaks of a second model or a policy says so in `needs`.
+    """
+    if isinstance(conjecture, str):
+        if needs:
+            raise InputError("`needs` is for a function; a formula shows what it needs")
+        return _run_in_parts(Refutation, Call("refute").add(conjecture), options, shard, on)
+    with Judge(conjecture) as judge:
+        call = Call("refute", function=judge.function([needs] if isinstance(needs, str) else needs)).add(judge.name)
+        return _run_in_parts(Refutation, call, options, shard, on)
+
+
+@overload
 def sweep(
     model: ModelLike | None = None,
     *,
@@ -120,10 +155,10 @@ def sweep(
     return _run_in_parts(Sweep, call, options, shard, on)
 
 
-def merge(shards: Iterable[Shard | StrPath], **options: Unpack[MergeOptions]) -> Checks | Sweep:
+def merge(shards: Iterable[Shard | StrPath], **options: Unpack[MergeOptions]) -> Checks | Refutation | Sweep:
     """Joins every shard of a run, or their files, into what one run would give."""
     sources = [shards] if isinstance(shards, str | InMemory) else shards
     output = Call("merge").read(*sources).options(options).run()
     warn(output)
-    kinds: dict[str, type[Checks | Sweep]] = {"check/1": Checks, "sweep/1": Sweep}
+    kinds: dict[str, type[Checks | Refutation | Sweep]] = {"check/1": Checks, "refute/1": Refutation, "sweep/1": Sweep}
     return kinds[json.loads(output.forms["json"])["format"]](output)

@@ -11,3 +11,7 @@ class Undecided(Exception):
 
 class ModelWarning(UserWarning):
     """A row was repaired, a default was taken, or the like."""
+
+
+class Stop(BaseException):
+    """Ends a conjecture's function on an instance that is not tested. `except Exception` lets it pass."""

@@ -143,6 +143,13 @@ class Model(InMemory):
         return self
 
     @classmethod
+    def _written(cls, name: str, text: str) -> Self:
+        """From JSON that pomcheck has just written, and that needs no second look."""
+        model = cls.__new__(cls)
+        InMemory.__init__(model, name, text)
+        return model
+
+    @classmethod
     def load(cls, path: StrPath, *, horizon: int | None = None, strict: bool = False) -> Self:
         """Reads a JSON or Cassandra file or, where there is no such file, builds the built-in model of that name."""
         call = Call("convert").read(path).options({"horizon": horizon, "strict": strict})

@@ -1,7 +1,7 @@
 """The keywords of each function: the command's flags, with `_` for `-`. `pomcheck COMMAND --help` describes them."""
 
-from collections.abc import Sequence
-from typing import Literal, TypeAlias, TypedDict
+from collections.abc import Mapping, Sequence
+from typing import Any, Literal, TypeAlias, TypedDict
 
 from ._call import StrPath
 from ._model import Model
@@ -9,6 +9,9 @@ from ._numbers import Numeric
 
 ModelLike: TypeAlias = Model | StrPath
 """A model, the path of its file, or a built-in name such as "tiger"."""
+
+Policy: TypeAlias = Mapping[str, Any] | StrPath
+"""A policy/1 file: its content as a dict, or its path."""
 
 
 class Style(TypedDict, total=False):
@@ -75,7 +78,7 @@ class AnalyzeOptions(BoundsOptions, total=False):
 
 
 class ValueOptions(Reading, total=False):
-    policy: StrPath | None
+    policy: Policy | None
     policy_out: StrPath | None
     certificate: StrPath | None
 
@@ -94,6 +97,19 @@ class CheckOptions(Choices, CheckOutput, total=False):
     rank: int | None
 
 
+class RefuteOutput(Style, total=False):
+    witness: StrPath | None
+
+
+class RefuteOptions(Reading, RefuteOutput, total=False):
+    assume: str | Sequence[str]
+    family: str | None
+    random: int | None
+    model: ModelLike | Sequence[ModelLike] | None
+    other: ModelLike | None
+    policy: Policy | None
+
+
 class SweepOutput(Style, total=False):
     svg: StrPath | None
     log_x: bool | None
@@ -104,5 +120,5 @@ class SweepOptions(BoundsOptions, SweepOutput):
     pass
 
 
-class MergeOptions(CheckOutput, SweepOutput):
+class MergeOptions(CheckOutput, RefuteOutput, SweepOutput):
     pass

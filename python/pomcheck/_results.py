@@ -7,6 +7,7 @@ from typing import Any, Literal, NoReturn, TypeAlias
 from . import _native
 from ._call import InMemory, Output, StrPath
 from ._errors import Undecided
+from ._model import Model
 from ._numbers import Number, enclosed, fraction
 
 Verdict: TypeAlias = Literal["holds", "violated", "hypothesis-not-met", "undecided"]
@@ -144,6 +145,56 @@ class Checks(Tables):
 
     def __bool__(self) -> NoReturn:
         raise TypeError("checks are neither true nor false; read their `verdicts`")
+
+
+class Example(Record):
+    """An instance of a conjecture, with the two sides and the quantities on it."""
+
+    left: Number | None
+    right: Number | None
+    quantities: Record
+
+    def _file(self) -> dict[str, Any]:
+        if self.instance is None:
+            raise LookupError("the instance is too long for a report; `witness=` saves a counterexample")
+        file: dict[str, Any] = json.loads(json.dumps(self.instance, default=dict))
+        return file
+
+    @property
+    def model(self) -> Model:
+        """The model, or the first of two."""
+        return Model.parse(json.dumps(self._file()))
+
+    @property
+    def other(self) -> Model | None:
+        """The second model."""
+        other = self._file().get("other")
+        return None if other is None else Model.parse(json.dumps(other), name="other")
+
+    @property
+    def policy(self) -> dict[str, Any] | None:
+        """The policy, as `value` and `refute` take it."""
+        return self._file().get("policy")
+
+
+class Refutation(Result):
+    """From `refute`. "holds" speaks of the tested instances alone."""
+
+    verdict: Verdict
+    tested: int
+    instances: int
+    hypothesis_not_met: int
+    skipped: int
+    not_decided: int
+    witness: Example | None
+    tightest: Example | None
+
+    def __init__(self, output: Output) -> None:
+        super().__init__(output)
+        self._members |= {key: Example(self[key]) for key in ["witness", "tightest"] if self[key] is not None}
+
+    def __bool__(self) -> NoReturn:
+        raise TypeError("a search is neither true nor false; read its `verdict`")
 
 
 class Bounds(Tables):

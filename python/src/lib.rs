@@ -1,5 +1,8 @@
 //! `pomcheck._native`: runs a command of pomcheck without the GIL, and stops it on Ctrl-C.
 
+mod conjecture;
+
+use conjecture::{Failure, Given};
 use pomcheck::embed::{self, Host};
 use pyo3::exceptions::{PyOSError, PyRuntimeError};
 use pyo3::prelude::*;
@@ -20,26 +23,41 @@ const GRACE: Duration = Duration::from_secs(1);
 /// The exit status, the result in each of its forms, and the warnings.
 type Output = (u8, HashMap<&'static str, String>, Vec<String>);
 
-/// Runs `pomcheck` with these arguments. It reads `files` in place of those on disk.
+fn refusal(error: pomcheck::Error) -> PyErr {
+    InputError::new_err(error.to_string())
+}
+
+/// Runs `pomcheck` with these arguments. It reads `files` in place of those on disk, and `refute` takes
+/// `function` as its conjecture.
 #[pyfunction]
-fn run(py: Python, arguments: Vec<OsString>, files: HashMap<PathBuf, Vec<u8>>) -> PyResult<Output> {
-    let host = Arc::new(Host { files, ..Host::default() });
+fn run(
+    py: Python,
+    arguments: Vec<OsString>,
+    files: HashMap<PathBuf, Vec<u8>>,
+    function: Option<Given>,
+) -> PyResult<Output> {
+    let failure = Failure::default();
+    let function = function.map(|given| conjecture::function(given, failure.clone()));
+    let host = Arc::new(Host { files, function, ..Host::default() });
     let (sender, receiver) = mpsc::channel();
     let shared = host.clone();
     std::thread::Builder::new().spawn(move || drop(sender.send(embed::run(arguments, shared))))?;
     let output = py.detach(move || {
         loop {
-            match receiver.recv_timeout(POLL) {
-                Ok(outcome) => break outcome.map_err(|error| InputError::new_err(error.to_string())),
+            let received = receiver.recv_timeout(POLL);
+            let go_on =
+                Python::attach(|py| failure.get().map_or_else(|| py.check_signals(), |error| Err(error.clone_ref(py))));
+            if let Err(error) = go_on {
+                host.interrupt.raise();
+                _ = receiver.recv_timeout(GRACE);
+                break Err(error);
+            }
+            match received {
+                Ok(outcome) => break outcome.map_err(refusal),
                 Err(RecvTimeoutError::Disconnected) => {
                     break Err(PyRuntimeError::new_err("pomcheck met a bug; standard error has the details"));
                 }
                 Err(RecvTimeoutError::Timeout) => {}
-            }
-            if let Err(signal) = Python::attach(|py| py.check_signals()) {
-                host.interrupt.raise();
-                _ = receiver.recv_timeout(GRACE);
-                break Err(signal);
             }
         }
     })?;
@@ -55,7 +73,7 @@ fn write(path: PathBuf, text: &str) -> PyResult<()> {
 #[pymodule]
 mod _native {
     #[pymodule_export]
-    use super::{run, write};
+    use super::{conjecture::Inquiry, run, write};
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");

@@ -42,6 +42,21 @@ def test_a_worker_is_killed_midway(client, tmp_path):
     client.unregister_worker_plugin("kill")
 
 
+def test_a_worker_is_killed_inside_a_function(client, tmp_path):
+    mark, here, calls = tmp_path / "killed", os.getpid(), []
+
+    def conjecture(q):
+        calls.append(None)
+        if os.getpid() != here and len(calls) == 100 and not mark.exists():
+            mark.touch()
+            os.kill(os.getpid(), signal.SIGKILL)
+        return q.gamma <= q.O / 2
+
+    found = pomcheck.refute(conjecture, assume="H <= 2 and O >= 2", random=800, on=pomcheck.Dask(client, shards=4))
+    assert mark.exists() and (found.verdict, found.instances) == ("holds", 800)
+    assert found.to_json() == pomcheck.refute(conjecture, assume="H <= 2 and O >= 2", random=800).to_json()
+
+
 def test_a_file_travels_to_workers_that_cannot_see_it(client, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     pomcheck.Model.family("tiger").save("mine.json")
@@ -54,3 +69,5 @@ def test_a_file_travels_to_workers_that_cannot_see_it(client, tmp_path, monkeypa
 def test_an_error_on_a_worker_is_raised_here(client):
     with pytest.raises(pomcheck.InputError, match="at p=2"):
         pomcheck.sweep("lock", over={"p": [0.5, 2]}, show="gamma", on=pomcheck.Dask(client, shards=2))
+    with pytest.raises(ZeroDivisionError):
+        pomcheck.refute(lambda q: q.gamma > 1 / 0, on=pomcheck.Dask(client, shards=2))

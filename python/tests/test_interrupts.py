@@ -34,9 +34,17 @@ def wait_until_idle():
             return
 
 
+def endless(_):
+    while True:
+        pass
+
+
 CALLS = {
     "analyze": lambda model: pomcheck.analyze(model, budget=HOUR),
     "check": lambda _: pomcheck.check(random=10**9, budget=HOUR),
+    "refute": lambda _: pomcheck.refute("value <= H", random=10**9, budget=HOUR),
+    "function": lambda _: pomcheck.refute(lambda q: q.value <= q.H, random=10**9, budget=HOUR),
+    "endless function": lambda _: pomcheck.refute(endless, budget=HOUR),
     "sweep": lambda model: pomcheck.sweep(model, over={"horizon": "30..40"}, show="value", budget=HOUR),
 }
 

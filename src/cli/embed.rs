@@ -4,6 +4,7 @@
 use super::Arguments;
 use super::session::Session;
 pub use crate::budget::Interrupt;
+pub use crate::conjecture::language::inquiry::{Function, Inquiry, Unanswered};
 use crate::error::{Error, Result};
 pub use crate::format::files::write;
 use clap::Parser;
@@ -18,6 +19,8 @@ use std::sync::Arc;
 pub struct Host {
     /// Files that are read from here, and not from the disk.
     pub files: HashMap<PathBuf, Vec<u8>>,
+    /// The conjecture of `refute`, whose EXPR is then only its name.
+    pub function: Option<Function>,
     /// Stops the command, which then fails.
     pub interrupt: Interrupt,
 }

@@ -1,7 +1,7 @@
 //! `merge`, and the option that makes its input.
 
 use super::session::{Exit, Layout, Session};
-use super::{check, sweep};
+use super::{check, refute, sweep};
 use crate::error::{Error, Result, unknown};
 use crate::format::files;
 use crate::format::json::pretty;
@@ -54,6 +54,8 @@ pub struct Merge {
     layout: Layout,
     #[command(flatten, next_help_heading = "For the shards of check")]
     check: check::Output,
+    #[command(flatten, next_help_heading = "For the shards of refute")]
+    refute: refute::Output,
     #[command(flatten, next_help_heading = "For the shards of sweep")]
     sweep: sweep::Output,
 }
@@ -63,17 +65,20 @@ impl Merge {
         let read = |path: &PathBuf| session.read_with(path, |text| Ok((files::display(path), text.to_owned())));
         let texts = self.shards.iter().map(read).collect::<Result<Vec<_>>>()?;
         let shards = Shards::gather(&texts)?;
-        let outputs: [(&str, Outputs); _] = [("check", &self.check.flags()), ("sweep", &self.sweep.flags())];
+        let outputs: [(&str, Outputs); _] =
+            [("check", &self.check.flags()), ("refute", &self.refute.flags()), ("sweep", &self.sweep.flags())];
         for (command, flags) in outputs.iter().filter(|(command, _)| *command != shards.command) {
             if let Some(flag) = first_given(flags) {
                 return Err(Error::new(format!("--{flag} is for the shards of {command}, which these are not")));
             }
         }
-        for written in [&self.sweep.svg].into_iter().flatten() {
+        for written in [&self.refute.witness, &self.sweep.svg].into_iter().flatten() {
             self.shards.iter().try_for_each(|shard| session.prepare_output(written, shard))?;
         }
         match &*shards.command {
             "check" => check::merge(&shards, &self.check, self.layout, session),
+            "refute" if self.layout.format.is_some() => Err(Error::new("refute has no table, and so no --format")),
+            "refute" => refute::merge(&shards, &self.refute, session),
             "sweep" => sweep::merge(&shards, &self.sweep, self.layout, session),
             other => Err(Error::new(unknown("command", other, outputs.map(|(name, _)| name))).in_file(&texts[0].0)),
         }

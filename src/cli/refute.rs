@@ -1,14 +1,18 @@
-//! `refute`.
+//! `refute`, whole or in shards.
 
 use super::input::{DEFAULT_HORIZON_NOTE, Reading};
+use super::merge::{Sharding, print_shard};
 use super::session::{Exit, Session};
 use crate::checks::Verdict;
-use crate::conjecture::{Conjecture, Formula, Instance, Needs, Search, language};
+use crate::conjecture::language::inquiry::Assuming;
+use crate::conjecture::{Conjecture, Formula, Instance, Needs, Outcome, Partial, Search, language};
 use crate::error::{Error, Result};
 use crate::format::files;
+use crate::format::json::shard::{Shards, fingerprint};
 use crate::model::Policy;
 use crate::report::{self, refute::Question};
 use itertools::Itertools;
+use serde_json::json;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -57,42 +61,78 @@ pub struct Refute {
     /// The policy [default: search for one]
     #[arg(long, value_name = "FILE", requires = "model")]
     policy: Option<PathBuf>,
-    /// Save the shrunk counterexample, as a model file for --model
-    #[arg(long, value_name = "FILE")]
-    witness: Option<PathBuf>,
+    #[command(flatten)]
+    output: Output,
+    #[command(flatten)]
+    sharding: Sharding,
     #[command(flatten)]
     reading: Reading,
 }
 
-impl Refute {
-    pub fn run(self, session: &Session) -> Result<Exit> {
-        let formula =
-            self.assume.iter().try_fold(Formula::parse(&self.conjecture)?, |formula, text| formula.assuming(text))?;
-        if let Some(path) = &self.witness {
-            let mut inputs =
-                self.model.iter().chain(&self.other).chain(&self.policy).map(PathBuf::as_path).chain([Path::new("")]);
-            inputs.try_for_each(|input| session.prepare_output(path, input))?;
-        }
-        let (search, budget) = (self.search(formula.needs(), session)?, session.budget_until(92, DEFAULT_BUDGET));
-        let part = session.with_progress(Some(search.units(&formula)), |bar| {
-            search.run_part(&formula, |_| true, &budget, || bar.inc(1))
-        })?;
-        session.go_on()?;
-        let outcome = part.outcome();
+#[derive(clap::Args)]
+#[group(id = "refute_output")]
+pub struct Output {
+    /// Save the shrunk counterexample, as a model file for `refute --model`
+    #[arg(long, value_name = "FILE")]
+    pub witness: Option<PathBuf>,
+}
+
+impl Output {
+    pub fn flags(&self) -> [(&'static str, bool); 1] {
+        [("witness", self.witness.is_some())]
+    }
+
+    fn show(&self, question: &Question, outcome: &Outcome, session: &Session) -> Result<Exit> {
         if let Some((path, witness)) = self.witness.as_ref().zip(outcome.witness.as_ref()) {
             files::write(path, &witness.instance().to_json())?;
         }
-        let models = self.model.iter().map(|path| files::display(path)).collect();
-        let question = Question { conjecture: self.conjecture, assumptions: self.assume, models };
         session.print(
-            || report::refute::json(&question, &outcome),
-            || report::refute::text(&question, &outcome, &session.style),
+            || report::refute::json(question, outcome),
+            || report::refute::text(question, outcome, &session.style),
         )?;
         Ok(match outcome.verdict {
             Verdict::Violated => Exit::Violated,
             Verdict::Undecided => Exit::Undecided,
             Verdict::Holds | Verdict::HypothesisNotMet => Exit::Done,
         })
+    }
+}
+
+impl Refute {
+    pub fn run(self, session: &Session) -> Result<Exit> {
+        let (shard, function) =
+            (self.sharding.part(&self.output.flags())?, session.host().and_then(|host| host.function.as_ref()));
+        let conjecture: &dyn Conjecture = match function {
+            Some(function) => &Assuming::new(function, &self.assume)?,
+            None => &self
+                .assume
+                .iter()
+                .try_fold(Formula::parse(&self.conjecture)?, |formula, text| formula.assuming(text))?,
+        };
+        if let Some(path) = &self.output.witness {
+            let mut inputs =
+                self.model.iter().chain(&self.other).chain(&self.policy).map(PathBuf::as_path).chain([Path::new("")]);
+            inputs.try_for_each(|input| session.prepare_output(path, input))?;
+        }
+        let (search, budget) = (self.search(conjecture.needs(), session)?, session.budget_until(92, DEFAULT_BUDGET));
+        let units = search.units(conjecture);
+        let part = session.with_progress(Some(shard.stretch(units).len()), |bar| {
+            search.run_part(conjecture, |unit| shard.is_dealt(unit), &budget, || bar.inc(1))
+        })?;
+        session.go_on()?;
+        let models = self.model.iter().map(|path| files::display(path)).collect_vec();
+        if self.sharding.shard.is_none() {
+            let question = Question { conjecture: self.conjecture, assumptions: self.assume, models };
+            return self.output.show(&question, &part.outcome(), session);
+        }
+        let given = search.given().iter().map(Instance::write).collect_vec();
+        let run = json!({
+            "conjecture": self.conjecture, "assumptions": self.assume,
+            "function": function.map(|function| json!([function.mark, function.needs.other, function.needs.policy])),
+            "family": self.family, "horizon": self.reading.horizon, "random": self.random,
+            "models": (!given.is_empty()).then(|| fingerprint(&given.into())), "units": units,
+        });
+        print_shard(shard, "refute", run, json!({"names": models, "search": part}), session)
     }
 
     fn search(&self, needs: Needs, session: &Session) -> Result<Search> {
@@ -109,7 +149,9 @@ impl Refute {
                 if self.random.is_some() && given.iter().all(|instance| instance.lacks(needs) == Needs::default()) {
                     session.complain("warning", "--random is not used: with --model there is nothing to draw");
                 }
-                if self.witness.is_some() { Search::on(given) } else { Search::on(given).without_shrinking() }
+                // A shard cannot know whether `merge` will be asked for the witness.
+                let shrinks = self.output.witness.is_some() || self.sharding.shard.is_some();
+                if shrinks { Search::on(given) } else { Search::on(given).without_shrinking() }
             }
         };
         Ok(self.random.into_iter().fold(search, Search::instances).seed(session.global.seed))
@@ -145,4 +187,31 @@ impl Refute {
         };
         self.model.iter().map(complete).collect()
     }
+}
+
+pub fn merge(shards: &Shards, output: &Output, session: &Session) -> Result<Exit> {
+    let keys = ["conjecture", "assumptions", "function", "family", "horizon", "random", "models", "units"];
+    let (conjecture, assumptions, units) = shards.run(&keys, |run| {
+        Ok((run.need("conjecture")?.text()?, run.need("assumptions")?.read()?, run.need("units")?.whole()?))
+    })?;
+    let parts = shards.results(|shard, results| {
+        let results = results.fields(&["names", "search"])?;
+        let search = results.need("search")?;
+        let part: Partial = search.read()?;
+        if !part.fits(units, |unit| shard.is_dealt(unit)) {
+            return Err(search.error(format!("these are not the results of shard {shard}")));
+        }
+        Ok((results.need("names")?.read()?, part))
+    })?;
+    let joined = parts.into_iter().reduce(|(models, mut whole), (_, part)| {
+        whole.join(part);
+        (models, whole)
+    });
+    let (models, whole) = joined.expect("there is a shard");
+    let mut outcome = whole.outcome();
+    if output.witness.is_none() {
+        // One run shrinks a given model only for --witness.
+        outcome.witness = outcome.witness.map(|mut shrunk| shrunk.original.take().map_or(shrunk, |given| *given));
+    }
+    output.show(&Question { conjecture, assumptions, models }, &outcome, session)
 }

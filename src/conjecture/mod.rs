@@ -50,6 +50,7 @@ pub use finding::Finding;
 pub(crate) use finding::Sides;
 pub use instance::Instance;
 pub use language::Formula;
+pub(crate) use outcome::Partial;
 pub use outcome::{Example, Outcome};
 pub use search::Search;
 
@@ -86,4 +87,11 @@ pub struct Needs {
     pub other: bool,
     /// A deterministic policy.
     pub policy: bool,
+}
+
+impl Needs {
+    /// What two statements need together.
+    fn and(self, more: Self) -> Self {
+        Self { other: self.other || more.other, policy: self.policy || more.policy }
+    }
 }

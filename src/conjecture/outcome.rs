@@ -2,6 +2,7 @@
 
 use super::Instance;
 use super::finding::{Finding, Kind, Sides};
+use super::search::UNIT;
 use super::source::{Ground, Source, Trial};
 use crate::checks::Verdict;
 use crate::exact::{Interval, Q};
@@ -54,6 +55,7 @@ impl Example {
 
 /// An example in JSON, with every number as text so that it comes back exactly.
 #[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 struct Stored {
     instance: Value,
     slack: Option<String>,
@@ -116,6 +118,7 @@ impl TryFrom<Stored> for Example {
 
 /// The instances of one unit.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Tally {
     pub tested: usize,
     pub not_met: usize,
@@ -143,6 +146,7 @@ impl Tally {
 
 /// What some of a search's units found. Joining is associative and commutative.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Partial {
     /// How many the whole search has.
     units: usize,
@@ -167,6 +171,16 @@ impl Partial {
 
     pub(super) fn refute(&mut self, unit: usize, witness: Example) {
         self.join(Self { witness: Some((unit, witness)), ..Self::new(self.units) });
+    }
+
+    /// Whether it can have come from these units of a search with `units` in all.
+    pub fn fits(&self, units: usize, is_chosen: impl Fn(usize) -> bool) -> bool {
+        let counts = |tally: &Tally| [tally.tested, tally.not_met, tally.skipped, tally.undecided];
+        let is_unit = |tally| counts(tally).into_iter().fold(0, usize::saturating_add) <= UNIT;
+        let mut examples = self.witness.iter().chain(&self.tightest);
+        self.units == units
+            && self.tallies.iter().all(|(unit, tally)| *unit < units && is_chosen(*unit) && is_unit(tally))
+            && examples.all(|(unit, _)| self.tallies.get(unit).is_some_and(|tally| tally.tested > 0))
     }
 
     /// Adds other units of the same search. Whatever came after the first counterexample is dropped,

@@ -14,7 +14,7 @@ use crate::{Rng, seeded, workers};
 use std::sync::Mutex;
 
 /// Instances in a unit, and how many of them come before the walk.
-const UNIT: usize = 200;
+pub(super) const UNIT: usize = 200;
 const DRAWS: usize = 90;
 const GENERATED: usize = 4_000;
 const AROUND_A_MODEL: usize = 200;
@@ -105,6 +105,11 @@ impl Search {
             Space::Given(instances) => instances.iter().map(around).collect(),
             Space::Any | Space::Family(_) => vec![self.instances.unwrap_or(GENERATED)],
         }
+    }
+
+    /// The instances that were given, if any were.
+    pub(crate) fn given(&self) -> &[Instance] {
+        if let Space::Given(instances) = &self.space { instances } else { &[] }
     }
 
     /// The number of units.

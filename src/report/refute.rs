@@ -13,7 +13,6 @@ const MOST_LINES: usize = 60;
 const MOST_QUANTITIES: usize = 12;
 
 /// What was asked.
-#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Question {
     pub conjecture: String,
     pub assumptions: Vec<String>,

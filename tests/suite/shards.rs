@@ -45,6 +45,30 @@ fn a_shard_that_ran_out_of_time_leaves_the_whole_undecided() {
 }
 
 #[test]
+fn searches_merge_into_one_run() {
+    // It survives in each of three units, of which the last is short.
+    assert_merges("refute gamma<=1 --assume H<=2 --random 450", &[2, 4], &["--json", ""], 0);
+    // Every unit breaks it, and only the first counts.
+    assert_merges("refute gamma>=1/50 --assume gamma>0 --random 600", &[3], &["--json"], 1);
+    assert_merges("refute regret<1 --family lock --random 400 --seed 2", &[2], &["--json"], 1);
+    // The second model breaks it, and is shown as given unless a witness is asked for.
+    assert_merges("refute gamma>0 --model lock tiger dense --horizon 2", &[2, 3], &["--json", ""], 1);
+}
+
+#[test]
+fn a_search_that_ran_out_of_time_or_was_edited_never_holds() {
+    let (scratch, command) = (Scratch::new(), "refute H>=1 --random 400");
+    let merge = format!("merge {}", shards(&scratch, "", command, 2).join(" "));
+    assert_eq!(json(&merge, "")["tested"], 400);
+    scratch.write("2.json", scratch.read("1.json").replace("\"shard\": \"1/2\"", "\"shard\": \"2/2\""));
+    refused(&merge, "", &["2.json, line", "not the results of shard 2/2"]);
+    scratch.write("2.json", output(&format!("{command} --shard 2/2 --budget 0"), ""));
+    assert_eq!(run(&merge, "").code, 3);
+    scratch.write("2.json", output(&format!("{command} --assume S>1 --shard 2/2 --budget 0"), ""));
+    refused(&merge, "", &["2.json has assumptions"]);
+}
+
+#[test]
 fn sweeps_merge_into_one_run() {
     let grid = "sweep lock --over p=1/10..3/10:1/10 --over horizon=2,3 --show alpha,revealing,decodable_length";
     assert_merges(grid, &[4, 7], &["", "--json", "--format latex"], 0);
@@ -55,7 +79,10 @@ fn sweeps_merge_into_one_run() {
 fn merge_writes_the_files_of_one_run() {
     let scratch = Scratch::new();
     let (sweep, check) = ("sweep lock --over p=1/10..1/2:1/10 --show gamma", "check porl2.lemma-17b --random 9");
-    for (command, flag, inside) in [(sweep, "--svg", ""), (check, "--witness-out", "/porl2.lemma-17b.json")] {
+    let refute = "refute gamma>0 --model lock tiger --horizon 2";
+    for (command, flag, inside) in
+        [(sweep, "--svg", ""), (refute, "--witness", ""), (check, "--witness-out", "/porl2.lemma-17b.json")]
+    {
         let [whole, merged] = ["whole", "merged"].map(|name| format!("{name}{flag}"));
         run(&format!("{command} {flag} {}", scratch.path(&whole)), "");
         run(&format!("merge {} {flag} {}", shards(&scratch, "", command, 2).join(" "), scratch.path(&merged)), "");

@@ -29,6 +29,8 @@ pub type Valued<T = Real> = Result<T, Gap>;
 /// Which analysis a quantity comes from: of the second model, for these tests, this window and this prior.
 type Choice = (bool, Option<usize>, Option<usize>, &'static str);
 
+pub type Analyses = BTreeMap<Choice, Analysis>;
+
 /// What is known of one instance so far.
 pub struct Facts<'a> {
     /// `None` where only the sizes are known.
@@ -37,7 +39,7 @@ pub struct Facts<'a> {
     budget: &'a Budget,
     /// The quantities still to come, which share the time that is left.
     to_come: usize,
-    analyses: BTreeMap<Choice, Analysis>,
+    pub analyses: Analyses,
     /// Each quantity that was read, under its full name.
     pub read: Vec<(String, Valued)>,
     /// The text that the spans point into.
@@ -106,6 +108,16 @@ impl<'a> Facts<'a> {
 
     pub fn of(instance: &'a Instance, references: usize, budget: &'a Budget) -> Self {
         Self { instance: Some(instance), to_come: references, ..Self::of_sizes(instance.sizes(), budget) }
+    }
+
+    /// The quantities that were read and decided; `None` for one that does not exist.
+    pub fn known(self) -> Vec<(String, Option<Interval>)> {
+        let known = self.read.into_iter().filter_map(|(name, value)| match value {
+            Ok(real) => Some((name, Some(real.enclosure))),
+            Err(Gap::Missing(_)) => Some((name, None)),
+            Err(Gap::Unknown(_)) => None,
+        });
+        known.collect()
     }
 
     fn explain(&self, term: &Term, worked: Worked) -> Valued {

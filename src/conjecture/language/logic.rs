@@ -3,9 +3,9 @@
 use super::evaluate::{Facts, Gap, both};
 use super::real::Real;
 use super::syntax::{Quantifier, Relation, Statement, Term, TermKind};
-use crate::conjecture::Sides;
+use crate::conjecture::{Finding, Sides};
 use crate::error::quoted;
-use crate::exact::approximate;
+use crate::exact::{Interval, approximate};
 use itertools::Itertools;
 use num_traits::Zero;
 use std::cmp::Ordering;
@@ -35,12 +35,12 @@ pub struct Truth {
 }
 
 impl Truth {
-    fn plain(is_true: bool) -> Self {
+    pub fn plain(is_true: bool) -> Self {
         let (level, slack) = if is_true { (Level::True, 1.0) } else { (Level::False, -1.0) };
         Self { level, slack, is_vacuous: false, sides: None, missing: None, doubt: None }
     }
 
-    fn open(gap: Gap) -> Self {
+    pub fn open(gap: Gap) -> Self {
         let unknown = Self { level: Level::Unknown, ..Self::plain(true) };
         match gap {
             Gap::Missing(what) => Self { missing: Some(what), ..unknown },
@@ -48,13 +48,35 @@ impl Truth {
         }
     }
 
-    fn negated(self) -> Self {
+    pub fn negated(self) -> Self {
         let level = match self.level {
             Level::False => Level::True,
             Level::Unknown => Level::Unknown,
             Level::True => Level::False,
         };
         Self { level, slack: -self.slack, is_vacuous: false, ..self }
+    }
+
+    /// What follows from a false hypothesis. As a guard, it may well fail because something is missing.
+    pub fn unmet(self) -> Self {
+        Self { is_vacuous: true, missing: None, ..self.negated() }
+    }
+
+    /// It is false, or it is true and all that it reads exists.
+    pub fn is_settled(&self) -> bool {
+        self.level == Level::False || self.level == Level::True && self.missing.is_none()
+    }
+
+    pub fn finding(self, quantities: Vec<(String, Option<Interval>)>) -> Finding {
+        let Self { level, slack, is_vacuous, sides, missing, doubt } = self;
+        let finding = match (level, missing) {
+            (Level::False, _) => Finding::violated().with_slack(slack),
+            (_, Some(what)) => Finding::skipped(what),
+            (Level::Unknown, None) => Finding::undecided(doubt.unwrap_or_default()),
+            (Level::True, None) if is_vacuous => Finding::hypothesis_not_met().with_slack(slack),
+            (Level::True, None) => Finding::holds().with_slack(slack),
+        };
+        Finding { sides, quantities, ..finding }
     }
 
     /// The part that decides, with what any part lacks.
@@ -124,8 +146,7 @@ impl<'a> Facts<'a> {
     /// That the hypothesis implies the conclusion, which is not looked at where the hypothesis fails.
     pub fn given(&mut self, hypothesis: Truth, conclusion: impl FnOnce(&mut Self) -> Truth) -> Truth {
         if hypothesis.level == Level::False {
-            // As a guard, it may well fail because something is missing.
-            return Truth { is_vacuous: true, missing: None, ..hypothesis.negated() };
+            return hypothesis.unmet();
         }
         let found = conclusion(self);
         let missing = hypothesis.missing.or(found.missing);

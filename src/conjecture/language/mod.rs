@@ -2,6 +2,7 @@
 
 mod evaluate;
 mod identity;
+pub(crate) mod inquiry;
 mod logic;
 mod names;
 mod parse;
@@ -16,21 +17,43 @@ pub(crate) use names::quantities;
 use super::{Conjecture, Finding, Instance, Needs};
 use crate::budget::Budget;
 use crate::error::Result;
-use evaluate::{Facts, Gap};
+use evaluate::Facts;
 use logic::{Level, Truth};
 use syntax::{Quantifier, Statement};
 
 struct Written {
     text: String,
     statement: Statement,
+    needs: Needs,
+    /// How often it names a quantity.
+    references: usize,
+}
+
+impl Written {
+    /// `role` is what an error calls the text.
+    fn parse(text: &str, role: &str) -> Result<Self> {
+        let (statement, needs, references) = parse::parse(text).map_err(|fault| fault.shown_in(text, role))?;
+        Ok(Self { text: text.to_owned(), statement, needs, references })
+    }
+}
+
+/// Whether an instance of these sizes can meet the hypotheses, each given with its text.
+fn allow<'a>(
+    hypotheses: impl IntoIterator<Item = (&'a String, &'a Statement)>,
+    sizes: [usize; 4],
+    budget: &'a Budget,
+) -> bool {
+    let mut facts = Facts::of_sizes(sizes.map(Some), budget);
+    hypotheses.into_iter().all(|(text, statement)| {
+        facts.text = text;
+        facts.truth(statement).level != Level::False
+    })
 }
 
 /// A conjecture in the language of `pomcheck refute`, with its assumptions.
 pub struct Formula {
     claim: Written,
     assumptions: Vec<Written>,
-    needs: Needs,
-    references: usize,
 }
 
 impl Formula {
@@ -39,8 +62,7 @@ impl Formula {
     /// # Errors
     /// With the column and cause.
     pub fn parse(text: &str) -> Result<Self> {
-        let (statement, needs, references) = parse::parse(text).map_err(|fault| fault.shown_in(text, "conjecture"))?;
-        Ok(Self { claim: Written { text: text.to_owned(), statement }, assumptions: Vec::new(), needs, references })
+        Ok(Self { claim: Written::parse(text, "conjecture")?, assumptions: Vec::new() })
     }
 
     /// Adds a hypothesis. An instance that misses it is not tested.
@@ -48,11 +70,12 @@ impl Formula {
     /// # Errors
     /// With the column and cause.
     pub fn assuming(mut self, text: &str) -> Result<Self> {
-        let (statement, needs, references) = parse::parse(text).map_err(|fault| fault.shown_in(text, "assumption"))?;
-        self.assumptions.push(Written { text: text.to_owned(), statement });
-        self.needs = Needs { other: self.needs.other || needs.other, policy: self.needs.policy || needs.policy };
-        self.references += references;
+        self.assumptions.push(Written::parse(text, "assumption")?);
         Ok(self)
+    }
+
+    fn parts(&self) -> impl Iterator<Item = &Written> {
+        self.assumptions.iter().chain([&self.claim])
     }
 
     fn truth<'a>(&'a self, facts: &mut Facts<'a>) -> Truth {
@@ -67,25 +90,12 @@ impl Formula {
 
 impl Conjecture for Formula {
     fn judge(&self, instance: &Instance, budget: &Budget) -> Finding {
-        let mut facts = Facts::of(instance, self.references, budget);
-        let Truth { level, slack, is_vacuous, sides, missing, doubt } = self.truth(&mut facts);
-        let finding = match (level, missing) {
-            (Level::False, _) => Finding::violated().with_slack(slack),
-            (_, Some(what)) => Finding::skipped(what),
-            (Level::Unknown, None) => Finding::undecided(doubt.unwrap_or_default()),
-            (Level::True, None) if is_vacuous => Finding::hypothesis_not_met().with_slack(slack),
-            (Level::True, None) => Finding::holds().with_slack(slack),
-        };
-        let known = facts.read.into_iter().filter_map(|(name, value)| match value {
-            Ok(real) => Some((name, Some(real.enclosure))),
-            Err(Gap::Missing(_)) => Some((name, None)),
-            Err(Gap::Unknown(_)) => None,
-        });
-        Finding { sides, quantities: known.collect(), ..finding }
+        let mut facts = Facts::of(instance, self.parts().map(|written| written.references).sum(), budget);
+        self.truth(&mut facts).finding(facts.known())
     }
 
     fn needs(&self) -> Needs {
-        self.needs
+        self.parts().fold(Needs::default(), |needs, written| needs.and(written.needs))
     }
 
     fn allows(&self, sizes: [usize; 4], budget: &Budget) -> bool {
@@ -93,12 +103,7 @@ impl Conjecture for Formula {
             Statement::Implies(both) => Some((&self.claim.text, &both[0])),
             _ => None,
         };
-        let mut facts = Facts::of_sizes(sizes.map(Some), budget);
-        self.assumptions.iter().map(|written| (&written.text, &written.statement)).chain(hypothesis).all(
-            |(text, statement)| {
-                facts.text = text;
-                facts.truth(statement).level != Level::False
-            },
-        )
+        let assumptions = self.assumptions.iter().map(|written| (&written.text, &written.statement));
+        allow(assumptions.chain(hypothesis), sizes, budget)
     }
 }

@@ -1,6 +1,6 @@
 //! JSON values that know their line, and whose numbers are never floats.
 
-use crate::error::{Error, Result, quoted, unknown};
+use crate::error::{Error, Result, printable, quoted, unknown};
 use crate::exact::{Q, parse_number};
 use crate::limits;
 use crate::model::Names;
@@ -26,9 +26,7 @@ impl<'a> Node<'a> {
     pub fn parse(source: &'a str) -> Result<Self> {
         check_nesting(source)?;
         let raw: &RawValue = serde_json::from_str(source).map_err(|fault| {
-            let message = fault.to_string();
-            let cause = message.rsplit_once(" at line ").map_or(&*message, |(cause, _)| cause);
-            Error::at(fault.line(), format!("this is not JSON: {cause} at column {}", fault.column()))
+            Error::at(fault.line(), format!("this is not JSON: {} at column {}", cause(&fault), fault.column()))
         })?;
         Ok(Self { source, raw: raw.get() })
     }
@@ -130,9 +128,10 @@ impl<'a> Node<'a> {
         serde_json::from_str(self.raw).map_err(|_| self.expected("text in quotes"))
     }
 
-    /// The value as it stands, for one that is only passed on.
-    pub fn value(&self) -> Result<serde_json::Value> {
-        serde_json::from_str(self.raw).map_err(|_| self.expected("numbers in quotes"))
+    /// For what a program wrote, or what is only passed on: letter case counts, and so do quotes.
+    pub fn read<T: serde::de::DeserializeOwned>(&self) -> Result<T> {
+        serde_json::from_str(self.raw)
+            .map_err(|fault| Error::at(self.line() + fault.line().saturating_sub(1), printable(&cause(&fault))))
     }
 
     pub fn flag(&self) -> Result<bool> {
@@ -178,6 +177,12 @@ impl<'a> Fields<'a> {
     pub fn need(&self, key: &str) -> Result<Node<'a>> {
         self.get(key).ok_or_else(|| self.object.error(format!("`{key}` is missing")))
     }
+}
+
+/// The message without its place.
+fn cause(fault: &serde_json::Error) -> String {
+    let message = fault.to_string();
+    message.rsplit_once(" at line ").map_or(&*message, |(cause, _)| cause).to_owned()
 }
 
 fn line_at(source: &str, offset: usize) -> usize {

@@ -69,7 +69,7 @@ impl<'a> File<'a> {
 
     /// The members of its run, which all shards must share.
     fn identity(&self) -> Result<Vec<(String, Value)>> {
-        let member = |(key, node): (String, Node)| Ok((key.trim().to_lowercase(), node.value()?));
+        let member = |(key, node): (String, Node)| Ok((key.trim().to_lowercase(), node.read()?));
         let mut members: Vec<_> = self.run.members()?.into_iter().map(member).collect::<Result<_>>()?;
         members.push(("number of shards".to_owned(), self.shard.count().into()));
         Ok(members)
