@@ -82,7 +82,9 @@ def test_bounds_of_a_model_or_of_keys():
 
     keys = pomcheck.bounds(H=4, A=2, L=3, d=2, m=1, class_size=8, epsilon=0.05)
     assert theorem(keys).inputs.epsilon == F(1, 20)
-    assert theorem(pomcheck.bounds("lock", class_size=8, epsilon=F(1, 20))).episodes == theorem(keys).episodes
+    assert (
+        theorem(pomcheck.bounds("lock", class_size=8, epsilon=F(1, 20), budget=600)).episodes == theorem(keys).episodes
+    )
 
 
 def test_numbers_may_be_longer_than_python_prints():

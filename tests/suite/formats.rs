@@ -36,3 +36,13 @@ fn certificate_1() {
 fn witness_1() {
     assert_eq!(run("check --replay tests/fixtures/witness-1.json", "").code, 1);
 }
+
+#[test]
+fn shard_1_of_each_command() {
+    let merged = |command: &str| -> serde_json::Value {
+        serde_json::from_str(&run(&format!("merge tests/fixtures/shard-1-{command}.json --json"), "").out).unwrap()
+    };
+    assert_eq!(exact(&merged("check")["checks"][0]["witness"]["right"]), q("64/27"));
+    assert_eq!(exact(&merged("refute")["witness"]["quantities"]["gamma"]), q("1/3"));
+    assert_eq!(exact(&merged("sweep")["points"][1]["gamma"]), q("1/2"));
+}
