@@ -1,18 +1,14 @@
 """Prints the benchmark tables as Markdown. Usage: tables.py POMCHECK CORPUS [TABLE ...]"""
 
 import csv
-import json
 import os
-import subprocess
 import sys
 import tempfile
-import threading
-import time
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from collections.abc import Callable
 from fractions import Fraction
 from pathlib import Path
-from typing import Any
+
+from timing import Run, run, table
 
 POMCHECK, CORPUS = sys.argv[1], Path(sys.argv[2])
 CAP_SECONDS = float(os.environ.get("PEER_SECONDS", "30"))
@@ -20,32 +16,6 @@ CASES = [("tiger.95", 10), ("tiger.95", 20), ("tiger.95", 50), ("4x3.95", 6), ("
 CASES += [("cheese.95", 10), ("network", 8), ("hallway", 3), ("hallway", 4)]
 # The reference solver does not divide these files' rows by their sums.
 REPAIRED = {"1d.pomdp", "4x4.95.pomdp", "aloha.10.pomdp", "TagAvoid.pomdp"}
-
-
-@dataclass
-class Run:
-    """The output of a whole process, or None if it failed or was stopped, with its wall time and peak memory."""
-
-    out: str | None
-    seconds: float
-    mebibytes: float
-
-    @property
-    def report(self) -> Any:
-        return json.loads(self.out or "")
-
-
-def run(*command: object, cap: float = 600) -> Run:
-    with tempfile.TemporaryFile("w+") as out:
-        started = time.perf_counter()
-        child = subprocess.Popen([str(word) for word in command], stdout=out, stderr=subprocess.DEVNULL)
-        timer = threading.Timer(cap, child.kill)
-        timer.start()
-        _, status, usage = os.wait4(child.pid, 0)
-        seconds = time.perf_counter() - started
-        timer.cancel()
-        out.seek(0)
-        return Run(out.read() if status == 0 else None, seconds, usage.ru_maxrss / 1024)
 
 
 def ours(*arguments: object) -> Run:
@@ -57,12 +27,6 @@ def peer(name: str, model: str, horizon: int, cap: float) -> Run:
         file.write(ours("convert", CORPUS / f"{model}.pomdp", "--horizon", horizon).out or "")
         file.flush()
         return run(sys.executable, Path(__file__).with_name("peers.py"), name, file.name, cap=cap)
-
-
-def table(header: list[str], rows: Iterable[list[object]]) -> None:
-    print("\n| " + " | ".join(header) + " |\n|" + " --- |" * len(header), flush=True)
-    for row in rows:
-        print("| " + " | ".join(map(str, row)) + " |", flush=True)
 
 
 def ends(number: dict[str, str]) -> tuple[Fraction, Fraction]:
