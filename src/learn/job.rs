@@ -47,6 +47,7 @@ impl<'a> Job<'a> {
         let interface = world.interface();
         let method = match settings.algorithm {
             Algorithm::Porl2 if settings.class.is_empty() => porl2::method(&interface, settings)?,
+            Algorithm::Briee => super::briee::method(&interface, settings)?,
             _ => return Err(Error::new("this learner is not built yet")),
         };
         Ok(Self {

@@ -31,6 +31,7 @@
 //! # Ok::<(), pomcheck::Error>(())
 //! ```
 
+mod briee;
 pub(crate) mod cpu;
 pub(crate) mod device;
 pub(crate) mod episodes;
