@@ -7,14 +7,27 @@ Fraction(147, 649)
 Each function is the command of the same name, and takes its flags as keywords.
 """
 
-from ._commands import analyze, bounds, check, claims, merge, refute, sweep, value
+from ._commands import analyze, bounds, check, claims, learn, merge, refute, sweep, value
 from ._conjecture import Quantities, Term, Truth
 from ._dask import Dask
 from ._errors import InputError, ModelWarning, Undecided
 from ._model import Model
 from ._native import VERSION as __version__
 from ._numbers import Interval, Number
-from ._results import Analysis, Bounds, Checks, Claims, Example, Record, Refutation, Shard, Sweep, Value, Verdict
+from ._results import (
+    Analysis,
+    Bounds,
+    Checks,
+    Claims,
+    Example,
+    Learning,
+    Record,
+    Refutation,
+    Shard,
+    Sweep,
+    Value,
+    Verdict,
+)
 
 __all__ = [
     "Analysis",
@@ -25,6 +38,7 @@ __all__ = [
     "Example",
     "InputError",
     "Interval",
+    "Learning",
     "Model",
     "ModelWarning",
     "Number",
@@ -43,6 +57,7 @@ __all__ = [
     "bounds",
     "check",
     "claims",
+    "learn",
     "merge",
     "refute",
     "sweep",

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable, Mapping, Sequence
-from typing import TypeAlias, TypeVar, Unpack, overload
+from typing import Literal, TypeAlias, TypeVar, Unpack, overload
 
 from ._call import Call, InMemory, StrPath, pairs, warn
 from ._conjecture import Conjecture, Judge, Need
@@ -14,17 +14,19 @@ from ._options import (
     BoundsArguments,
     BoundsOptions,
     CheckOptions,
+    LearnOptions,
     MergeOptions,
     ModelLike,
     RefuteOptions,
     SweepOptions,
     ValueOptions,
 )
-from ._results import Analysis, Bounds, Checks, Claims, Refutation, Result, Shard, Sweep, Value
+from ._results import Analysis, Bounds, Checks, Claims, Learning, Refutation, Result, Shard, Sweep, Value
 
 R = TypeVar("R", bound=Result)
 Part: TypeAlias = tuple[int, int]
 Ranges: TypeAlias = Mapping[str, str | Iterable[Numeric]]
+Algorithm: TypeAlias = Literal["porl2", "porl2-observable", "crane", "briee"]
 Keys: TypeAlias = Mapping[str, Numeric | Sequence[int]]
 
 
@@ -74,6 +76,11 @@ def bounds(model: ModelLike | None = None, **arguments: Unpack[BoundsArguments])
     keys = {key: value for key, value in arguments.items() if key not in flags}
     options = {key: value for key, value in arguments.items() if key in flags}
     return _run(Bounds, Call("bounds").read(model).add(*pairs(keys)), options)
+
+
+def learn(algorithm: Algorithm, environment: ModelLike, **options: Unpack[LearnOptions]) -> Learning:
+    """Runs a learner on a model, or on "pocomblock" or "pocomblock-memory"."""
+    return _run(Learning, Call("learn").add(algorithm).read(environment), options)
 
 
 @overload

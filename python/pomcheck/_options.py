@@ -122,3 +122,27 @@ class SweepOptions(BoundsOptions, SweepOutput):
 
 class MergeOptions(CheckOutput, RefuteOutput, SweepOutput):
     pass
+
+
+class LearnOptions(Reading, total=False):
+    seeds: int
+    seed_list: Sequence[int]
+    device: Literal["auto", "cpu", "cuda"]
+    epsilon: Numeric
+    no_exact: bool
+    episodes: int | None
+    window: int | None
+    faithful: bool
+    neural: bool
+    class_: Sequence[ModelLike]
+    batch: int | None
+    rank: int | None
+    states: int | None
+    bonus: Numeric | None
+    m: int | None
+    beta: Numeric | None
+    policy_out: StrPath | None
+    curve: StrPath | None
+    plot: StrPath | None
+    checkpoint: StrPath | None
+    checkpoint_every: Numeric

@@ -27,7 +27,8 @@ class Record(Mapping[str, Any]):
     def __getattr__(self, key: str) -> Any:
         try:
             if not key.startswith("_"):
-                return self[key]
+                # A trailing underscore reaches a keyword, such as `return`.
+                return self[key.removesuffix("_")]
         except KeyError:
             pass
         raise AttributeError(f"this {type(self).__name__} has no {key!r}")
@@ -217,6 +218,16 @@ class Sweep(Tables):
             | {key: value for key, value in point.items() if key not in ("at", "undecided_because")}
             for point in self.points
         ]
+
+
+class Learning(Tables):
+    """From `learn`. Measured figures are floats; `return_` is the return."""
+
+    episodes: int
+    return_: float | None
+    seconds: float
+    device: str
+    runs: list[Record]
 
 
 class Shard(InMemory):

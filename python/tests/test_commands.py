@@ -1,5 +1,6 @@
 import json
 import pickle
+import re
 from fractions import Fraction as F
 from pathlib import Path
 
@@ -7,7 +8,8 @@ import numpy as np
 import pytest
 
 import pomcheck
-from pomcheck import InputError, Interval, Model, Undecided
+from pomcheck import InputError, Interval, Model, Undecided, _options
+from pomcheck._call import Call
 
 
 def test_the_wheel_is_what_is_tested():
@@ -92,6 +94,22 @@ def test_numbers_may_be_longer_than_python_prints():
     assert (
         pomcheck.value(Model(horizon=1, initial=[1], emission=[[1]], transition=[], reward=[[reward]])).value == reward
     )
+
+
+def test_learn_gives_a_policy_with_its_exact_value(tmp_path):
+    lock = Model.family("lock", horizon=2, p=0.5)
+    found = pomcheck.learn("porl2", lock, episodes=1000, device="cpu", policy_out=tmp_path / "policy.json", budget=600)
+    assert 0 < found.episodes <= 1000 and found.device == "cpu" and "<table>" in found._repr_html_()
+    assert pomcheck.value(lock, policy=tmp_path / "policy.json").value == found.optimum == found.return_ == 1
+    assert [run.seed for run in pomcheck.learn("porl2", lock, episodes=100, seed_list=[5, 3]).runs] == [5, 3]
+
+
+@pytest.mark.parametrize("command", ["analyze", "value", "bounds", "check", "refute", "sweep", "merge", "learn"])
+def test_every_typed_keyword_is_a_flag(command):
+    for keyword in getattr(_options, f"{command.title()}Options").__annotations__:
+        with pytest.raises(InputError) as refusal:
+            Call(command).options({keyword: "1", "no_such_flag": True}).run()
+        assert re.search("unexpected argument '--(?!no-such-flag)", str(refusal.value)) is None, refusal.value
 
 
 def test_sweep_rows_and_shards(tmp_path):

@@ -2,6 +2,8 @@
 
 import os
 import signal
+import subprocess
+import sys
 
 import pytest
 from distributed import Client, LocalCluster, WorkerPlugin
@@ -71,3 +73,9 @@ def test_an_error_on_a_worker_is_raised_here(client):
         pomcheck.sweep("lock", over={"p": [0.5, 2]}, show="gamma", on=pomcheck.Dask(client, shards=2))
     with pytest.raises(ZeroDivisionError):
         pomcheck.refute(lambda q: q.gamma > 1 / 0, on=pomcheck.Dask(client, shards=2))
+
+
+def test_the_script_of_the_book(client, root):
+    script = [sys.executable, root / "book/examples/on_dask.py", client.scheduler.address]
+    lines = subprocess.run(script, check=True, stdout=subprocess.PIPE, text=True).stdout.splitlines()
+    assert lines == ["holds 400", "p,alpha_lower,alpha_upper,undecided", "0.1,0.1,0.1,", "0.2,0.2,0.2,"]

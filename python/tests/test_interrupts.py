@@ -42,6 +42,7 @@ def endless(_):
 CALLS = {
     "analyze": lambda model: pomcheck.analyze(model, budget=HOUR),
     "check": lambda _: pomcheck.check(random=10**9, budget=HOUR),
+    "learn": lambda model: pomcheck.learn("porl2", model, episodes=10**9, no_exact=True, device="cpu", budget=HOUR),
     "refute": lambda _: pomcheck.refute("value <= H", random=10**9, budget=HOUR),
     "function": lambda _: pomcheck.refute(lambda q: q.value <= q.H, random=10**9, budget=HOUR),
     "endless function": lambda _: pomcheck.refute(endless, budget=HOUR),
