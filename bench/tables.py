@@ -142,7 +142,28 @@ def analyze() -> None:
     )
 
 
-TABLES: list[Callable[[], None]] = [planning, values, ranks, horizons, structure, gamma, analyze]
+def conjectures() -> None:
+    def processor_seconds() -> float:
+        return os.times().children_user + os.times().children_system
+
+    def row(conjecture: str) -> list[object]:
+        before = processor_seconds()
+        found = ours("refute", conjecture, "--random", 10_000, "--threads", 2, "--budget", 600)
+        assert found.report["verdict"] == "holds", conjecture
+        return [f"`{conjecture}`", found.report["tested"], f"{processor_seconds() - before:.1f}"]
+
+    statements = [
+        "value <= H",
+        "psr_rank <= S",
+        "gamma <= separation",
+        "alpha <= A^(m - 1)",
+        "for every h: prediction_error[h] <= belief_error[h]",
+        "value_difference <= H * distance / 2",
+    ]
+    table(["conjecture", "tested", "processor seconds"], map(row, statements))
+
+
+TABLES: list[Callable[[], None]] = [planning, values, ranks, horizons, structure, gamma, analyze, conjectures]
 
 if __name__ == "__main__":
     sys.set_int_max_str_digits(0)

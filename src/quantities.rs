@@ -77,6 +77,8 @@ pub struct Quantity {
     pub steps: Option<StepRange>,
     /// `analyze` shows it only if it is named.
     pub on_request: bool,
+    /// Its square, where that is known to be a fraction. With it a tie can be proved.
+    pub square: Option<fn(&Analysis) -> Option<Q>>,
 }
 
 const fn quantity(
@@ -85,7 +87,7 @@ const fn quantity(
     label: &'static str,
     compute: fn(&Analysis) -> Decided<Figure>,
 ) -> Quantity {
-    Quantity { name, group, label, compute, steps: None, on_request: false }
+    Quantity { name, group, label, compute, steps: None, on_request: false, square: None }
 }
 
 fn figure(found: Decided<impl Into<Figure>>) -> Decided<Figure> {
@@ -108,7 +110,8 @@ pub const QUANTITIES: &[Quantity] = &[
     }),
     quantity("revealing", Group::Observability, "revealing constant", |a| {
         figure(a.revealing()?.map(|found| found.constant.clone()).transpose())
-    }),
+    })
+    .root_of(|a| a.revealing().ok()??.square.clone()),
     quantity("decodable_length", Group::Windows, "decodable length", |a| figure(a.decodable_length())),
     quantity("predictive_length", Group::Windows, "predictive length", |a| figure(a.predictive_length())),
     quantity("window", Group::Beliefs, "window L", |a| Ok(a.window().into())),
@@ -178,6 +181,10 @@ pub fn not_found<T>(name: &str, others: impl IntoIterator<Item = &'static str>) 
 impl Quantity {
     const fn by_step(self, first: usize, short: usize) -> Self {
         Self { steps: Some(StepRange { first, short }), ..self }
+    }
+
+    const fn root_of(self, square: fn(&Analysis) -> Option<Q>) -> Self {
+        Self { square: Some(square), ..self }
     }
 
     const fn on_request(self) -> Self {

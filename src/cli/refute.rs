@@ -53,8 +53,11 @@ pub struct Refute {
     #[arg(long, value_name = "N")]
     random: Option<usize>,
     /// Try these models and no others: files, - for standard input, or built-in names
-    #[arg(long, num_args = 1..)]
+    #[arg(long)]
     model: Vec<PathBuf>,
+    /// More models, as in --model *.pomdp
+    #[arg(value_name = "MODEL", requires = "model")]
+    more: Vec<PathBuf>,
     /// The second model [default: search for one]
     #[arg(long, value_name = "MODEL", requires = "model")]
     other: Option<PathBuf>,
@@ -99,7 +102,8 @@ impl Output {
 }
 
 impl Refute {
-    pub fn run(self, session: &Session) -> Result<Exit> {
+    pub fn run(mut self, session: &Session) -> Result<Exit> {
+        self.model.append(&mut self.more);
         let (shard, function) =
             (self.sharding.part(&self.output.flags())?, session.host().and_then(|host| host.function.as_ref()));
         let conjecture: &dyn Conjecture = match function {

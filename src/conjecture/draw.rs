@@ -11,8 +11,6 @@ use itertools::Itertools;
 use rand::RngExt;
 use rand::seq::IndexedRandom;
 
-/// Histories before the last step of a model that a search may wander through.
-const MOST_HISTORIES: usize = 300;
 /// Keys of one step of a drawn policy that reads whole histories.
 const MOST_KEYS: usize = 200;
 
@@ -36,9 +34,17 @@ pub fn histories([_, actions, observations, horizon]: [usize; 4]) -> usize {
     (actions * observations).saturating_pow(horizon as u32 - 1)
 }
 
-/// Every quantity of a model of these sizes is found at once.
+/// Every quantity of a model of these sizes is found at once. The best α is the dearest: it chooses
+/// up to S of the histories.
 pub fn is_modest(sizes: [usize; 4]) -> bool {
-    histories(sizes) <= MOST_HISTORIES && sizes.iter().all(|size| *size <= 8)
+    let most = match sizes[0] {
+        ..=2 => 1_300,
+        3 => 600,
+        4 => 150,
+        5 | 6 => 40,
+        _ => 16,
+    };
+    histories(sizes) <= most && sizes.iter().all(|size| *size <= 8)
 }
 
 /// The sizes to draw from, each as often as it should come up. Where the usual ones are ruled out,
@@ -147,13 +153,18 @@ pub fn patterned(sizes: Sizes, is_stationary: bool, rng: &mut Rng) -> Pomdp {
     assemble(sizes, [rng.random_range(0..3), rng.random_range(0..4)], &steps, &share(rng))
 }
 
-/// The keys of a policy with this window at a step.
+/// The keys of a policy with this window at a step, or the first of very many.
 pub fn keys(model: &Model, window: usize, step: usize) -> Vec<Trace> {
     let item = |place: usize| match place {
         0 if model.silent_start() => vec![SILENT],
         _ => (0..if place.is_multiple_of(2) { model.observations() } else { model.actions() }).collect(),
     };
-    (2 * (step + 1).saturating_sub(window)..=2 * step).map(item).multi_cartesian_product().map(Trace).collect()
+    (2 * (step + 1).saturating_sub(window)..=2 * step)
+        .map(item)
+        .multi_cartesian_product()
+        .map(Trace)
+        .take(10 * MOST_KEYS)
+        .collect()
 }
 
 /// It reads the last observation or, where they are few, whole histories.

@@ -98,6 +98,15 @@ impl Instance {
         [model.states(), Some(model.actions()), Some(model.observations()), Some(model.horizon())]
     }
 
+    /// The sizes, with S = 1 for a PSR.
+    pub(super) fn extent(&self) -> [usize; 4] {
+        self.sizes().map(|size| size.unwrap_or(1))
+    }
+
+    pub(super) fn bulk(&self) -> usize {
+        self.extent().iter().sum()
+    }
+
     /// What is needed and not here.
     pub(crate) fn lacks(&self, needs: Needs) -> Needs {
         Needs { other: needs.other && self.other.is_none(), policy: needs.policy && self.policy.is_none() }

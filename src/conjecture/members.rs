@@ -55,6 +55,19 @@ impl Members {
         self.fixed.iter().any(|pair| pair.split_once('=').is_some_and(|(given, _)| given.eq_ignore_ascii_case(key)))
     }
 
+    /// Whether the sizes that the search chose are modest. Those that are fixed are the user's choice.
+    pub fn is_modest(&self, instance: &Instance) -> bool {
+        let mut sizes = instance.extent();
+        for (size, (key, usual)) in
+            sizes.iter_mut().zip([("states", 3), ("actions", 2), ("observations", 3), ("horizon", 3)])
+        {
+            if self.fixes(key) || self.fixes("n") {
+                *size = usual.min(*size);
+            }
+        }
+        draw::is_modest(sizes)
+    }
+
     pub fn draw(&self, rng: &mut Rng) -> Member {
         let free = self.family.keys.iter().filter(|(key, default)| !default.is_empty() && !self.fixes(key));
         let value = |(key, _): &(&'static str, &str)| {

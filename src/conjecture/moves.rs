@@ -1,6 +1,7 @@
 //! The small random changes of the local search.
 
 use super::rows::{self, Part, Place, point, towards, uniform};
+use super::source::Candidate;
 use super::{Instance, draw};
 use crate::Rng;
 use crate::exact::sparse::{self, Sparse};
@@ -14,6 +15,13 @@ use rand::seq::IndexedRandom;
 
 /// A row with a larger denominator is rounded to this one, so that fractions stay short.
 const FINEST: usize = 3_600;
+
+/// A row that was changed, and in which models.
+#[derive(Clone, Copy)]
+pub struct Lead {
+    models: &'static [usize],
+    place: Place,
+}
 
 fn any_place(model: &Pomdp, with_rewards: bool, rng: &mut Rng) -> Place {
     let parts = [
@@ -70,9 +78,15 @@ fn changed_row(model: &Pomdp, place: Place, rng: &mut Rng) -> Sparse<Q> {
 impl Instance {
     /// Changes one row, at one step or at all, in the models at these places. Rewards are known to a
     /// learner, so they change only if all models do.
-    pub(super) fn move_row(&mut self, models: &[usize], rng: &mut Rng) {
-        let Some(model) = self.tables(models[0]) else { return };
-        let place = any_place(model, models.len() == 1 + usize::from(self.other.is_some()), rng);
+    pub(super) fn move_row(&mut self, models: &'static [usize], rng: &mut Rng) -> Option<Lead> {
+        let place = any_place(self.tables(models[0])?, models.len() == 1 + usize::from(self.other.is_some()), rng);
+        self.follow(Lead { models, place }, rng)
+    }
+
+    /// Changes that row again, if it is still there.
+    pub(super) fn follow(&mut self, lead: Lead, rng: &mut Rng) -> Option<Lead> {
+        let Lead { models, place } = lead;
+        let model = self.tables(models[0]).filter(|model| place.get(model).is_some())?;
         let row = changed_row(model, place, rng);
         let steps = if rng.random_bool(0.2) { 0..model.horizon() } else { place.step..place.step + 1 };
         for (which, step) in models.iter().cartesian_product(steps) {
@@ -80,6 +94,7 @@ impl Instance {
                 Place { step, ..place }.set(model, &row);
             }
         }
+        Some(lead)
     }
 
     /// Moves a row in which the two models differ towards the first model's.
@@ -112,19 +127,19 @@ impl Instance {
         steps[step].retain(|_, action| *action > 0);
     }
 
-    /// One change that keeps the sizes.
-    pub(super) fn moved(&self, rng: &mut Rng) -> Self {
-        let mut next = self.clone();
+    /// One or two changes that keep the sizes, and the last row that was changed.
+    pub(super) fn moved(&self, rng: &mut Rng) -> Candidate {
+        let (mut instance, mut lead) = (self.clone(), None);
         for _ in 0..if rng.random_bool(0.3) { 2 } else { 1 } {
             match (rng.random_range(0..8), self.other.is_some()) {
-                (0 | 1, _) if self.policy.is_some() && self.model.actions() > 1 => next.move_policy(rng),
-                (_, false) | (2, true) => next.move_row(&[0], rng),
-                (0 | 3 | 4, true) => next.move_row(&[1], rng),
-                (5, true) => next.move_closer(rng),
-                (_, true) => next.move_row(&[0, 1], rng),
+                (0 | 1, _) if self.policy.is_some() && self.model.actions() > 1 => instance.move_policy(rng),
+                (_, false) | (2, true) => lead = instance.move_row(&[0], rng),
+                (0 | 3 | 4, true) => lead = instance.move_row(&[1], rng),
+                (5, true) => instance.move_closer(rng),
+                (_, true) => lead = instance.move_row(&[0, 1], rng),
             }
         }
-        next
+        Candidate { lead, ..instance.into() }
     }
 
     /// Makes the second model from the first, by changing a few rows.

@@ -151,7 +151,7 @@ pub struct Partial {
     /// How many the whole search has.
     units: usize,
     tallies: BTreeMap<usize, Tally>,
-    /// Each with the number of its unit: the earliest, and the earliest of those with the least slack.
+    /// Each with the number of its unit: the earliest, and the smallest of those with the least slack.
     witness: Option<(usize, Example)>,
     tightest: Option<(usize, Example)>,
 }
@@ -187,8 +187,9 @@ impl Partial {
     /// since one run would not have got there.
     pub fn join(&mut self, other: Self) {
         let slack = |(_, example): &(usize, Example)| example.slack.unwrap_or(f64::INFINITY);
+        let place = |(unit, example): &(usize, Example)| (example.instance.bulk(), *unit);
         let tightest = self.tightest.take().into_iter().chain(other.tightest);
-        self.tightest = tightest.min_by(|x, y| slack(x).total_cmp(&slack(y)).then(x.0.cmp(&y.0)));
+        self.tightest = tightest.min_by(|x, y| slack(x).total_cmp(&slack(y)).then(place(x).cmp(&place(y))));
         self.witness = self.witness.take().into_iter().chain(other.witness).min_by_key(|(unit, _)| *unit);
         self.tallies.extend(other.tallies);
         if let Some((last, _)) = self.witness {

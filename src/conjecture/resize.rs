@@ -59,7 +59,9 @@ impl Instance {
             other: seconds.next(),
             model,
         };
-        firsts.into_iter().map(Model::from).map(instance).collect()
+        let is_matched =
+            |instance: &Self| instance.other.iter().all(|other| instance.model.same_interface(other).is_ok());
+        firsts.into_iter().map(Model::from).map(instance).filter(is_matched).collect()
     }
 
     /// With a shorter horizon, or one state, action, observation or step fewer.
@@ -73,10 +75,11 @@ impl Instance {
         };
         let within = |model: &Pomdp| {
             let Sizes { horizon, states, actions, observations } = sizes(model);
-            if !is_plain(model) || horizon * (states * (actions + 1) + observations) > MOST_ROWS {
+            if !model.reward.rules.is_empty() || horizon * (states * (actions + 1) + observations) > MOST_ROWS {
                 return Vec::new();
             }
-            shrink::smaller(model).into_iter().chain((0..horizon - 1).map(|t| without_step(model, t))).collect()
+            let steps = (0..horizon - 1).filter(|_| is_plain(model)).map(|t| without_step(model, t));
+            shrink::smaller(model).into_iter().chain(steps).collect()
         };
         [self.changed(cut), self.changed(within)].concat()
     }

@@ -6,7 +6,7 @@ use crate::model::{Pomdp, Steps, Table};
 use itertools::Itertools;
 use std::sync::Arc;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Part {
     Initial,
     Emission,

@@ -185,16 +185,11 @@ impl Search {
         rng
     }
 
-    fn witness(&self, ground: &Ground, number: usize, unit: Unit, mut trial: Trial) -> Example {
+    fn witness(&self, ground: &Ground, number: usize, unit: Unit, trial: Trial) -> Example {
         if self.keeps_witness {
             return Example::of(trial, ground, unit.given);
         }
         let found = Example::of(trial.clone(), ground, unit.given);
-        if matches!(ground.source, Source::Given(_)) {
-            // Spelling the steps out can change the classical rank.
-            let spelled = ground.judge(trial.candidate.instance.clone().spelled_out().into());
-            trial = if spelled.finding.is_violated() { spelled } else { trial };
-        }
         Example::of(shrink::shrink(ground, trial, &mut self.stream(!number)), ground, unit.given).shrunk_from(found)
     }
 }
@@ -234,14 +229,15 @@ fn walk(ground: &Ground, number: usize, unit: Unit, rng: &mut Rng, is_overtaken:
             })
         });
         tally.count(&trial.finding);
-        if trial.finding.kind <= Kind::Holds && nearest.as_ref().is_none_or(|best| !best.is_no_further_than(&trial)) {
+        if trial.finding.kind <= Kind::Holds && nearest.as_ref().is_none_or(|best| trial.tightness() < best.tightness())
+        {
             nearest = Some(trial.clone());
         }
         if trial.finding.is_violated() {
             break;
         }
         if ground.can_leave(&trial.candidate) && here.as_ref().is_none_or(|here| trial.is_no_further_than(here)) {
-            here = Some(trial);
+            here = Some(trial.after(here.as_ref()));
         }
     }
     Walked { tally: Tally { is_finished: true, ..tally }, nearest }

@@ -5,9 +5,10 @@ use super::source::{Candidate, Ground, Source, Trial};
 use super::{Instance, draw};
 use crate::Rng;
 use crate::exact::sparse::Sparse;
-use crate::exact::{Q, Z};
+use crate::exact::{Q, Z, q};
 use crate::model::policy::Form;
 use itertools::Itertools;
+use std::collections::BTreeMap;
 
 /// Instances tried for the sizes, and as many again for the fractions. They are counted, not timed,
 /// so that the result is the same on every machine.
@@ -15,9 +16,14 @@ const MOST_TRIALS: usize = 2_500;
 /// When one size is made less and nothing at hand still violates: fresh draws, and steps from the best.
 const DRAWS: usize = 30;
 const STEPS: usize = 60;
+const MOST_SPELLED_ROWS: usize = 10_000;
+/// The denominators that a row is rounded to.
+const PARTS_OF_ONE: [usize; 12] = [1, 2, 3, 4, 5, 6, 8, 10, 20, 50, 100, 1000];
+const PARTS: [Part; 4] = [Part::Reward, Part::Initial, Part::Emission, Part::Transition];
 
 pub fn shrink(ground: &Ground, found: Trial, rng: &mut Rng) -> Trial {
     let mut shrinker = Shrinker { ground, best: found, trials: 0 };
+    shrinker.spell_out();
     if let Source::Family(members) = ground.source {
         while let Some(member) = &shrinker.best.candidate.member {
             let like = shrinker.best.candidate.instance.clone();
@@ -33,9 +39,10 @@ pub fn shrink(ground: &Ground, found: Trial, rng: &mut Rng) -> Trial {
     } else {
         while shrinker.cut() || shrinker.search_smaller(rng) {}
         shrinker.trials = 0;
-        while shrinker.shorten_rows() | shrinker.cut() {}
+        while shrinker.shorten_repeats() | shrinker.shorten_rows() | shrinker.cut() {}
     }
     shrinker.shorten_policy();
+    shrinker.spell_out();
     shrinker.best
 }
 
@@ -56,10 +63,16 @@ fn shorter(row: &Sparse<Q>, part: Part) -> Vec<Sparse<Q>> {
         Part::Reward => vec![Vec::new(), support().flat_map(point).collect()],
         _ => support().take(4).map(point).chain([uniform(support())]).collect(),
     };
-    let near = [1, 2, 3, 4, 5, 6, 8, 10, 20, 50, 100, 1000].map(|parts| rows::rounded(row, parts));
+    let near = PARTS_OF_ONE.map(|parts| rows::rounded(row, parts));
+    // Rounding loses a small entry, whose being there may be all that matters.
+    let floored = |parts: usize| {
+        rows::rounded(&rows::towards(row, &uniform(support()), &q(row.len().min(parts) as i64, parts as i64)), parts)
+    };
+    let kept = PARTS_OF_ONE.map(floored).into_iter().filter(|_| part != Part::Reward);
     extremes
         .into_iter()
         .chain(near)
+        .chain(kept)
         .filter(|other| length(other) < length(row))
         .unique()
         .sorted_by_key(length)
@@ -93,6 +106,17 @@ impl Shrinker<'_> {
         &self.best.candidate.instance
     }
 
+    /// A given model is spelled out as soon as it is small enough. That can change the classical
+    /// rank, so it is judged again.
+    fn spell_out(&mut self) {
+        let [states, actions, observations, horizon] = self.instance().extent();
+        if horizon * states.max(observations) * actions <= MOST_SPELLED_ROWS {
+            let spelled = self.instance().clone().spelled_out();
+            self.trials = 0;
+            _ = spelled != *self.instance() && self.offer(spelled);
+        }
+    }
+
     fn cut(&mut self) -> bool {
         !self.is_spent() && self.instance().smaller().into_iter().any(|smaller| self.offer(smaller))
     }
@@ -113,7 +137,7 @@ impl Shrinker<'_> {
             let mut nearest: Option<Box<Trial>> = None;
             for turn in 0..DRAWS + STEPS {
                 let candidate = match nearest.as_ref().filter(|_| turn >= DRAWS) {
-                    Some(trial) => trial.candidate.instance.moved(rng).into(),
+                    Some(trial) => trial.candidate.instance.moved(rng),
                     None => cut.next().map_or_else(|| ground.of_sizes(sizes, rng), Candidate::from),
                 };
                 match self.attempt(candidate) {
@@ -128,20 +152,44 @@ impl Shrinker<'_> {
         })
     }
 
-    fn offer_row(&mut self, place: Place, models: &[usize], row: &Sparse<Q>) -> bool {
+    /// Puts a row in these places, each with the number of its model.
+    fn offer_rows(&mut self, places: impl Iterator<Item = (usize, Place)>, row: &Sparse<Q>) -> bool {
         let mut changed = self.instance().clone();
-        models.iter().for_each(|which| changed.tables_mut(*which).into_iter().for_each(|model| place.set(model, row)));
-        self.offer(changed)
+        places.for_each(|(which, place)| changed.tables_mut(which).into_iter().for_each(|model| place.set(model, row)));
+        changed != *self.instance() && self.offer(changed)
+    }
+
+    fn offer_row(&mut self, place: Place, models: &[usize], row: &Sparse<Q>) -> bool {
+        self.offer_rows(models.iter().map(|which| (*which, place)), row)
+    }
+
+    /// Shortens each row that stands in several places, in all of them at once: one by one, they
+    /// may hold each other up.
+    fn shorten_repeats(&mut self) -> bool {
+        let mut repeats = BTreeMap::<(Part, Sparse<Q>), Vec<(usize, Place)>>::new();
+        for (which, part) in (0..2).cartesian_product(PARTS) {
+            let Some(model) = self.instance().tables(which) else { continue };
+            for (place, row) in
+                rows::places(model, part).into_iter().filter_map(|place| Some((place, place.get(model)?)))
+            {
+                repeats.entry((part, row.clone())).or_default().push((which, place));
+            }
+        }
+        let mut has_changed = false;
+        for ((part, row), places) in repeats.into_iter().filter(|(_, places)| places.len() > 1) {
+            has_changed |=
+                !self.is_spent() && shorter(&row, part).iter().any(|row| self.offer_rows(places.iter().copied(), row));
+        }
+        has_changed
     }
 
     /// One pass over the rows, and whether it changed any. Two models' rows are made equal if they
     /// can be, and equal rows stay equal.
     fn shorten_rows(&mut self) -> bool {
-        let parts = [Part::Reward, Part::Initial, Part::Emission, Part::Transition];
         let places = self
             .instance()
             .tables(0)
-            .map_or_else(Vec::new, |model| parts.iter().flat_map(|part| rows::places(model, *part)).collect());
+            .map_or_else(Vec::new, |model| PARTS.iter().flat_map(|part| rows::places(model, *part)).collect());
         let is_alike = self.instance().other().is_some_and(|other| other.states() == self.instance().model().states());
         let mut has_changed = false;
         for place in places {

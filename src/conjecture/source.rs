@@ -1,5 +1,6 @@
 //! Where the instances of one unit of work come from, and how the search moves among them.
 
+use super::finding::Kind;
 use super::members::{Member, Members};
 use super::{Conjecture, Finding, Instance, Needs, draw, moves, resize};
 use crate::Rng;
@@ -23,6 +24,8 @@ pub enum Source<'a> {
 pub struct Candidate {
     pub instance: Instance,
     pub member: Option<Member>,
+    /// The row whose change last lessened the slack.
+    pub lead: Option<moves::Lead>,
 }
 
 /// A candidate, and what the conjecture says of it.
@@ -34,14 +37,7 @@ pub struct Trial {
 
 impl From<Instance> for Candidate {
     fn from(instance: Instance) -> Self {
-        Self { instance, member: None }
-    }
-}
-
-impl Instance {
-    /// S, A, O and H, with S = 1 for a PSR.
-    pub(super) fn extent(&self) -> [usize; 4] {
-        self.sizes().map(|size| size.unwrap_or(1))
+        Self { instance, member: None, lead: None }
     }
 }
 
@@ -63,7 +59,7 @@ impl Ground<'_> {
             let started = std::time::Instant::now();
             let finding = self.conjecture.judge(&candidate.instance, &turn);
             let may_help = time.is_some_and(|time| started.elapsed() > time / 50) && !self.budget.is_spent();
-            if finding.kind != super::finding::Kind::Undecided || !may_help {
+            if finding.kind != Kind::Undecided || !may_help {
                 return Trial { candidate, finding };
             }
             let has_more = |time: &Duration| self.budget.remaining().is_some_and(|left| left > *time * 4);
@@ -108,19 +104,22 @@ impl Ground<'_> {
     pub fn member(&self, members: &Members, member: Member, like: Option<&Instance>) -> Option<Candidate> {
         let mut instance = members.build(&member, self.needs)?;
         instance.policy = like.and_then(Instance::policy).map(|policy| resize::fitted(policy, &instance.model));
-        Some(Candidate { instance: instance.spelled_out(), member: Some(member) })
+        Some(Candidate { instance: instance.spelled_out(), member: Some(member), lead: None })
     }
 
     pub fn draw(&self, rng: &mut Rng) -> Candidate {
         match self.source {
             Source::Any(pool) => self.of_sizes(*pool.choose(rng).expect("some sizes are always there"), rng),
             Source::Family(members) => {
-                // Fixed keys can leave no member that is modest and allowed. Then the least of a few will do.
+                // The hypotheses can leave no member that is modest and allowed. Then the least of a few will do.
                 let mut best: Option<((bool, usize), Candidate)> = None;
                 for candidate in (0..40).filter_map(|_| self.member(members, members.draw(rng), None)) {
                     let sizes = candidate.instance.extent();
-                    let excess =
-                        if draw::is_modest(sizes) { 0 } else { draw::histories(sizes).saturating_mul(sizes[0]) };
+                    let excess = if members.is_modest(&candidate.instance) {
+                        0
+                    } else {
+                        draw::histories(sizes).saturating_mul(sizes[0])
+                    };
                     let fault = (!self.conjecture.allows(sizes, self.budget), excess);
                     best = best.filter(|(least, _)| *least <= fault).or(Some((fault, candidate)));
                     if fault == (false, 0) || self.budget.is_spent() {
@@ -129,8 +128,8 @@ impl Ground<'_> {
                 }
                 let default =
                     || self.member(members, Member::default(), None).expect("the defaults were tried at the start");
-                let Candidate { instance, member } = best.map_or_else(default, |(_, candidate)| candidate);
-                Candidate { instance: self.with_policy(instance, rng), member }
+                let Candidate { instance, member, lead } = best.map_or_else(default, |(_, candidate)| candidate);
+                Candidate { instance: self.with_policy(instance, rng), member, lead }
             }
             Source::Given(given) => {
                 let mut instance = given.clone().cut_to(self.needs);
@@ -155,6 +154,10 @@ impl Ground<'_> {
     /// A neighbour.
     pub fn step(&self, from: &Candidate, rng: &mut Rng) -> Candidate {
         let mut next = from.clone();
+        if let Some(lead) = from.lead.filter(|_| rng.random_bool(0.35)) {
+            next.lead = next.instance.follow(lead, rng);
+            return next;
+        }
         match self.source {
             Source::Any(_) => {
                 let resized = match rng.random_range(0..16) {
@@ -166,13 +169,14 @@ impl Ground<'_> {
                     }
                     _ => None,
                 };
-                next.instance = resized.as_ref().unwrap_or(&from.instance).moved(rng);
+                next = resized.as_ref().unwrap_or(&from.instance).moved(rng);
             }
             Source::Family(_) if self.needs.policy && rng.random_bool(0.5) => next.instance.move_policy(rng),
             Source::Family(members) => {
                 let is_affordable = |candidate: &Candidate| {
                     let sizes = candidate.instance.extent();
-                    draw::is_modest(sizes) || sizes.iter().zip(from.instance.extent()).all(|(new, old)| *new <= old)
+                    members.is_modest(&candidate.instance)
+                        || sizes.iter().zip(from.instance.extent()).all(|(new, old)| *new <= old)
                 };
                 let moved = (0..20)
                     .filter_map(|_| self.member(members, from.member.as_ref()?.moved(rng), Some(&from.instance)));
@@ -180,7 +184,7 @@ impl Ground<'_> {
             }
             Source::Given(given) => match given.lacks(self.needs) {
                 Needs { other: true, policy } if !policy || rng.random_bool(0.5) => match rng.random_bool(0.75) {
-                    true => next.instance.move_row(&[1], rng),
+                    true => next.lead = next.instance.move_row(&[1], rng),
                     false => next.instance.move_closer(rng),
                 },
                 _ => next.instance.move_policy(rng),
@@ -191,6 +195,21 @@ impl Ground<'_> {
 }
 
 impl Trial {
+    /// Of two that are equally near, the smaller is the better example.
+    pub fn tightness(&self) -> ((Kind, f64), usize) {
+        (self.finding.remoteness(), self.candidate.instance.bulk())
+    }
+
+    /// This trial as the next stand of a walk. A change that gained nothing is no lead.
+    pub fn after(mut self, before: Option<&Self>) -> Self {
+        if let Some(before) = before.filter(|before| {
+            before.is_no_further_than(&self) && before.candidate.instance.extent() == self.candidate.instance.extent()
+        }) {
+            self.candidate.lead = before.candidate.lead;
+        }
+        self
+    }
+
     /// Ties count, so that a search can cross a plateau.
     pub fn is_no_further_than(&self, other: &Self) -> bool {
         self.finding.remoteness() <= other.finding.remoteness()

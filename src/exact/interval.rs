@@ -4,6 +4,7 @@ use super::{Q, Z, q, ratio};
 use num_integer::Integer;
 use num_traits::{One, Signed, ToPrimitive, Zero};
 use std::ops::{Add, Div, Mul, Sub};
+use std::sync::LazyLock;
 
 /// Significant bits of a root or logarithm.
 const PRECISION: u64 = 96;
@@ -87,7 +88,7 @@ impl Interval {
 
     /// The natural logarithm of a positive number.
     pub(crate) fn ln(&self) -> Self {
-        Self { lower: ln(&self.lower).lower, upper: ln(&self.upper).upper }
+        self.rising(ln)
     }
 
     /// The `degree`-th root of a non-negative number; exact when it is rational.
@@ -97,7 +98,13 @@ impl Interval {
 
     /// The exponential. The caller keeps the argument small enough for the result to fit.
     pub(crate) fn exp(&self) -> Self {
-        Self { lower: exp(&self.lower).lower, upper: exp(&self.upper).upper }
+        self.rising(exp)
+    }
+
+    /// The image under an increasing function, which encloses its value at a point.
+    fn rising(&self, function: fn(&Q) -> Self) -> Self {
+        self.exact()
+            .map_or_else(|| Self { lower: function(&self.lower).lower, upper: function(&self.upper).upper }, function)
     }
 
     fn hull(corners: [Q; 4]) -> Self {
@@ -185,7 +192,8 @@ fn ln(x: &Q) -> Interval {
         Q::new_raw(&y - &one, y + one)
     };
     let ln_y = Interval::new(twice_artanh(&argument(y.clone())).lower, twice_artanh(&argument(y + 1)).upper);
-    twice_artanh(&q(1, 3)) * Interval::from(q(k, 1)) + ln_y
+    static LN_2: LazyLock<Interval> = LazyLock::new(|| twice_artanh(&q(1, 3)));
+    LN_2.clone() * Interval::from(q(k, 1)) + ln_y
 }
 
 /// `2 (z + z^3/3 + z^5/5 + ...)` for `0 <= z <= 3/5`, in fixed point.

@@ -78,14 +78,18 @@ pub fn pomdp(model: &Pomdp) -> Vec<Pomdp> {
     found
 }
 
-/// A model in the papers' form with one state, action or observation fewer.
+/// A model without reward rules, with one state, action or observation fewer.
 pub fn smaller(model: &Pomdp) -> Vec<Pomdp> {
     let each = |steps: &Steps<Vec<Table>>, change: &dyn Fn(&Table) -> Table| {
         map(steps, |tables| tables.iter().map(change).collect())
     };
-    let reward = |change: &dyn Fn(&Table) -> Table| Reward {
-        observed: model.reward.observed.as_ref().map(|steps| map(steps, change)),
-        ..Reward::default()
+    let emission = |change: &dyn Fn(&Table) -> Table| {
+        map(&model.emission, |tables| Pomdp::merge_emissions(tables.iter().map(change).collect()))
+    };
+    let reward = |observed: &dyn Fn(&Table) -> Table, latent: &dyn Fn(&Table) -> Table| Reward {
+        observed: model.reward.observed.as_ref().map(|steps| map(steps, observed)),
+        state: model.reward.state.as_ref().map(|steps| map(steps, latent)),
+        rules: Vec::new(),
     };
     let removable = |names: &Names| {
         (0..if names.len() > 1 { names.len() } else { 0 })
@@ -95,7 +99,7 @@ pub fn smaller(model: &Pomdp) -> Vec<Pomdp> {
     let mut found = Vec::new();
     for (s, states) in removable(&model.states) {
         let (emission, transition) = (
-            each(&model.emission, &|table| drop_row(table, s)),
+            emission(&|table| drop_row(table, s)),
             each(&model.transition, &|table| merge_column(&drop_row(table, s), s)),
         );
         found.push(Pomdp {
@@ -103,23 +107,30 @@ pub fn smaller(model: &Pomdp) -> Vec<Pomdp> {
             initial: merged(&model.initial, s),
             emission,
             transition,
-            reward: reward(&Table::clone),
+            reward: reward(&Table::clone, &|table| drop_row(table, s)),
             ..model.clone()
         });
     }
     for (a, actions) in removable(&model.shape.actions) {
-        let reward = reward(&|table| {
+        let drop_column = |table: &Table| {
             Table::from_fn(table.rows.len(), table.width - 1, |o, b| table.get(o, b + usize::from(b >= a)))
-        });
-        let mut changed =
-            Pomdp { transition: map(&model.transition, |tables| without(tables, a)), reward, ..model.clone() };
+        };
+        let by_action = |tables: &Vec<Table>| {
+            if tables.len() > 1 { Pomdp::merge_emissions(without(tables, a)) } else { tables.clone() }
+        };
+        let mut changed = Pomdp {
+            emission: map(&model.emission, by_action),
+            transition: map(&model.transition, |tables| without(tables, a)),
+            reward: reward(&drop_column, &drop_column),
+            ..model.clone()
+        };
         changed.shape.actions = actions;
         found.push(changed);
     }
     for (o, observations) in removable(&model.shape.observations) {
         let mut changed = Pomdp {
-            emission: each(&model.emission, &|table| merge_column(table, o)),
-            reward: reward(&|table| drop_row(table, o)),
+            emission: emission(&|table| merge_column(table, o)),
+            reward: reward(&|table| drop_row(table, o), &Table::clone),
             ..model.clone()
         };
         changed.shape.observations = observations;

@@ -19,6 +19,8 @@ pub struct Revealing {
     pub length: usize,
     /// The least of those matrices' smallest singular values.
     pub constant: Decided<Interval>,
+    /// Its square, if that is a short fraction.
+    pub square: Option<Q>,
 }
 
 /// `None` if no m will do. A silent step is left out, and where emissions depend on the action
@@ -40,7 +42,7 @@ pub fn revealing(model: &Pomdp, form: &ObservableForm, budget: &Budget) -> Decid
             }
         }
         let mut found = FxHashMap::default();
-        let mut constant = || {
+        let mut squared = || {
             within(states, MOST_STATES, "states for a singular value")?;
             for level in levels.clone() {
                 let gram = catalogue.gram(&tests, level)?;
@@ -48,13 +50,15 @@ pub fn revealing(model: &Pomdp, form: &ObservableForm, budget: &Budget) -> Decid
                     if let std::collections::hash_map::Entry::Vacant(slot) =
                         found.entry((Arc::as_ptr(&gram), block.start))
                     {
-                        slot.insert(smallest_singular_value(&gram, &block, budget)?);
+                        slot.insert(least_eigenvalue(&gram, &block, budget)?);
                     }
                 }
             }
-            Ok(found.values().cloned().reduce(Interval::least).expect("there is a step").tidy())
+            Ok(found.values().cloned().reduce(Interval::least).expect("there is a step"))
         };
-        return Ok(Some(Revealing { length, constant: constant() }));
+        let squared: Decided<Interval> = squared();
+        let square = squared.as_ref().ok().and_then(Interval::exact).cloned();
+        return Ok(Some(Revealing { length, constant: squared.map(|x| x.sqrt().tidy()), square }));
     }
     Ok(None)
 }
@@ -63,7 +67,7 @@ fn part(vector: &[(usize, Z)], block: &Range<usize>) -> Sparse<Z> {
     vector.iter().filter(|(i, _)| block.contains(i)).map(|(i, x)| (i - block.start, x.clone())).collect()
 }
 
-fn smallest_singular_value(gram: &Gram, block: &Range<usize>, budget: &Budget) -> Decided<Interval> {
+fn least_eigenvalue(gram: &Gram, block: &Range<usize>, budget: &Budget) -> Decided<Interval> {
     let rows = block.clone().map(|i| sparse::to_dense(&part(gram.matrix.row(i), block), block.len())).collect_vec();
     let denominator = &gram.root_denominator * &gram.root_denominator;
     let square = NearInverse::of(block.len(), |i, j| (rows[i][j].clone(), denominator.clone()), budget)?
@@ -74,10 +78,10 @@ fn smallest_singular_value(gram: &Gram, block: &Range<usize>, budget: &Budget) -
         let mut shifted = rows.iter().map(|row| row.iter().map(|x| x * guess.denom()).collect_vec()).collect_vec();
         shifted.iter_mut().enumerate().for_each(|(i, row)| row[i] -= guess.numer() * &denominator);
         if dense::least_eigenvalue_sign(shifted, budget)?.is_eq() {
-            return Ok(Interval::from(guess).sqrt());
+            return Ok(guess.into());
         }
     }
-    Ok(square.sqrt())
+    Ok(square)
 }
 
 /// The fraction with the least denominator between two positive ones.

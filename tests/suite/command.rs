@@ -14,8 +14,13 @@ pub struct Run {
 
 /// Runs `pomcheck` with arguments split at spaces, and this standard input.
 pub fn run(arguments: &str, input: impl AsRef<[u8]>) -> Run {
+    run_words(arguments.split_whitespace(), input)
+}
+
+/// As [`run`], for arguments that hold spaces.
+pub fn run_words<'a>(arguments: impl IntoIterator<Item = &'a str>, input: impl AsRef<[u8]>) -> Run {
     let mut command = Command::new(env!("CARGO_BIN_EXE_pomcheck"));
-    command.args(arguments.split_whitespace()).current_dir(env!("CARGO_MANIFEST_DIR"));
+    command.args(arguments).current_dir(env!("CARGO_MANIFEST_DIR"));
     let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
     // A command that refuses its arguments never reads.
     _ = child.stdin.take().unwrap().write_all(input.as_ref());

@@ -13,5 +13,6 @@ mod json;
 mod planning;
 mod random;
 mod reference;
+mod refute;
 mod reports;
 mod shards;

@@ -297,18 +297,45 @@ impl Reference {
         [self.optimum(|(history, _)| self.imagined(history, window)), gap(Q::one()).max(gap(-Q::one()))]
     }
 
+    /// The joint probability of a history and each state.
+    fn joint(&self, history: &[usize]) -> Vector {
+        let first = self.first().swap_remove(history[0]);
+        history[1..].chunks(2).fold(first, |seen, pair| self.after(&seen, pair[0]).swap_remove(pair[1])).1
+    }
+
+    /// Over all policies, the largest distance between the two laws of an episode, and between the two values.
+    pub fn against(&self, other: &Self) -> [Q; 2] {
+        let distance = self.best(self.first(), &|(history, law), _| {
+            let is_whole = history.len() / 2 + 1 == self.horizon;
+            if is_whole { (total(law) - total(&other.joint(history))).abs() } else { Q::zero() }
+        });
+        let gap = |sign: Q| {
+            self.best(self.first(), &|(history, law), a| {
+                (self.reward(history, law, a) - other.reward(history, &other.joint(history), a)) * &sign
+            })
+        };
+        [distance, gap(Q::one()).max(gap(-Q::one()))]
+    }
+
+    /// The distance between the two laws of an episode, under a table of whole histories.
+    pub fn distance_under(&self, other: &Self, policy: &Value) -> Q {
+        let last = (1..self.horizon).fold(self.first(), |layer, _| {
+            layer.iter().flat_map(|seen| self.after(seen, self.action(policy, &seen.0))).collect()
+        });
+        last.iter().map(|(history, law)| (total(law) - total(&other.joint(history))).abs()).sum()
+    }
+
+    fn action(&self, policy: &Value, history: &[usize]) -> usize {
+        let word = |(i, item): (usize, &usize)| if i == 0 && self.silent { "-".to_owned() } else { item.to_string() };
+        policy["steps"][history.len() / 2][history.iter().enumerate().map(word).join(" ")].as_u64().unwrap_or(0)
+            as usize
+    }
+
     /// The value of a policy that is a table of whole histories.
     pub fn value_of(&self, policy: &Value) -> Q {
-        let key = |history: &[usize]| {
-            history
-                .iter()
-                .enumerate()
-                .map(|(i, item)| if i == 0 && self.silent { "-".to_owned() } else { item.to_string() })
-                .join(" ")
-        };
         let (mut layer, mut sum) = (self.first(), Q::zero());
         for t in 0..self.horizon {
-            let action = |seen: &Seen| policy["steps"][t][key(&seen.0)].as_u64().unwrap_or(0) as usize;
+            let action = |seen: &Seen| self.action(policy, &seen.0);
             sum += layer.iter().map(|seen| self.reward(&seen.0, &seen.1, action(seen))).sum::<Q>();
             layer =
                 layer.iter().filter(|_| t + 1 < self.horizon).flat_map(|seen| self.after(seen, action(seen))).collect();

@@ -4,10 +4,10 @@ use super::real::{MOST_BITS, Real, Trouble, Worked};
 use super::syntax::{Binary, Range, Reference, SIZES, Term, TermKind, Unary};
 use crate::analysis::{Analysis, Settings};
 use crate::belief::Prior;
-use crate::budget::Budget;
+use crate::budget::{Budget, Decided};
 use crate::conjecture::Instance;
 use crate::error::quoted;
-use crate::exact::{Interval, Q, count, q};
+use crate::exact::{Interval, Q, Z, count, q};
 use crate::quantities::{Figure, Group};
 use crate::structure::core_tests::Tests;
 use num_traits::{Signed, ToPrimitive};
@@ -161,7 +161,8 @@ impl<'a> Facts<'a> {
 
     /// What `body` gives for each value of the range's variable.
     pub fn over<T>(&mut self, range: &'a Range, mut body: impl FnMut(&mut Self) -> T) -> Valued<Vec<T>> {
-        let (first, last) = (self.whole(&range.first)?, self.whole(&range.last)?);
+        let ends = [self.whole(&range.first)?, self.whole(&range.last)?].map(|end| end.to_i32().map(i64::from));
+        let [Some(first), Some(last)] = ends else { return Err(Gap::Unknown("a range ends past 32 bits".to_owned())) };
         self.turns = self.turns.saturating_add(usize::try_from(last - first + 1).unwrap_or(0));
         if self.turns > MOST_TURNS {
             return Err(Gap::Unknown(format!("the ranges hold more than {MOST_TURNS} values")));
@@ -176,14 +177,12 @@ impl<'a> Facts<'a> {
         (first..=last).map(turn).collect()
     }
 
-    /// A step or a length. One past 32 bits is as good as any other that large.
-    fn whole(&mut self, term: &'a Term) -> Valued<i64> {
+    /// A step or a length.
+    fn whole(&mut self, term: &'a Term) -> Valued<Z> {
         let value = self.value(term)?;
         let shown = || quoted(&self.text[term.span.clone()]);
         match value.rational() {
-            Some(x) if x.is_integer() => {
-                Ok(x.to_i32().map_or(if x.is_negative() { -1 << 32 } else { 1 << 32 }, i64::from))
-            }
+            Some(x) if x.is_integer() => Ok(x.to_integer()),
             None if value.enclosure.lower().ceil() <= *value.enclosure.upper() => {
                 Err(Gap::Unknown(format!("{} is not known exactly", shown())))
             }
@@ -196,17 +195,17 @@ impl<'a> Facts<'a> {
         let length = reference.length.as_ref().map(|term| self.whole(term)).transpose()?;
         let index = reference.index.as_ref().map(|term| self.whole(term)).transpose()?;
         let mut name = format!("{}{}", if reference.of_other { "other." } else { "" }, reference.name);
-        match length {
+        match &length {
             Some(length) if reference.prior == Prior::default() => name += &format!("({length})"),
             Some(length) => name += &format!("({length}, {})", reference.prior.name()),
             None => {}
         }
-        name.extend(index.map(|index| format!("[{index}]")));
+        name.extend(index.as_ref().map(|index| format!("[{index}]")));
         if let Some((_, found)) = self.read.iter().find(|(read, _)| *read == name) {
             return found.clone();
         }
         let found = match self.compute(instance, reference, length, index) {
-            Ok(Some(number)) => Ok(number.into()),
+            Ok(Some(number)) => Ok(number),
             Ok(None) => Err(Gap::Missing(format!("`{name}` does not exist"))),
             Err(why) => Err(Gap::Unknown(format!("`{name}`: {why}"))),
         };
@@ -221,19 +220,19 @@ impl<'a> Facts<'a> {
         &mut self,
         instance: &Instance,
         reference: &Reference,
-        length: Option<i64>,
-        index: Option<i64>,
-    ) -> crate::budget::Decided<Option<Interval>> {
+        length: Option<Z>,
+        index: Option<Z>,
+    ) -> Decided<Option<Real>> {
         let Reference { quantity, of_other, prior, .. } = *reference;
         let models = [Some(instance.model()), instance.other()];
         let (Some(model), other) = (models[usize::from(of_other)], models[usize::from(!of_other)]) else {
             return Ok(None);
         };
-        if length.is_some_and(|length| length < 1) {
+        if length.as_ref().is_some_and(|length| !length.is_positive()) {
             return Ok(None);
         }
         // Tests and windows end at the horizon.
-        let length = length.map(|length| length.min(model.horizon() as i64) as usize);
+        let length = length.map(|length| length.to_usize().unwrap_or(usize::MAX).min(model.horizon()));
         let (m, window) = if quantity.group == Group::Regularity { (length, None) } else { (None, length) };
         let analysis = self.analyses.entry((of_other, m, window, prior.name())).or_insert_with(|| {
             let settings = Settings {
@@ -250,12 +249,16 @@ impl<'a> Facts<'a> {
         analysis.budget = self.budget.share(self.to_come);
         self.to_come = self.to_come.saturating_sub(1);
         let figure = (quantity.compute)(analysis)?;
-        Ok(match (index, &figure) {
+        if let Some(square) = quantity.square.and_then(|square| square(analysis)) {
+            return Ok(Real::from(square).power(q(1, 2).into()).ok());
+        }
+        let number = match (index, &figure) {
             (Some(index), Figure::List(items)) => {
-                let place = usize::try_from(index - quantity.steps.map_or(0, |steps| steps.first as i64));
+                let place = usize::try_from(index - quantity.steps.map_or(0, |steps| steps.first));
                 place.ok().and_then(|place| quantity.summary(items.get(place)?))
             }
             _ => quantity.summary(&figure),
-        })
+        };
+        Ok(number.map(Real::from))
     }
 }

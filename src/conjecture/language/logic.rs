@@ -23,7 +23,7 @@ pub struct Truth {
     pub level: Level,
     /// From -1 to 1: how far it is from changing. It only guides the search.
     pub slack: f64,
-    /// It is true only because a hypothesis failed or a range was empty. The slack is then the
+    /// It is true, but no hypothesis is known to be met, or a range is empty. The slack is then the
     /// distance from the hypothesis.
     pub is_vacuous: bool,
     /// The comparison that the slack comes from.
@@ -59,7 +59,7 @@ impl Truth {
 
     /// What follows from a false hypothesis. As a guard, it may well fail because something is missing.
     pub fn unmet(self) -> Self {
-        Self { is_vacuous: true, missing: None, ..self.negated() }
+        Self { is_vacuous: true, missing: None, doubt: None, ..self.negated() }
     }
 
     /// It is false, or it is true and all that it reads exists.
@@ -73,7 +73,9 @@ impl Truth {
             (Level::False, _) => Finding::violated().with_slack(slack),
             (_, Some(what)) => Finding::skipped(what),
             (Level::Unknown, None) => Finding::undecided(doubt.unwrap_or_default()),
-            (Level::True, None) if is_vacuous => Finding::hypothesis_not_met().with_slack(slack),
+            (Level::True, None) if is_vacuous => {
+                doubt.map_or_else(|| Finding::hypothesis_not_met().with_slack(slack), Finding::undecided)
+            }
             (Level::True, None) => Finding::holds().with_slack(slack),
         };
         Finding { sides, quantities, ..finding }
@@ -82,7 +84,10 @@ impl Truth {
     /// The part that decides, with what any part lacks.
     pub fn join(quantifier: Quantifier, parts: Vec<Self>) -> Self {
         let missing = parts.iter().find_map(|part| part.missing.clone());
-        let doubt = parts.iter().filter(|part| part.level == Level::Unknown).find_map(|part| part.doubt.clone());
+        let doubt = parts
+            .iter()
+            .filter(|part| part.level == Level::Unknown || part.is_vacuous)
+            .find_map(|part| part.doubt.clone());
         let decisive = |x: &Self, y: &Self| {
             let toward = |order: Ordering| if quantifier == Quantifier::Every { order } else { order.reverse() };
             toward(x.level.cmp(&y.level))
@@ -152,7 +157,7 @@ impl<'a> Facts<'a> {
         let missing = hypothesis.missing.or(found.missing);
         match (hypothesis.level, found.level) {
             (Level::True, _) => Truth { missing, ..found },
-            (_, Level::True) => Truth { missing, is_vacuous: true, ..Truth::plain(true) },
+            (_, Level::True) => Truth { missing, doubt: hypothesis.doubt, is_vacuous: true, ..Truth::plain(true) },
             _ => Truth { level: Level::Unknown, missing, doubt: hypothesis.doubt.or(found.doubt), ..found },
         }
     }
