@@ -50,8 +50,7 @@ fn whatever_the_search_makes_is_read_back_as_it_is() {
     let families: Vec<_> = FAMILIES.iter().map(|family| Members::parse(family.name).unwrap()).collect();
     let tiger = Instance::new(Model::family("tiger", &["horizon=3"], 0).unwrap());
     let sources = families.iter().map(Source::Family).chain([Source::Any(&pool); 25]).chain([Source::Given(&tiger); 3]);
-    let mut strict = ReadOptions::default();
-    strict.strict = true;
+    let strict = ReadOptions { strict: true, ..ReadOptions::default() };
     for source in sources {
         let ground = Ground { conjecture: &conjecture, needs: conjecture.needs(), source, budget: &budget };
         let mut candidate = ground.draw(rng);
