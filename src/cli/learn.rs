@@ -27,12 +27,12 @@ use serde_json::{Value, json};
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-const BUDGET: Duration = Duration::from_secs(600);
+pub const BUDGET: Duration = Duration::from_secs(600);
 /// What the optimum, and then the bounds, may take of it.
 const EXACT_BUDGET: Duration = Duration::from_secs(5);
 /// The horizon of the paper's experiment.
-const LOCK_HORIZON: usize = 7;
-const MOST_SEEDS: usize = 100_000;
+pub const LOCK_HORIZON: usize = 7;
+pub const MOST_SEEDS: usize = 100_000;
 
 /// Run a learner of the papers, and set what it needs beside what its theorem promises
 #[derive(clap::Args)]

@@ -5,6 +5,7 @@ mod bounds;
 mod certificate;
 mod check;
 mod claims;
+mod compare_devices;
 pub mod embed;
 mod input;
 mod learn;
@@ -50,6 +51,7 @@ enum Command {
     Sweep(sweep::Sweep),
     Merge(merge::Merge),
     Learn(learn::Learn),
+    CompareDevices(compare_devices::CompareDevices),
     Verify(certificate::Verify),
     Model(model::Generate),
     Convert(model::Convert),
@@ -76,6 +78,7 @@ fn run(command: Command, session: &Session) -> Result<Exit> {
         Command::Sweep(arguments) => arguments.run(session),
         Command::Merge(arguments) => arguments.run(session),
         Command::Learn(arguments) => arguments.run(session),
+        Command::CompareDevices(arguments) => arguments.run(session),
         Command::Verify(arguments) => arguments.run(session),
         Command::Model(arguments) => arguments.run(session),
         Command::Convert(arguments) => arguments.run(session),

@@ -5,7 +5,7 @@ use super::job::{Backend, Job, Known};
 use super::learner::{Agent, Halt};
 use super::ledger::{Ledger, Snapshot};
 use super::random::{Key, Purpose};
-use super::run::{EVALUATION, End, Estimate, LAST_EVALUATION, Run};
+use super::run::{End, Estimate, Run};
 use crate::error::{Error, Result};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -71,11 +71,7 @@ fn run_on(simulator: &dyn Simulator, job: &Job, seed: u64, ledger: &Ledger) -> R
                 break;
             }
         };
-        let evaluate = |purpose, episodes| Estimate::of(&*agents.greedy, simulator, key(purpose), episodes);
-        let mut estimate = evaluate(Purpose::Evaluation, EVALUATION)?;
-        if estimate.is_solved() || run.rounds.len() + 1 == job.most_rounds() {
-            estimate = evaluate(Purpose::LastEvaluation, LAST_EVALUATION)?;
-        }
+        let estimate = Estimate::of_round(&*agents.greedy, simulator, key, run.rounds.len() + 1 == job.most_rounds())?;
         run.seconds += started.elapsed().as_secs_f64();
         let values = job.values(&agents, &mut known);
         if job.truth.is_some() && job.budget.is_spent() {

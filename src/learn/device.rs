@@ -1,8 +1,13 @@
 //! The choice of a back end.
 
 use super::cpu::Cpu;
+use super::cuda::{Gpu, Layout};
 use super::job::{Backend, Job};
-use crate::error::{Error, Result};
+use crate::error::Result;
+
+/// The seeds for each of the processor's threads from which a GPU is expected to repay its start,
+/// for tables and mixtures and for the neural encoder. These are estimates.
+const WORTHWHILE: [usize; 2] = [64, 4];
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
 pub enum Device {
@@ -13,10 +18,15 @@ pub enum Device {
 }
 
 impl Device {
-    pub fn backend(self, _job: &Job, _seeds: usize) -> Result<Box<dyn Backend>> {
-        match self {
-            Self::Cuda => Err(Error::new("this build has no CUDA back end")),
-            _ => Ok(Box::new(Cpu { threads: crate::workers::count() })),
-        }
+    pub fn backend(self, job: &Job, seeds: usize) -> Result<Box<dyn Backend>> {
+        let (threads, gpu) = (crate::workers::count(), || Layout::new(job).and_then(|_| Gpu::open()));
+        // Exact values are found on the processor, and take longer than the learning.
+        let is_large = job.truth.is_none() && seeds >= threads * WORTHWHILE[usize::from(job.settings.neural)];
+        let gpu = match self {
+            Self::Cuda => Some(gpu()?),
+            Self::Auto if is_large => gpu().ok(),
+            Self::Auto | Self::Cpu => None,
+        };
+        Ok(gpu.map_or_else(|| Box::new(Cpu { threads }) as Box<dyn Backend>, |gpu| Box::new(gpu)))
     }
 }

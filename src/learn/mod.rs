@@ -33,6 +33,7 @@
 
 mod briee;
 pub(crate) mod cpu;
+pub(crate) mod cuda;
 pub(crate) mod device;
 pub(crate) mod episodes;
 pub(crate) mod job;

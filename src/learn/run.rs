@@ -3,7 +3,7 @@
 use super::episodes::{Interface, Sampler, Simulator};
 use super::lanes::{ONE, fixed};
 use super::learner::Agent;
-use super::random::Key;
+use super::random::{Key, Purpose};
 use crate::error::Result;
 use crate::exact::{Interval, Q};
 use serde::{Deserialize, Serialize};
@@ -45,6 +45,21 @@ impl Estimate {
             },
         )?;
         Ok(estimate)
+    }
+
+    /// The measure of a round's greedy policy: the last evaluation if the run may end here.
+    pub fn of_round(
+        agent: &dyn Agent,
+        simulator: &dyn Simulator,
+        key: impl Fn(Purpose) -> Key,
+        is_last: bool,
+    ) -> Result<Self> {
+        let first = Self::of(agent, simulator, key(Purpose::Evaluation), EVALUATION)?;
+        if first.is_solved() || is_last {
+            Self::of(agent, simulator, key(Purpose::LastEvaluation), LAST_EVALUATION)
+        } else {
+            Ok(first)
+        }
     }
 
     pub fn mean_return(&self, interface: &Interface) -> f64 {

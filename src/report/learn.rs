@@ -35,7 +35,7 @@ fn end_name(run: &Run) -> &'static str {
 }
 
 /// Four significant digits, or all before the point.
-fn measured(x: f64) -> String {
+pub fn measured(x: f64) -> String {
     if x.abs() >= 1e4 && x.abs() < 1e15 {
         format!("{x:.0}")
     } else {

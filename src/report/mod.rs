@@ -5,6 +5,7 @@ pub mod bounds;
 pub mod checks;
 pub mod claims;
 pub mod curve;
+pub mod devices;
 mod document;
 pub mod html;
 mod latex;

@@ -19,8 +19,16 @@ pub fn run(arguments: &str, input: impl AsRef<[u8]>) -> Run {
 
 /// As [`run`], for arguments that hold spaces.
 pub fn run_words<'a>(arguments: impl IntoIterator<Item = &'a str>, input: impl AsRef<[u8]>) -> Run {
+    finish(command("").args(arguments), input)
+}
+
+pub fn command(arguments: &str) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_pomcheck"));
-    command.args(arguments).current_dir(env!("CARGO_MANIFEST_DIR"));
+    command.args(arguments.split_whitespace()).current_dir(env!("CARGO_MANIFEST_DIR"));
+    command
+}
+
+pub fn finish(command: &mut Command, input: impl AsRef<[u8]>) -> Run {
     let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
     // A command that refuses its arguments never reads.
     _ = child.stdin.take().unwrap().write_all(input.as_ref());

@@ -17,9 +17,21 @@ fn the_readme_shows_the_real_report() {
 
 #[test]
 fn every_command_has_help_with_an_example() {
-    for command in
-        ["", "analyze", "value", "check", "claims", "bounds", "lower-bound", "sweep", "verify", "model", "convert"]
-    {
+    for command in [
+        "",
+        "analyze",
+        "value",
+        "check",
+        "claims",
+        "bounds",
+        "lower-bound",
+        "sweep",
+        "verify",
+        "model",
+        "convert",
+        "learn",
+        "compare-devices",
+    ] {
         assert!(
             output(&format!("{command} --help"), "")
                 .split("Example")

@@ -5,11 +5,11 @@ use serde::{Deserialize, Serialize};
 
 /// The least variance, as a share of the squared width of the data per coordinate. Observations
 /// without noise would otherwise have an infinite density.
-pub const FLOOR: f32 = 1.0 / 512.0;
+const FLOOR: f32 = 1.0 / 512.0;
 /// The pseudo-count of a row of φ.
 pub const PRIOR: f32 = 0.01;
 /// A component with less weight than this keeps its mean.
-pub const LEAST_MASS: f32 = 1.0 / 1024.0;
+const LEAST_MASS: f32 = 1.0 / 1024.0;
 
 /// Sixteen vectors, coordinate by coordinate.
 pub type Points<'a> = &'a [Lanes];

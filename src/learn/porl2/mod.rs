@@ -100,22 +100,24 @@ pub fn method_for<C: Class>(
             .collect(),
         round_length: recipe.round_length(),
         approximation: None,
-        start: Box::new(move || {
-            Box::new(Porl2 { class: empty(&recipe), recipe: recipe.clone(), width, rounds: 0, last: None })
-        }),
+        start: Box::new(move || Box::new(Porl2::new(recipe.clone(), width, empty(&recipe)))),
     }
 }
 
-struct Porl2<C> {
+pub struct Porl2<C> {
     recipe: Recipe,
     width: usize,
-    class: C,
+    pub class: C,
     rounds: usize,
     /// The optimistic policy of the last round. Before the first, actions are uniform.
     last: Option<Arc<TableAgent>>,
 }
 
 impl<C: Class> Porl2<C> {
+    pub fn new(recipe: Recipe, width: usize, class: C) -> Self {
+        Self { recipe, width, class, rounds: 0, last: None }
+    }
+
     fn collect(&mut self, sampler: &Sampler, budget: &Budget) -> std::result::Result<(), Halt> {
         let (recipe, last) = (&self.recipe, self.last.as_deref());
         let play = |(k, roll_in): (usize, &RollIn)| {
@@ -133,24 +135,29 @@ impl<C: Class> Porl2<C> {
         }
         Ok(())
     }
+
+    /// A round, and the model that it planned in.
+    pub fn fitted_round(
+        &mut self,
+        sampler: &Sampler,
+        key: Key,
+        budget: &Budget,
+    ) -> std::result::Result<(Fitted, Agents), Halt> {
+        self.class.has_room(&self.recipe, self.width, self.rounds + 1)?;
+        self.collect(sampler, budget)?;
+        let (fitted, recipe) = (self.class.fit(&self.recipe, key, budget)?, &self.recipe);
+        let [optimistic, greedy] = recipe.weights().map(|weight| {
+            let choices = planner::plan(recipe, &fitted.steps, weight);
+            Arc::new(TableAgent { cells: recipe.cells, decoders: fitted.decoders.clone(), choices })
+        });
+        (self.rounds, self.last) = (self.rounds + 1, Some(optimistic.clone()));
+        Ok((fitted, Agents { optimistic, greedy }))
+    }
 }
 
 impl<C: Class> Learner for Porl2<C> {
     fn round(&mut self, sampler: &Sampler, key: Key, budget: &Budget) -> std::result::Result<Agents, Halt> {
-        self.class.has_room(&self.recipe, self.width, self.rounds + 1)?;
-        self.collect(sampler, budget)?;
-        let (Fitted { steps, decoders }, recipe) = (self.class.fit(&self.recipe, key, budget)?, &self.recipe);
-        let agent = |weight| {
-            Arc::new(TableAgent {
-                cells: recipe.cells,
-                decoders: decoders.clone(),
-                choices: planner::plan(recipe, &steps, weight),
-            })
-        };
-        let optimistic = agent(recipe.bonus);
-        let greedy = if recipe.faithful { optimistic.clone() } else { agent(0.0) };
-        (self.rounds, self.last) = (self.rounds + 1, Some(optimistic.clone()));
-        Ok(Agents { optimistic, greedy })
+        Ok(self.fitted_round(sampler, key, budget)?.1)
     }
 
     fn save(&self) -> Vec<u8> {

@@ -12,15 +12,15 @@ use itertools::izip;
 
 /// Fits from fresh weights, of which the likeliest is kept.
 pub const RESTARTS: usize = 2;
-pub const STEPS: usize = 120;
+const STEPS: usize = 120;
 pub const MINIBATCH: usize = 256;
-pub const RATE: f32 = 0.1;
+const RATE: f32 = 0.1;
 /// The standard deviation of fresh weights.
-pub const SPREAD: f32 = 0.1;
+const SPREAD: f32 = 0.1;
 /// The penalty is half of this times the squared weights of B.
-pub const DECAY: f32 = 0.1;
+const DECAY: f32 = 0.1;
 /// Adam's two rates of forgetting, and what it adds to the root.
-pub const ADAM: [f32; 3] = [0.1, 0.001, 1e-5];
+const ADAM: [f32; 3] = [0.1, 0.001, 1e-5];
 
 /// Where the weights lie: B by input, and then C by action and component.
 #[derive(Clone, Copy)]

@@ -5,8 +5,8 @@ use crate::learn::lanes::{ONE, lesser};
 use serde::{Deserialize, Serialize};
 
 /// The λ of the covariance.
-pub const RIDGE: f64 = 1.0;
-pub const LARGEST_BONUS: f32 = 2.0;
+const RIDGE: f64 = 1.0;
+const LARGEST_BONUS: f32 = 2.0;
 
 /// What the data of one step say of each row, whatever the model class.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -12,9 +12,9 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 /// Sweeps of EM in a round.
-pub const SWEEPS: usize = 30;
+const SWEEPS: usize = 30;
 /// The most that the start of EM gives to a symbol outside a coordinate's own.
-pub const BLUR: f32 = 0.25;
+const BLUR: f32 = 0.25;
 
 /// The transitions of one step in up to sixteen episodes.
 pub struct Transitions {
@@ -28,7 +28,7 @@ pub struct Transitions {
 pub struct Symbols {
     symbols: usize,
     /// For each step, how often each row led to each symbol.
-    steps: Vec<(Tally, Vec<u32>)>,
+    pub steps: Vec<(Tally, Vec<u32>)>,
 }
 
 impl Symbols {

@@ -12,9 +12,9 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 /// What the kept transitions of one run may take.
-pub const MOST_MEBIBYTES: usize = 3 << 10;
+const MOST_MEBIBYTES: usize = 3 << 10;
 /// Sweeps of EM with φ, after the one without it that places the decoder's means.
-pub const SWEEPS: usize = 2;
+const SWEEPS: usize = 2;
 /// What the fit's key draws for.
 const FIRST_MEAN: usize = 0;
 const NETWORK: usize = 1;
@@ -46,7 +46,7 @@ impl Block {
 
 #[derive(Serialize, Deserialize)]
 pub struct Vectors {
-    steps: Vec<Vec<Block>>,
+    pub steps: Vec<Vec<Block>>,
     is_neural: bool,
 }
 
@@ -127,7 +127,7 @@ impl Class for Vectors {
     }
 
     fn has_room(&self, recipe: &Recipe, width: usize, rounds: usize) -> Decided<()> {
-        within(mebibytes(recipe, width, rounds), MOST_MEBIBYTES, "MiB of kept transitions")
+        has_room(recipe, width, rounds)
     }
 
     fn fit(&mut self, recipe: &Recipe, key: Key, budget: &Budget) -> Decided<Fitted> {
@@ -138,8 +138,9 @@ impl Class for Vectors {
     }
 }
 
-/// The memory of the transitions that some rounds keep.
-pub fn mebibytes(recipe: &Recipe, width: usize, rounds: usize) -> usize {
+/// Whether the transitions that some rounds keep are within the limit.
+pub fn has_room(recipe: &Recipe, width: usize, rounds: usize) -> Decided<()> {
     let kept: usize = recipe.roll_ins.iter().map(|roll_in| roll_in.kept.len()).sum();
-    (kept * recipe.batch * (recipe.cells.window + 1) * (width + 1) * size_of::<f32>()).saturating_mul(rounds) >> 20
+    let bytes = kept * recipe.batch * (recipe.cells.window + 1) * (width + 1) * size_of::<f32>();
+    within(bytes.saturating_mul(rounds) >> 20, MOST_MEBIBYTES, "MiB of kept transitions")
 }

@@ -1,0 +1,127 @@
+//! The back end that runs PORL² for many seeds at once on a GPU. Its runs equal the processor's.
+
+mod batch;
+pub mod compare;
+mod driver;
+mod layout;
+mod params;
+
+pub use driver::Gpu;
+pub use layout::Layout;
+
+use super::job::{Backend, Job, Known};
+use super::ledger::Ledger;
+use super::porl2::{Family, vectors};
+use super::run::{End, Run};
+use crate::error::{Error, Result};
+use batch::Batch;
+use itertools::{Itertools, izip};
+use params::MOST_SLOTS;
+use rayon::prelude::*;
+use std::time::Instant;
+
+/// The rounds that the buffers hold at first, for each step of the horizon. Room for the ceiling
+/// would go unused by nearly every seed. Those that outlast it start again with `GROWTH` times the
+/// room, which costs little, since a run's work is quadratic in its rounds.
+const FIRST_ROUNDS: usize = 3;
+const GROWTH: usize = 4;
+
+impl Backend for Gpu {
+    fn name(&self) -> &'static str {
+        "cuda"
+    }
+
+    fn run(&self, job: &Job, ledger: &Ledger) -> Result<()> {
+        let (mut layout, mut seeds) = (Layout::new(job)?, ledger.open_seeds(job.policy_of));
+        let mut rounds =
+            if layout.family == Family::Tables { usize::MAX } else { FIRST_ROUNDS * job.interface.horizon };
+        while !seeds.is_empty() {
+            layout.rounds = rounds.min(job.most_rounds());
+            while layout.rounds > 1 && has_room(&layout, layout.rounds).is_err() {
+                layout.rounds -= 1;
+            }
+            seeds = self.run_all(&layout, &seeds, ledger)?;
+            rounds = rounds.saturating_mul(GROWTH);
+        }
+        Ok(())
+    }
+}
+
+/// The limit of a run on the processor, so that both stop at the same round.
+fn has_room(layout: &Layout, rounds: usize) -> crate::budget::Decided<()> {
+    if layout.family == Family::Tables {
+        Ok(())
+    } else {
+        vectors::has_room(&layout.recipe, layout.job.interface.width(), rounds)
+    }
+}
+
+impl Gpu {
+    /// Runs the seeds in batches that fit the device's memory. Gives those that need more rounds.
+    fn run_all(&self, layout: &Layout, mut seeds: &[u64], ledger: &Ledger) -> Result<Vec<u64>> {
+        let (bytes, mut unfinished) = (4 * layout.slot_words().iter().sum::<usize>(), Vec::new());
+        let mut slots = (self.free_bytes()? / 10 * 9 / bytes).clamp(1, MOST_SLOTS);
+        while !seeds.is_empty() && !layout.job.budget.is_spent() {
+            let (now, later) = seeds.split_at(slots.min(seeds.len()));
+            match Batch::new(self, layout, now) {
+                Ok(batch) => {
+                    unfinished.extend(run_batch(batch, layout, now, ledger)?);
+                    seeds = later;
+                }
+                // Another program may have taken memory since it was measured.
+                Err(fault) if fault.is_out_of_memory() && now.len() > 1 => slots = now.len() / 2,
+                Err(fault) if fault.is_out_of_memory() => {
+                    return Err(Error::new(format!(
+                        "CUDA: out of memory; one seed needs {} MiB",
+                        bytes.div_ceil(1 << 20)
+                    )));
+                }
+                Err(fault) => return Err(fault.into()),
+            }
+        }
+        Ok(unfinished)
+    }
+}
+
+/// Enters every seed of the batch, and gives those that filled its buffers before they ended.
+fn run_batch(mut batch: Batch, layout: &Layout, seeds: &[u64], ledger: &Ledger) -> Result<Vec<u64>> {
+    let job = layout.job;
+    let enter = |batch: &Batch, slot: usize, mut run: Run| {
+        if job.policy_of == Some(run.seed) && !run.rounds.is_empty() {
+            run.policy = job.policy(&run, &*batch.agents(slot)?.greedy);
+        }
+        ledger.enter(run, None)
+    };
+    let mut active =
+        seeds.iter().enumerate().map(|(slot, seed)| (slot, Run::new(*seed), Known::default())).collect_vec();
+    let mut stop = None;
+    for round in 0.. {
+        stop = job.budget.check().and_then(|()| has_room(layout, round + 1)).err();
+        if active.is_empty() || stop.is_some() || round == layout.rounds {
+            break;
+        }
+        let started = Instant::now();
+        let estimates = batch.round(&active.iter().map(|(slot, ..)| *slot).collect_vec())?;
+        let seconds = started.elapsed().as_secs_f64() / active.len() as f64;
+        let mut values = vec![None; active.len()];
+        if job.truth.is_some() {
+            let agents: Vec<_> = active.iter().map(|(slot, ..)| batch.agents(*slot)).try_collect()?;
+            values =
+                active.par_iter_mut().zip(agents).map(|((_, _, known), agents)| job.values(&agents, known)).collect();
+        }
+        for ((_, run, _), estimate, values) in izip!(&mut active, estimates, values) {
+            run.seconds += seconds;
+            job.record(run, job.method.round_length as u64, estimate, values);
+            (ledger.progress)(run);
+        }
+        active
+            .extract_if(.., |(_, run, _)| run.is_finished())
+            .try_for_each(|(slot, run, _)| enter(&batch, slot, run))?;
+    }
+    let unfinished = active.iter().map(|(_, run, _)| run.seed).filter(|_| stop.is_none()).collect();
+    for (slot, run, _) in active {
+        let end = stop.as_ref().map_or(run.end.clone(), |why| End::Stopped(why.to_string()));
+        enter(&batch, slot, Run { end, ..run })?;
+    }
+    Ok(unfinished)
+}

@@ -1,0 +1,164 @@
+//! `learn`, with PORL².
+
+use crate::command::{Scratch, command, exact, json, output, q, refused, run};
+use serde_json::Value;
+use std::process::Stdio;
+
+/// A report without what differs from run to run.
+pub fn untimed(mut report: Value) -> Value {
+    report["seconds"].take();
+    report["runs"].as_array_mut().unwrap().iter_mut().for_each(|run| drop(run["seconds"].take()));
+    report
+}
+
+pub fn runs(report: Value) -> Value {
+    untimed(report)["runs"].take()
+}
+
+/// What a checkpoint holds, without learning any more.
+fn kept(arguments: &str) -> Value {
+    runs(serde_json::from_str(&run(&format!("{arguments} --json --budget 0"), "").out).unwrap())
+}
+
+#[test]
+fn the_lock_is_solved_at_the_papers_horizon() {
+    let found = json("learn porl2 pocomblock --seeds 2", "");
+    assert_eq!((&found["horizon"], &found["solved"], &found["device"]), (&7.into(), &2.into(), &"cpu".into()));
+    assert!(found["episodes"].as_u64().unwrap() <= 15_000 && found["return"].as_f64().unwrap() >= 0.99);
+    let faithful = json("learn porl2 pocomblock --horizon 4 --faithful", "");
+    assert_eq!(faithful["solved"], 1);
+    assert_eq!(faithful["episodes"], faithful["runs"][0]["rounds"].as_u64().unwrap() * 2 * 4 * 64);
+}
+
+#[test]
+fn the_neural_encoder_solves_a_short_lock() {
+    let found = json("learn porl2 pocomblock --horizon 3 --neural --episodes 10000", "");
+    assert_eq!((&found["class"], &found["solved"]), (&"neural".into(), &1.into()));
+}
+
+#[test]
+fn the_published_lock_needs_no_memory() {
+    let scratch = Scratch::new();
+    let policy = scratch.path("policy.json");
+    output(&format!("learn porl2 pocomblock --window 1 --seed 12345 --policy-out {policy}"), "");
+    assert_eq!(serde_json::from_str::<Value>(&scratch.read("policy.json")).unwrap()["window"], 1);
+    let value = |more: &str| exact(&json(&format!("value pocomblock --horizon 7 --seed 12345 {more}"), "")["value"]);
+    assert_eq!([value(&format!("--policy {policy}")), value("")], [q("1"), q("1")]);
+}
+
+#[test]
+fn the_memory_lock_needs_a_window() {
+    let with =
+        |window| json(&format!("learn porl2 pocomblock-memory --horizon 4 --episodes 8000 --window {window}"), "");
+    let (short, long) = (with(1), with(2));
+    assert_eq!((&short["runs"][0]["end"], &long["runs"][0]["end"]), (&"ceiling".into(), &"solved".into()));
+    assert!(short["success"].as_f64().unwrap() < 0.28 && short["episodes"].as_u64().unwrap() <= 8_000);
+}
+
+#[test]
+fn a_seed_gives_the_same_run_on_any_threads_and_in_any_company() {
+    for job in ["pocomblock --horizon 4", "tiger --episodes 3000 --rank 1"] {
+        let with = |more: &str| runs(json(&format!("learn porl2 {job} {more}"), ""));
+        let together = with("--seed 4 --seeds 3 --threads 2");
+        assert_eq!(together, with("--seed-list 4,5,6 --threads 1"));
+        assert_eq!(together[1], with("--seed 5 --threads 3")[0]);
+    }
+}
+
+#[test]
+fn exact_figures_agree_with_the_value_command() {
+    let scratch = Scratch::new();
+    let costs = output("convert tiger --to cassandra", "").replace("values: reward", "values: cost");
+    for (model, sign) in [(output("model tiger", ""), 1), (costs, -1)] {
+        let files = format!("--policy-out {} --curve {}", scratch.path("p"), scratch.path("c"));
+        let found = json(&format!("learn porl2 - --horizon 3 --episodes 20000 --epsilon 3 {files}"), &model);
+        let value = |more: &str| exact(&json(&format!("value - --horizon 3 {more}"), &model)["value"]);
+        let (optimum, learned, sign) =
+            (value(""), value(&format!("--policy {}", scratch.path("p"))), q(&sign.to_string()));
+        assert_eq!([exact(&found["optimum"]), exact(&found["value"])], [optimum.clone(), learned.clone()]);
+        assert_eq!(exact(&found["gap"]), (&optimum - learned) * &sign);
+        assert!(exact(&found["gap"]) <= q("3") && found["episodes_to_epsilon"].is_u64());
+        let rounds = found["runs"][0]["rounds"].as_u64().unwrap();
+        assert_eq!(exact(&found["regret"]), (optimum - exact(&found["mixture_value"])) * sign * q(&rounds.to_string()));
+        assert_eq!((&found["return"], &found["return_is_exact"]), (&found["value"]["approx"], &true.into()));
+        assert_eq!(found["bounds"][0]["id"], "porl2.theorem-5");
+        assert_eq!(scratch.read("c").lines().count() as u64, rounds + 1);
+    }
+}
+
+#[test]
+fn curves_have_bands_and_keep_the_seeds_that_stopped() {
+    let scratch = Scratch::new();
+    output(
+        &format!(
+            "learn porl2 pocomblock --horizon 3 --seeds 6 --curve {} --plot {}",
+            scratch.path("c"),
+            scratch.path("p")
+        ),
+        "",
+    );
+    let rows: Vec<Vec<f64>> =
+        scratch.read("c").lines().skip(1).map(|row| row.split(',').map(|x| x.parse().unwrap()).collect()).collect();
+    assert!(rows.iter().all(|row| row[2..7].is_sorted()) && rows[0][1] == 6.0 && rows[0][4] < 0.9);
+    assert!(rows.last().is_some_and(|row| row[1] < 6.0 && row[2] >= 0.99));
+    assert_eq!(scratch.read("p").matches("<polygon").count(), 2);
+}
+
+#[test]
+fn a_killed_run_resumes_to_the_same_result() {
+    let scratch = Scratch::new();
+    let job = "learn porl2 pocomblock-memory --horizon 3 --window 1 --episodes 12000";
+    let saving = format!("{job} --checkpoint {} --checkpoint-every 0", scratch.path("c"));
+    let mut child = command(&saving).stdout(Stdio::null()).spawn().unwrap();
+    while !std::fs::exists(scratch.path("c")).unwrap() && child.try_wait().unwrap().is_none() {
+        std::thread::yield_now();
+    }
+    child.kill().and_then(|()| child.wait()).unwrap();
+    assert!(kept(&saving)[0]["rounds"] != 0);
+    assert_eq!(runs(json(&saving, "")), runs(json(job, "")));
+}
+
+#[test]
+fn stored_checkpoints_open_and_go_on() {
+    let scratch = Scratch::new();
+    let jobs = [
+        ("tables", "tiger --horizon 3 --episodes 4000"),
+        ("mixture", "pocomblock-memory --horizon 2 --window 1 --batch 16 --episodes 1600"),
+    ];
+    for (class, job) in jobs {
+        let stored =
+            std::fs::read(format!("{}/tests/fixtures/checkpoint-1-{class}.bin", env!("CARGO_MANIFEST_DIR"))).unwrap();
+        let resuming = format!("learn porl2 {job} --checkpoint {}", scratch.write("c", &stored));
+        assert!(kept(&resuming)[0]["rounds"] != 0 && kept(&resuming)[0]["end"] == "stopped");
+        assert_eq!(runs(json(&resuming, "")), runs(json(&format!("learn porl2 {job}"), "")));
+
+        refused(&format!("{resuming} --bonus 1"), "", &["another job", "`bonus`"]);
+        scratch.write("c", &stored[..stored.len() - 1]);
+        refused(&resuming, "", &["damaged"]);
+        scratch.write("c", "my notes\n");
+        refused(&resuming, "", &["line 1", "no checkpoint/1 file"]);
+        assert_eq!(scratch.read("c"), "my notes\n");
+    }
+}
+
+#[test]
+fn bad_settings_are_refused() {
+    for (arguments, cause) in [
+        ("porl2 tiger --neural", "shows symbols"),
+        ("porl2 tiger --beta 2", "no setting `beta`"),
+        ("porl2 tiger --episodes 3", "one round takes 6 episodes"),
+        ("porl2 tiger --episodes 1e10", "from 1 to 1000000000"),
+        ("porl2 tiger --episodes 2.5", "whole number"),
+        ("porl2 tiger --rank 33", "from 1 to 32"),
+        ("porl2 tiger --bonus -1", "negative"),
+        ("porl2 tiger --seed-list 1,2,1", "twice"),
+        ("porl2 tiger --seeds 100001", "limit"),
+        ("porl2 tiger --curve target/x --plot target/x", "two outputs"),
+        ("porl2 pocomblock --batch 100", "multiple of 16"),
+        ("porl2 pocomblock --window 7", "past the limit"),
+        ("porl2 pocomblock --horizon 0", "horizon"),
+        ("porl2 pocomlock", "no such file"),
+    ] {
+        refused(&format!("learn {arguments}"), "", &[cause]);
+    }
+}
