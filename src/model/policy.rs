@@ -92,6 +92,35 @@ impl Policy {
         }
         Self(Form::Table { window: steps.len(), steps: tables })
     }
+
+    /// The policy of tables that hold every window that it can meet, as a graph if they are large.
+    pub(crate) fn from_tables(window: usize, tables: Vec<BTreeMap<Trace, usize>>) -> Self {
+        if tables.iter().map(BTreeMap::len).sum::<usize>() <= MOST_ENTRIES {
+            return Self(Form::Table { window, steps: tables });
+        }
+        Self::graph_of(window, &tables)
+    }
+
+    /// Windows share a node if they have the same action and leave the same stem: the next window
+    /// without its last observation.
+    pub(crate) fn graph_of(window: usize, tables: &[BTreeMap<Trace, usize>]) -> Self {
+        let stem = |window: &Trace| window.0[..window.0.len() - 1].to_vec();
+        let (mut steps, mut later) = (Vec::new(), BTreeMap::<Vec<usize>, Edges>::new());
+        for table in tables.iter().rev() {
+            let (mut nodes, mut numbers, mut entered) = (Vec::new(), BTreeMap::new(), BTreeMap::<_, Edges>::new());
+            for (seen, &action) in table {
+                let left = stem(&seen.then(&[action, 0]).window(window));
+                let node = *numbers.entry((action, left)).or_insert_with_key(|(_, left)| {
+                    nodes.push(Node { action, next: later.get(left).cloned().unwrap_or_default() });
+                    nodes.len() - 1
+                });
+                entered.entry(stem(seen)).or_default().insert(seen.0[seen.0.len() - 1], node);
+            }
+            steps.insert(0, nodes);
+            later = entered;
+        }
+        Self(Form::Graph { start: later.into_values().next().unwrap_or_default(), steps })
+    }
 }
 
 fn follow(edges: &Edges, observation: usize) -> Memory {

@@ -1,8 +1,9 @@
 //! Seeds that learn side by side on the device. Between rounds only their estimates come back.
 
-use super::driver::{Gpu, Outcome, Words};
+use super::driver::{Gpu, Words};
 use super::layout::Layout;
 use super::params::{BUFFERS, Buffer, Evaluation, Kernel, Params, THREADS};
+use crate::error::Result;
 use crate::learn::learner::Agents;
 use crate::learn::porl2::Family;
 use crate::learn::porl2::agent::TableAgent;
@@ -23,18 +24,22 @@ pub struct Batch<'a> {
 }
 
 impl<'a> Batch<'a> {
-    pub fn new(gpu: &'a Gpu, layout: &'a Layout<'a>, seeds: &[u64]) -> Outcome<Self> {
+    /// `None` if the device is out of memory.
+    pub fn new(gpu: &'a Gpu, layout: &'a Layout<'a>, seeds: &[u64]) -> Result<Option<Self>> {
         let (slot_words, inputs) = (layout.slot_words(), layout.inputs(seeds));
         let mut words = slot_words.map(|words| words * seeds.len());
         inputs.iter().for_each(|(buffer, contents)| words[*buffer as usize] = contents.len());
-        let mut buffers: Vec<Words> = words.into_iter().map(|words| gpu.zeros(words)).try_collect()?;
+        let Some(mut buffers) = words.into_iter().map(|words| gpu.zeros(words)).collect::<Result<Option<Vec<_>>>>()?
+        else {
+            return Ok(None);
+        };
         inputs.iter().try_for_each(|(buffer, contents)| gpu.write(contents, &mut buffers[*buffer as usize]))?;
         let params = layout.params(std::array::from_fn(|k| buffers[k].address));
-        Ok(Self { gpu, layout, slot_words, slots: seeds.len(), buffers, params })
+        Ok(Some(Self { gpu, layout, slot_words, slots: seeds.len(), buffers, params }))
     }
 
     /// Plays the next round in some slots, which have played all before, and gives their estimates.
-    pub fn round(&mut self, active: &[usize]) -> Outcome<Vec<Estimate>> {
+    pub fn round(&mut self, active: &[usize]) -> Result<Vec<Estimate>> {
         let (layout, round) = (self.layout, self.params.round as usize);
         assert!(round < layout.rounds && active.iter().all(|slot| *slot < self.slots), "the buffers have no room");
         self.gpu
@@ -79,12 +84,12 @@ impl<'a> Batch<'a> {
     }
 
     /// The parts of some slots in a buffer.
-    pub fn read(&self, buffer: Buffer, slots: Range<usize>) -> Outcome<Vec<u32>> {
+    pub fn read(&self, buffer: Buffer, slots: Range<usize>) -> Result<Vec<u32>> {
         let words = self.slot_words[buffer as usize];
         self.gpu.read(&self.buffers[buffer as usize], slots.start * words..slots.end * words)
     }
 
-    pub fn decoders(&self, slot: usize) -> Outcome<Vec<Mixture>> {
+    pub fn decoders(&self, slot: usize) -> Result<Vec<Mixture>> {
         let (width, rank) = (self.layout.job.interface.width(), self.layout.recipe.rank);
         if width == 0 {
             return Ok(Vec::new());
@@ -100,7 +105,7 @@ impl<'a> Batch<'a> {
     }
 
     /// The policies of the last round that a slot played.
-    pub fn agents(&self, slot: usize) -> Outcome<Agents> {
+    pub fn agents(&self, slot: usize) -> Result<Agents> {
         let (cells, choices, decoders) =
             (self.layout.recipe.cells, self.read(Buffer::Choices, slot..slot + 1)?, self.decoders(slot)?);
         let agent = |steps: &[u32]| {

@@ -119,8 +119,8 @@ fn compare_rounds<C: Mirrored>(
     all: &mut Agreements,
 ) -> Result<()> {
     let (job, recipe) = (layout.job, &layout.recipe);
-    let (mut batch, mut learner) =
-        (Batch::new(gpu, layout, &SEEDS)?, Porl2::new(recipe.clone(), job.interface.width(), class));
+    let mut batch = Batch::new(gpu, layout, &SEEDS)?.ok_or_else(|| Error::new("CUDA: out of memory"))?;
+    let mut learner = Porl2::new(recipe.clone(), job.interface.width(), class);
     let [count, fit, evaluate] = match layout.family {
         Family::Tables => ["collect_model", "factor", "evaluate_model"],
         Family::Mixture => ["label", "fit_mixture", "evaluate_lock"],

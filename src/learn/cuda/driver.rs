@@ -5,7 +5,7 @@
 #![allow(unsafe_code)]
 
 use super::params::{Kernel, Params};
-use crate::error::Error;
+use crate::error::{Error, Result};
 use cudarc::driver::sys::{CUresult, is_culib_present};
 use cudarc::driver::{
     CudaContext, CudaFunction, CudaSlice, CudaStream, DevicePtr, DeviceRepr, DriverError, LaunchConfig, PushKernelArg,
@@ -19,36 +19,16 @@ const PTX: &str = include_str!("kernels/all.ptx");
 // SAFETY: it is `repr(C)`, made of numbers, and has no padding.
 unsafe impl DeviceRepr for Params {}
 
-/// A failed call.
-#[derive(Debug)]
-pub struct Fault(DriverError);
-
-pub type Outcome<T> = Result<T, Fault>;
-
-impl From<DriverError> for Fault {
-    fn from(error: DriverError) -> Self {
-        Self(error)
-    }
-}
-
-impl Fault {
-    pub fn is_out_of_memory(&self) -> bool {
-        self.0.0 == CUresult::CUDA_ERROR_OUT_OF_MEMORY
-    }
-}
-
-impl From<Fault> for Error {
-    fn from(Fault(error): Fault) -> Self {
-        let words = error.error_string().map_or_else(|_| "unknown error".into(), |text| text.to_string_lossy());
-        let hint = match error.0 {
-            CUresult::CUDA_ERROR_UNSUPPORTED_PTX_VERSION => "; the kernels need a driver for CUDA 12.1 or later",
-            CUresult::CUDA_ERROR_NO_BINARY_FOR_GPU | CUresult::CUDA_ERROR_INVALID_PTX => {
-                "; the kernels need compute capability 7.0"
-            }
-            _ => "",
-        };
-        Self::new(format!("CUDA: {words} (error {}){hint}", error.0 as u32))
-    }
+fn fault(error: DriverError) -> Error {
+    let words = error.error_string().map_or_else(|_| "unknown error".into(), |text| text.to_string_lossy());
+    let hint = match error.0 {
+        CUresult::CUDA_ERROR_UNSUPPORTED_PTX_VERSION => "; the kernels need a driver for CUDA 12.1 or later",
+        CUresult::CUDA_ERROR_NO_BINARY_FOR_GPU | CUresult::CUDA_ERROR_INVALID_PTX => {
+            "; the kernels need compute capability 7.0"
+        }
+        _ => "",
+    };
+    Error::new(format!("CUDA: {words} (error {}){hint}", error.0 as u32))
 }
 
 /// Device memory, as 32-bit words.
@@ -71,15 +51,15 @@ fn parameter_bytes(ptx: &str, kernel: &str) -> Option<usize> {
 
 impl Gpu {
     /// The first device that `CUDA_VISIBLE_DEVICES` allows, with the kernels loaded.
-    pub fn open() -> crate::error::Result<Self> {
+    pub fn open() -> Result<Self> {
         // SAFETY: this loads the driver's library. Every other call of cudarc panics without it.
         if !unsafe { is_culib_present() } {
             return Err(Error::new("CUDA: no driver was found on this machine"));
         }
-        Ok(Self::load()?)
+        Self::load().map_err(fault)
     }
 
-    fn load() -> Outcome<Self> {
+    fn load() -> std::result::Result<Self, DriverError> {
         let context = CudaContext::new(0)?;
         // SAFETY: events order the work of several streams, and there is one.
         unsafe { context.disable_event_tracking() };
@@ -88,48 +68,56 @@ impl Gpu {
             assert_eq!(parameter_bytes(PTX, kernel.name()), Some(size_of::<Params>()), "the PTX is out of date");
             module.load_function(kernel.name())
         };
-        let functions = Kernel::ALL.iter().map(load).collect::<Result<_, _>>()?;
+        let functions = Kernel::ALL.iter().map(load).collect::<std::result::Result<_, _>>()?;
         Ok(Self { name: context.name()?, stream: context.default_stream(), functions })
     }
 
+    fn wait(&self) -> Result<()> {
+        self.stream.synchronize().map_err(fault)
+    }
+
     /// Memory that was dropped is given back once the stream has caught up.
-    pub fn free_bytes(&self) -> Outcome<usize> {
-        self.stream.synchronize()?;
-        Ok(self.stream.context().mem_get_info()?.0)
+    pub fn free_bytes(&self) -> Result<usize> {
+        self.wait()?;
+        Ok(self.stream.context().mem_get_info().map_err(fault)?.0)
     }
 
-    pub fn zeros(&self, words: usize) -> Outcome<Words> {
+    /// `None` if the device is out of memory.
+    pub fn zeros(&self, words: usize) -> Result<Option<Words>> {
         // The driver refuses an empty allocation.
-        let slice = self.stream.alloc_zeros(words.max(1))?;
+        let slice = match self.stream.alloc_zeros(words.max(1)) {
+            Err(DriverError(CUresult::CUDA_ERROR_OUT_OF_MEMORY)) => return Ok(None),
+            found => found.map_err(fault)?,
+        };
         let address = slice.device_ptr(&self.stream).0;
-        Ok(Words { slice, address })
+        Ok(Some(Words { slice, address }))
     }
 
-    pub fn clear(&self, words: &mut Words) -> Outcome<()> {
-        Ok(self.stream.memset_zeros(&mut words.slice)?)
+    pub fn clear(&self, words: &mut Words) -> Result<()> {
+        self.stream.memset_zeros(&mut words.slice).map_err(fault)
     }
 
     /// Copies are asynchronous, and cudarc does not wait for ordinary host memory, so these two do.
-    pub fn write(&self, from: &[u32], to: &mut Words) -> Outcome<()> {
-        self.stream.memcpy_htod(from, &mut to.slice)?;
-        Ok(self.stream.synchronize()?)
+    pub fn write(&self, from: &[u32], to: &mut Words) -> Result<()> {
+        self.stream.memcpy_htod(from, &mut to.slice).map_err(fault)?;
+        self.wait()
     }
 
-    pub fn read(&self, from: &Words, range: Range<usize>) -> Outcome<Vec<u32>> {
-        let words = self.stream.clone_dtoh(&from.slice.slice(range))?;
-        self.stream.synchronize()?;
-        Ok(words)
+    pub fn read(&self, from: &Words, range: Range<usize>) -> Result<Vec<u32>> {
+        let words = self.stream.clone_dtoh(&from.slice.slice(range)).map_err(fault)?;
+        self.wait().map(|()| words)
     }
 
     /// A kernel that fails is reported by the next copy.
-    pub fn launch(&self, kernel: Kernel, params: &Params, [x, y]: [usize; 2], threads: usize) -> Outcome<()> {
+    pub fn launch(&self, kernel: Kernel, params: &Params, [x, y]: [usize; 2], threads: usize) -> Result<()> {
         let shape =
             LaunchConfig { grid_dim: (x as u32, y as u32, 1), block_dim: (threads as u32, 1, 1), shared_mem_bytes: 0 };
         // SAFETY: `load` has checked that the kernel takes one `Params`, which the driver copies
         // before it returns. `Batch` owns the buffers, has sized them for these numbers, and frees
         // them in the order of the stream.
-        unsafe { self.stream.launch_builder(&self.functions[kernel as usize]).arg(params).launch(shape) }?;
-        Ok(())
+        unsafe { self.stream.launch_builder(&self.functions[kernel as usize]).arg(params).launch(shape) }
+            .map(drop)
+            .map_err(fault)
     }
 }
 

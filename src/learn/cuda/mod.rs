@@ -63,20 +63,19 @@ impl Gpu {
         let mut slots = (self.free_bytes()? / 10 * 9 / bytes).clamp(1, MOST_SLOTS);
         while !seeds.is_empty() && !layout.job.budget.is_spent() {
             let (now, later) = seeds.split_at(slots.min(seeds.len()));
-            match Batch::new(self, layout, now) {
-                Ok(batch) => {
+            match Batch::new(self, layout, now)? {
+                Some(batch) => {
                     unfinished.extend(run_batch(batch, layout, now, ledger)?);
                     seeds = later;
                 }
                 // Another program may have taken memory since it was measured.
-                Err(fault) if fault.is_out_of_memory() && now.len() > 1 => slots = now.len() / 2,
-                Err(fault) if fault.is_out_of_memory() => {
+                None if now.len() > 1 => slots = now.len() / 2,
+                None => {
                     return Err(Error::new(format!(
                         "CUDA: out of memory; one seed needs {} MiB",
                         bytes.div_ceil(1 << 20)
                     )));
                 }
-                Err(fault) => return Err(fault.into()),
             }
         }
         Ok(unfinished)

@@ -12,7 +12,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 /// What the kept transitions of one run may take.
-const MOST_MEBIBYTES: usize = 3 << 10;
+pub const MOST_MEBIBYTES: usize = 3 << 10;
 /// Sweeps of EM with φ, after the one without it that places the decoder's means.
 const SWEEPS: usize = 2;
 /// What the fit's key draws for.

@@ -6,7 +6,7 @@ use crate::learn::episodes::{Episodes, Interface};
 use crate::learn::lanes::{LANES, each};
 use crate::learn::learner::Agent;
 use crate::model::families::pocomblock::BLANK;
-use crate::model::policy::Form;
+
 use crate::model::{Policy, SILENT, Trace};
 use itertools::Itertools;
 use std::collections::{BTreeMap, BTreeSet};
@@ -51,5 +51,5 @@ pub fn tabulate(agent: &dyn Agent, interface: &Interface, is_lock: bool) -> Deci
         }
         steps.push(table);
     }
-    Ok(Policy(Form::Table { window: agent.window(), steps }))
+    Ok(Policy::from_tables(agent.window(), steps))
 }

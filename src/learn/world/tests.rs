@@ -5,6 +5,7 @@ use crate::learn::lanes::{Words, each};
 use crate::learn::random::Key;
 use crate::learn::run::Estimate;
 use crate::model::families::random::any_small;
+use crate::model::policy::Form;
 
 /// An arbitrary policy with a window of 2.
 struct Scrambled(usize);
@@ -34,8 +35,10 @@ fn sampled_returns_agree_with_exact_values() {
         let (world, agent) = (World::of_model(&model, &Budget::unlimited()).unwrap(), Scrambled(model.actions()));
         let estimate =
             world.with_simulator(0, |simulator| Estimate::of(&agent, simulator, Key([5, 5]), 20_000)).unwrap();
-        let exact =
-            Analysis::new(model, Budget::unlimited()).value_of(&world.policy(&agent).unwrap()).unwrap().unwrap();
+        let (analysis, policy) = (Analysis::new(model, Budget::unlimited()), world.policy(&agent).unwrap());
+        let exact = analysis.value_of(&policy).unwrap().unwrap();
+        let Form::Table { window, steps } = &policy.0 else { panic!("a small policy is a table") };
+        assert_eq!(analysis.value_of(&Policy::graph_of(*window, steps)).unwrap().unwrap(), exact);
         let interface = world.interface();
         // Over four standard errors, if each step's reward varies as much as it can on its own.
         let slack = 0.015 * (interface.rewards[1] - interface.rewards[0]).abs() * (interface.horizon as f64).sqrt();
