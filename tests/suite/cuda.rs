@@ -103,7 +103,7 @@ fn a_wrong_kernel_is_found() {
 fn learning_gives_the_same_report_and_policy_on_both_devices() {
     let scratch = Scratch::new();
     // The second outlasts its first buffers, and starts again.
-    let unsolvable = "learn porl2 pocomblock-memory --horizon 2 --window 1 --batch 16 --episodes 256";
+    let unsolvable = "learn porl2 pocomblock-memory --horizon 2 --window 1 --batch 16 --episodes 400";
     for arguments in [SMALL_LOCK, unsolvable, "learn porl2 tiger --horizon 3 --episodes 2000 --seeds 2"] {
         let on = |device| {
             let found = emulated(&format!("{arguments} --device {device} --policy-out {}", scratch.path(device)), &[]);

@@ -40,7 +40,7 @@ fn the_neural_encoder_solves_a_short_lock() {
 fn the_published_lock_needs_no_memory() {
     let scratch = Scratch::new();
     let policy = scratch.path("policy.json");
-    output(&format!("learn porl2 pocomblock --window 1 --seed 12345 --policy-out {policy}"), "");
+    output(&format!("learn porl2 pocomblock --window 1 --seed 12345 --episodes 20000 --policy-out {policy}"), "");
     assert_eq!(serde_json::from_str::<Value>(&scratch.read("policy.json")).unwrap()["window"], 1);
     let value = |more: &str| exact(&json(&format!("value pocomblock --horizon 7 --seed 12345 {more}"), "")["value"]);
     assert_eq!([value(&format!("--policy {policy}")), value("")], [q("1"), q("1")]);

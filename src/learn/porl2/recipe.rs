@@ -109,10 +109,13 @@ fn roll_ins(interface: &Interface, window: usize, faithful: bool) -> Vec<RollIn>
             |h, actions| RollIn { uniform: up_to(h, actions), kept: h..h + 1, in_covariance: actions == window };
         return (0..horizon).flat_map(|h| [roll_in(h, window), roll_in(h, 2 * window)]).collect();
     }
-    // The stretch of uniform actions slides past both ends, so each step has it `window` times.
+    // With one uniform action, no kept window would show the effect of a wrong action before it. A
+    // window too short to decode the state would then make that action look harmless.
+    let stretch = window.max(2).min(horizon);
     // Symbols are only counted, so all can be kept; vectors take memory.
-    let kept = |h| if interface.symbols().is_some() { 0..horizon } else { up_to(h, window) };
-    (0..horizon + window - 1)
-        .map(|h| RollIn { uniform: up_to(h, window), kept: kept(h), in_covariance: true })
+    let kept = |h| if interface.symbols().is_some() { 0..horizon } else { up_to(h, stretch) };
+    // The stretch slides past both ends, so each step is in it equally often.
+    (0..horizon + stretch - 1)
+        .map(|h| RollIn { uniform: up_to(h, stretch), kept: kept(h), in_covariance: true })
         .collect()
 }
