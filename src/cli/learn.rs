@@ -201,7 +201,7 @@ impl Learn {
         let (settings, seeds) = (self.settings(model, session)?, self.seeds(session.global.seed)?);
         self.prepare_outputs(session)?;
         let world = match (lock, model) {
-            (_, Some(model)) => World::of_model(model, &budget)?,
+            (_, Some(model)) => World::of_model(model)?,
             (variant, None) => World::Lock {
                 variant: variant.unwrap_or(Variant::Published),
                 horizon: check_horizon(self.reading.horizon.unwrap_or(LOCK_HORIZON))?,

@@ -35,7 +35,7 @@ pub fn learn(environment: &impl Environment, settings: &Settings, seed: u64, bud
 /// # Errors
 /// Likewise.
 pub fn learn_model(model: &Model, settings: &Settings, seed: u64, budget: Budget) -> Result<Learned> {
-    Learned::by(&Job::new(World::of_model(model, &budget)?, settings, budget)?, seed)
+    Learned::by(&Job::new(World::of_model(model)?, settings, budget)?, seed)
 }
 
 impl Learned {

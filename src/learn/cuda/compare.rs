@@ -169,7 +169,7 @@ fn compare_rounds<C: Mirrored>(
 /// Compares every kernel's output with the processor's, over the first rounds of small jobs.
 pub fn kernels(gpu: &Gpu, budget: Budget) -> Result<Vec<Agreement>> {
     let lock = |variant, horizon| World::Lock { variant, horizon };
-    let model = |family, settings: &[&str]| World::of_model(&Model::family(family, settings, 1)?, &budget);
+    let model = |family, settings: &[&str]| World::of_model(&Model::family(family, settings, 1)?);
     let usual = || Settings { batch: Some(LANES), ..Settings::new(Algorithm::Porl2) };
     let cases = [
         (lock(Variant::Published, 5), Settings { batch: Some(10 * LANES), ..usual() }, 2),

@@ -141,7 +141,7 @@ impl<'a> Layout<'a> {
     }
 
     pub fn params(&self, buffers: [u64; BUFFERS]) -> Params {
-        let Recipe { horizon, cells, rank, batch, ref roll_ins, bonus, faithful } = self.recipe;
+        let Recipe { horizon, cells, rank, batch, ref roll_ins, bonus, faithful, answers_with_bonus } = self.recipe;
         let job = self.job;
         Params {
             buffers,
@@ -154,8 +154,9 @@ impl<'a> Layout<'a> {
             window: cells.window as u32,
             cells: self.cells() as u32,
             batch: batch as u32,
-            roll_ins: roll_ins.len() as u32,
+            round_length: (batch * roll_ins.len()) as u32,
             faithful: faithful.into(),
+            answers_with_bonus: answers_with_bonus.into(),
             memory: matches!(job.world, World::Lock { variant: Variant::Memory, .. }).into(),
             per_round: self.per_round() as u32,
             capacity: self.capacity() as u32,
@@ -164,6 +165,7 @@ impl<'a> Layout<'a> {
             bonus,
             shift: if let World::Tabular(model) = &job.world { model.shift } else { 0.0 },
             evaluation: 0,
+            padding: 0,
         }
     }
 }

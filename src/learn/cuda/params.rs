@@ -124,8 +124,9 @@ pub struct Params {
     pub window: u32,
     pub cells: u32,
     pub batch: u32,
-    pub roll_ins: u32,
+    pub round_length: u32,
     pub faithful: u32,
+    pub answers_with_bonus: u32,
     pub memory: u32,
     pub per_round: u32,
     pub capacity: u32,
@@ -134,6 +135,7 @@ pub struct Params {
     pub bonus: f32,
     pub shift: f32,
     pub evaluation: u32,
+    pub padding: u32,
 }
 
 impl Params {

@@ -185,8 +185,16 @@ mod tests {
         for window in 1..=3 {
             let (cells, mut random) = (Cells { symbols: 3, actions: 2, window }, Random::new(Key([2, window as u32])));
             let steps: Vec<_> = (0..4).map(|h| any_step(cells.rows(h), 2, 3, &mut random)).collect();
-            let recipe =
-                Recipe { horizon: 4, cells, rank: 2, batch: 1, roll_ins: Vec::new(), bonus: 0.5, faithful: false };
+            let recipe = Recipe {
+                horizon: 4,
+                cells,
+                rank: 2,
+                batch: 1,
+                roll_ins: Vec::new(),
+                bonus: 0.5,
+                faithful: false,
+                answers_with_bonus: false,
+            };
             let choices = plan(&recipe, &steps, 0.5);
             for length in (0..20).map(|i| 1 + 2 * (i % 4)) {
                 let history: Vec<_> = (0..length).map(|i| random.below(3 - i % 2)).collect();

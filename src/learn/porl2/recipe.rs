@@ -59,6 +59,9 @@ pub struct Recipe {
     /// The weight α of the bonus.
     pub bonus: f32,
     pub faithful: bool,
+    /// The greedy policy is the optimistic one. The bonus costs nothing where a run ends on
+    /// reaching a goal, and it carries a window that is too short past the bait of the lock.
+    pub answers_with_bonus: bool,
 }
 
 impl Recipe {
@@ -88,12 +91,13 @@ impl Recipe {
             roll_ins,
             bonus: settings.bonus.unwrap_or(3.0),
             faithful: settings.faithful,
+            answers_with_bonus: settings.faithful || interface.goal.is_some(),
         })
     }
 
     /// The weight of the bonus for the optimistic policy, and for the greedy one.
     pub fn weights(&self) -> [f32; 2] {
-        [self.bonus, if self.faithful { self.bonus } else { 0.0 }]
+        [self.bonus, if self.answers_with_bonus { self.bonus } else { 0.0 }]
     }
 
     pub fn round_length(&self) -> usize {

@@ -10,7 +10,7 @@ pub use tabulate::tabulate;
 
 use super::episodes::{Interface, Simulator};
 use super::learner::Agent;
-use crate::budget::{Budget, Decided, Undecided};
+use crate::budget::{Decided, Undecided};
 use crate::error::{Error, Result};
 use crate::exact::{Q, approximate};
 use crate::model::families::pocomblock::Variant;
@@ -30,10 +30,10 @@ pub enum World<'a> {
 }
 
 impl World<'_> {
-    pub fn of_model(model: &Model, budget: &Budget) -> Result<Self> {
+    pub fn of_model(model: &Model) -> Result<Self> {
         let refuse = |why: Undecided| Error::new(format!("the model cannot be sampled: {why}"));
         Ok(match &model.0 {
-            Kind::Pomdp(pomdp) => Self::Tabular(Tabular::new(pomdp, budget).map_err(refuse)?),
+            Kind::Pomdp(pomdp) => Self::Tabular(Tabular::new(pomdp).map_err(refuse)?),
             Kind::Psr(psr) => {
                 let environment = predictive::Predictive::new(psr).map_err(refuse)?;
                 Self::Other(Box::new(custom::Custom::new(Box::new(environment))?))

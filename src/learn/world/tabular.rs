@@ -1,7 +1,7 @@
 //! A sampler for a POMDP, in flat arrays that a device can take as they are.
 
 use super::{float, reward_scale};
-use crate::budget::{Budget, Decided, within};
+use crate::budget::{Decided, within};
 use crate::error::Result;
 use crate::exact::Q;
 use crate::learn::episodes::{Dice, Episodes, Interface, Simulator, Space};
@@ -64,11 +64,10 @@ impl Rows {
     }
 
     /// Adds the rows of a step, and gives the number of the first.
-    fn push_step(&mut self, pomdp: &Pomdp, t: usize, budget: &Budget) -> Decided<u32> {
+    fn push_step(&mut self, pomdp: &Pomdp, t: usize) -> Decided<u32> {
         let (first, rules, certain) = (self.starts.len(), pomdp.reward.outcomes(), [(0, crate::exact::count(1))]);
         let is_last = t + 1 == pomdp.horizon();
         for (s, a) in iproduct!(0..pomdp.states.len(), 0..pomdp.shape.actions.len()) {
-            budget.check()?;
             // After the last action, the move matters only to a reward by rules.
             let moves = pomdp.transition.get(t).filter(|_| !is_last || !pomdp.reward.rules.is_empty());
             let by_state = pomdp.reward.by_state(t).map_or(0.0, |table| float(&table.get(s, a)));
@@ -87,13 +86,13 @@ impl Rows {
 }
 
 impl Tabular {
-    pub fn new(pomdp: &Pomdp, budget: &Budget) -> Decided<Self> {
+    pub fn new(pomdp: &Pomdp) -> Decided<Self> {
         let (horizon, actions, symbols) = (pomdp.horizon(), pomdp.shape.actions.len(), pomdp.shape.observations.len());
         let (mut rows, start) = (Rows::default(), pomdp.first_observations());
         rows.push(start.iter().flat_map(|(o, states)| states.iter().map(|(s, p)| (float(p), *s, *o, 0.0))))?;
         let at_start = rows.rewards.len();
         let key = |t| (pomdp.move_key(t), pomdp.reward.by_state(t).map(std::ptr::from_ref), t + 1 == horizon);
-        let first_rows = shared(0..horizon, key, |t| rows.push_step(pomdp, t, budget))?;
+        let first_rows = shared(0..horizon, key, |t| rows.push_step(pomdp, t))?;
 
         let (mut paid, seen) =
             (Vec::new(), |t| pomdp.reward.by_observation(t).filter(|_| t > 0 || !pomdp.silent_start));

@@ -32,7 +32,7 @@ fn sampled_returns_agree_with_exact_values() {
     };
     models.extend([as_psr(&models[1]), as_psr(&models[2])]);
     for model in models {
-        let (world, agent) = (World::of_model(&model, &Budget::unlimited()).unwrap(), Scrambled(model.actions()));
+        let (world, agent) = (World::of_model(&model).unwrap(), Scrambled(model.actions()));
         let estimate =
             world.with_simulator(0, |simulator| Estimate::of(&agent, simulator, Key([5, 5]), 20_000)).unwrap();
         let (analysis, policy) = (Analysis::new(model, Budget::unlimited()), world.policy(&agent).unwrap());

@@ -61,13 +61,14 @@ struct Params {
     u32 horizon, action_count, width, symbols, rank, window;
     // Of the last step, which has the most.
     u32 cells;
-    u32 batch, roll_in_count, faithful, memory;
+    u32 batch, round_length, faithful, answers_with_bonus, memory;
     // Transitions of a step: in a round, and in all that the buffers hold.
     u32 per_round, capacity;
     u32 round, network_size;
     float bonus, shift;
     // 0 for the first evaluation, 1 for a last one where the first was solved, 2 for a last one everywhere.
     u32 evaluation;
+    u32 padding;
 };
 
 // The grid's second coordinate counts the seeds that are still learning.

@@ -51,7 +51,7 @@ INLINE float dot(const float *x, const float *y, u32 length) {
 
 // `planner::plan`, for the policy `blockIdx.x`.
 KERNEL plan(Params p) {
-    const bool is_optimistic = blockIdx.x == 0 || p.faithful;
+    const bool is_optimistic = blockIdx.x == 0 || p.answers_with_bonus;
     float *values = p.values + (slot_of(p) * 2 + blockIdx.x) * 2 * p.cells, *ahead = values + p.cells;
     for (u32 h = p.horizon; h-- > 0;) {
         const u64 part = step_part(p, h), first = part * most_rows(p);

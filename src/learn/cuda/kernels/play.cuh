@@ -105,7 +105,7 @@ struct Model {
 // `Porl2::collect`. Before the first round no decoder is live, and every vector has the symbol 0.
 template <class World> INLINE void collect(const Params &p, World world) {
     Dice dice = {key_of(p, TRAINING), blockIdx.x * blockDim.x + threadIdx.x};
-    if (dice.episode >= p.roll_in_count * p.batch) return;
+    if (dice.episode >= p.round_length) return;
     RollIn roll_in = p.roll_ins[dice.episode / p.batch];
     world.start(p, dice);
     for (u32 t = 0, row = 0;; t++) {
