@@ -1,5 +1,6 @@
 use super::*;
 use crate::analysis::Analysis;
+use crate::budget::Budget;
 use crate::learn::episodes::Episodes;
 use crate::learn::lanes::{Words, each};
 use crate::learn::random::Key;
