@@ -105,7 +105,7 @@ impl<const N: usize> Learner for Briee<N> {
             steps.map(|steps| Arc::new(ValueAgent { layout: recipe.layout, scaling: scaling.clone(), steps }))
         };
         let optimistic = agent(recipe.bonus)?;
-        let greedy = if recipe.faithful { optimistic.clone() } else { agent(0.0)? };
+        let greedy = if recipe.answers_with_bonus { optimistic.clone() } else { agent(0.0)? };
         self.last = Some(optimistic.clone());
         Ok(Agents { optimistic, greedy })
     }

@@ -71,6 +71,8 @@ pub struct Recipe {
     pub planned: usize,
     pub training: Training,
     pub faithful: bool,
+    /// The greedy policy is the optimistic one. Without the bonus, a window of 1 takes the lock's bait.
+    pub answers_with_bonus: bool,
 }
 
 impl Recipe {
@@ -90,6 +92,7 @@ impl Recipe {
             planned: if faithful { 1_000 } else { kept },
             training: if faithful { Training::PUBLISHED } else { Training::LIGHT },
             faithful,
+            answers_with_bonus: faithful || interface.goal.is_some(),
         };
         if recipe.mebibytes(settings.ceiling(interface)) > MOST_MEBIBYTES as f64 {
             return Err(Error::new(format!(
