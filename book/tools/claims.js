@@ -127,6 +127,15 @@ export function errataList(status) {
 }
 
 /**
+ * The claims that have an erratum although their status records no fault.
+ * @returns {string}
+ */
+export function slips() {
+  const faults = ["false-as-printed", "misprint", "proof-gap"];
+  return `${list(CLAIMS.filter(({ erratum, status }) => erratum && !faults.includes(status)).map(({ id }) => id))}.`;
+}
+
+/**
  * The two sides of the stored counterexamples of these claims, and their repairs.
  * @param {string[]} ids
  * @returns {string}

@@ -3,7 +3,7 @@
 import { cpSync, readFileSync, rmSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
 import { CLAIMS } from "./catalogue.js";
-import { errataList, paperPages, replayed, statusTable } from "./claims.js";
+import { errataList, paperPages, replayed, slips, statusTable } from "./claims.js";
 import { commandHelp } from "./commands.js";
 import { runExamples } from "./examples.js";
 import { rewrite } from "./markdown.js";
@@ -22,7 +22,7 @@ import { GENERATED } from "./pomcheck.js";
  */
 
 /** @type {Record<string, (...words: string[]) => string>} */
-const GENERATORS = { commands: commandHelp, errata: errataList, replay: replayed, statuses: statusTable };
+const GENERATORS = { commands: commandHelp, errata: errataList, replay: replayed, slips, statuses: statusTable };
 
 /** @type {(items: Item[]) => Chapter[]} */
 const chaptersOf = (items) => items.flatMap(({ Chapter: it }) => (it ? [it, ...chaptersOf(it.sub_items)] : []));
