@@ -9,7 +9,7 @@ use super::settings::{Algorithm, Settings};
 use super::world::World;
 use crate::analysis::Analysis;
 use crate::budget::{Budget, Decided};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::exact::Interval;
 use crate::model::Policy;
 use crate::plan;
@@ -48,7 +48,9 @@ impl<'a> Job<'a> {
         let method = match settings.algorithm {
             Algorithm::Porl2 if settings.class.is_empty() => porl2::method(&interface, settings)?,
             Algorithm::Briee => super::briee::method(&interface, settings)?,
-            _ => return Err(Error::new("this learner is not built yet")),
+            Algorithm::Porl2Observable if settings.class.is_empty() => porl2::observable::method(&interface, settings)?,
+            Algorithm::Porl2 | Algorithm::Porl2Observable => porl2::finite::method(&interface, settings, &budget)?,
+            Algorithm::Crane => super::crane::method(&interface, settings, &budget)?,
         };
         Ok(Self {
             ceiling: settings.ceiling(&interface),

@@ -2,8 +2,11 @@
 //! POMDP": roll in, maximise the likelihood over a class, add the elliptical bonus, and plan.
 
 pub mod agent;
+mod beliefs;
+pub mod finite;
 pub mod mixture;
 pub mod neural;
+pub mod observable;
 pub mod planner;
 pub mod recipe;
 pub mod symbols;
@@ -45,7 +48,7 @@ pub trait Class: Send + Serialize + DeserializeOwned + 'static {
         Ok(())
     }
 
-    fn fit(&mut self, recipe: &Recipe, key: Key, budget: &Budget) -> Decided<Fitted>;
+    fn fit(&mut self, recipe: &Recipe, key: Key, budget: &Budget) -> std::result::Result<Fitted, Halt>;
 }
 
 /// The built-in classes, which every back end has.

@@ -7,6 +7,7 @@ use super::{Class, Fitted};
 use crate::budget::{Budget, Decided};
 use crate::learn::episodes::Episodes;
 use crate::learn::lanes::{ONE, Words, each, fixed};
+use crate::learn::learner::Halt;
 use crate::learn::random::{Key, unit};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -97,7 +98,7 @@ impl Class for Symbols {
         }
     }
 
-    fn fit(&mut self, recipe: &Recipe, key: Key, budget: &Budget) -> Decided<Fitted> {
+    fn fit(&mut self, recipe: &Recipe, key: Key, budget: &Budget) -> Result<Fitted, Halt> {
         let step = |(h, (tally, counts)): (usize, &(Tally, Vec<u32>))| {
             let (features, emissions) = factor(counts, self.symbols, recipe.rank, key.child(0, h), budget)?;
             Ok(StepModel {

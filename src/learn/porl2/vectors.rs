@@ -7,6 +7,7 @@ use super::{Class, Fitted, neural};
 use crate::budget::{Budget, Decided, within};
 use crate::learn::episodes::Episodes;
 use crate::learn::lanes::{LANES, Lanes, Words, fixed, vectorised};
+use crate::learn::learner::Halt;
 use crate::learn::random::{Key, below};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -130,7 +131,7 @@ impl Class for Vectors {
         has_room(recipe, width, rounds)
     }
 
-    fn fit(&mut self, recipe: &Recipe, key: Key, budget: &Budget) -> Decided<Fitted> {
+    fn fit(&mut self, recipe: &Recipe, key: Key, budget: &Budget) -> Result<Fitted, Halt> {
         let decoder = |t| budget.check().map(|()| self.decoder(t, recipe.rank, key));
         let decoders = (0..=recipe.horizon).into_par_iter().map(decoder).collect::<Decided<Vec<_>>>()?;
         let step = |h| budget.check().map(|()| self.step(h, recipe, &decoders, key));
