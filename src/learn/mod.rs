@@ -49,6 +49,8 @@ mod random;
 pub(crate) mod run;
 mod settings;
 pub(crate) mod study;
+#[cfg(test)]
+mod symbol_tests;
 pub(crate) mod world;
 
 pub use episodes::Space;

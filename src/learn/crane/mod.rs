@@ -9,6 +9,8 @@ mod optimum;
 mod points;
 mod product;
 mod tabular;
+#[cfg(test)]
+mod tests;
 
 use super::episodes::{Episodes, Interface, Sampler};
 use super::lanes::LANES;

@@ -5,6 +5,8 @@ pub mod fit;
 pub mod histories;
 pub mod laws;
 pub mod paid;
+#[cfg(test)]
+pub mod tests;
 
 use super::world::float;
 use crate::model::{Pomdp, Table};

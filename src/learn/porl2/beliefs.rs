@@ -145,3 +145,52 @@ pub fn step_model(model: &Latent, priors: &Priors, cells: Cells, h: usize, budge
     let emissions = mu.map(|mu: Vec<f64>| mu.iter().map(narrow).collect());
     Ok(StepModel { rank, features, emissions, rewards, counted: Vec::new() })
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::belief::{Filter, Prior};
+    use crate::learn::world::float;
+    use crate::model::{Model, SILENT};
+
+    /// The largest error of φᵀμ against the exact law of the next observation, over all histories.
+    fn largest_error(model: &Model, window: usize) -> f64 {
+        let (pomdp, budget) = (model.pomdp().unwrap(), Budget::unlimited());
+        let (latent, updates) = (Latent::of(pomdp), pomdp.updates(&budget).unwrap());
+        let filter = Filter::new(pomdp, &updates, Prior::Uniform, &budget).unwrap();
+        let (cells, mut error) = (Cells { symbols: model.observations(), actions: model.actions(), window }, 0f64);
+        let mut histories = filter.roots().into_iter().map(|(o, _, belief)| (if o == SILENT { 0 } else { o }, belief)).collect_vec();
+        for h in 0..model.horizon() - 1 {
+            let (step, mut longer) = (step_model(&latent, &Priors::uniform_actions(&latent), cells, h, &budget).unwrap(), Vec::new());
+            for ((number, belief), action) in histories.iter().cartesian_product(0..cells.actions) {
+                let row = number * cells.actions + action;
+                let phi = block(&step.features, row % cells.rows(h), step.rank);
+                for (o, (chance, after)) in filter.outcomes(h, action, belief) {
+                    let mu = |j: usize| step.emissions.as_ref().map_or(f32::from(j == o), |mu| mu[j * cells.symbols + o]);
+                    error = error.max((f64::from((0..step.rank).map(|j| phi[j] * mu(j)).sum::<f32>()) - float(&chance)).abs());
+                    longer.push((row * cells.symbols + o, after));
+                }
+            }
+            histories = longer;
+        }
+        error
+    }
+
+    #[test]
+    fn features_predict_exactly_where_the_window_is_long_enough() {
+        let decodable = Model::family("decodable", &["horizon=5", "actions=3"], 1129).unwrap();
+        for (model, window) in [(decodable, 2), (Model::family("tiger", &["horizon=4"], 0).unwrap(), 3)] {
+            assert!(largest_error(&model, window) < 1e-6 && largest_error(&model, 1) > 0.01);
+        }
+    }
+
+    #[test]
+    fn the_design_prior_covers_every_row_within_the_rank() {
+        for seed in 0..10 {
+            let latent = Latent::of(Model::family("low-rank", &["states=5", "rank=3"], seed).unwrap().pomdp().unwrap());
+            let prior = pool(&Priors::of_design(&latent, &Budget::unlimited()).unwrap().0[1], 5);
+            let rows = latent.moves[1].transition.chances.iter().zip(prior.iter().cycle());
+            rows.for_each(|(chance, prior)| assert!(*chance <= 3.1 * prior));
+        }
+    }
+}
