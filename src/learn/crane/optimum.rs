@@ -12,7 +12,7 @@ use num_traits::Zero;
 use rustc_hash::FxHashMap;
 
 /// Words in all the beliefs that are looked at.
-const MOST_WORDS: usize = 8_000_000;
+const MOST_WORDS: usize = 4_000_000;
 
 /// A value in the unit of its level, and the node that earns it.
 type Best = (Z, usize);

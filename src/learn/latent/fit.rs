@@ -1,8 +1,9 @@
-//! The search for the likeliest latent model: warm starts, and fresh ones whenever the data have doubled.
+//! The search for the likeliest latent model: warm starts, and rivals whenever the data have doubled.
 
 use super::em::Candidate;
 use super::histories::Histories;
 use super::laws::Laws;
+use super::regroup::regrouped;
 use super::{Latent, Move};
 use crate::budget::{Budget, Decided, within};
 use crate::error::{Error, Result};
@@ -76,15 +77,6 @@ impl Sizes {
         let model = Latent { moves: (0..=self.horizon).map(|t| self.any_move(t, random)).collect() };
         Candidate { model, payouts: vec![None; self.horizon + 1], counts: Vec::new(), score: f64::NEG_INFINITY }
     }
-
-    /// A model that has forgotten what the states of one step mean.
-    fn shaken(self, best: &Candidate, t: usize, random: &mut Random) -> Candidate {
-        let mut rival = best.clone();
-        rival.model.moves[t] = self.any_move(t, random);
-        rival.model.moves[t + 1] = Move { emission: best.model.moves[t + 1].emission.clone(), ..self.any_move(t + 1, random) };
-        rival.payouts[t..=t + 1].fill(None);
-        rival
-    }
 }
 
 /// The data so far, and the best model that was found for them.
@@ -95,7 +87,7 @@ pub struct Fit {
     pub best: Option<Candidate>,
     /// The episodes at the last search among rivals.
     searched: u64,
-    /// The step that is shaken next.
+    /// Counts the regroupings, which take the steps in turn.
     turn: usize,
 }
 
@@ -110,6 +102,7 @@ impl Fit {
         within(words, MOST_WORDS, "words of memory for the histories")
     }
 
+    /// Two rivals in three are the best model with some states regrouped, and the third is fresh.
     pub fn improve(&mut self, key: Key, budget: &Budget) -> Decided<&Candidate> {
         let (sizes, data, mut random) = (self.sizes, &self.data, Random::new(key));
         let climb = |mut candidate: Candidate, sweeps: usize| {
@@ -121,13 +114,9 @@ impl Fit {
         if is_due {
             let nodes: usize = data.informative().iter().map(|layer| layer.nodes.len()).sum();
             for trial in 0..(TRIAL_WORK / (nodes * (sizes.states.pow(2) + 8))).clamp(2, 12) {
-                let rival = if trial % 3 == 0 {
-                    sizes.any(&mut random)
-                } else {
-                    self.turn = (self.turn + 1) % sizes.horizon;
-                    sizes.shaken(&best, self.turn, &mut random)
-                };
-                let rival = climb(rival, TRIAL_SWEEPS)?;
+                self.turn += usize::from(trial % 3 < 2);
+                let nearby = (trial % 3 < 2).then(|| regrouped(&best, self.turn % sizes.horizon, &mut random));
+                let rival = climb(nearby.flatten().unwrap_or_else(|| sizes.any(&mut random)), TRIAL_SWEEPS)?;
                 if rival.score > best.score {
                     best = rival;
                 }

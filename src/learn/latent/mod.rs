@@ -5,6 +5,7 @@ pub mod fit;
 pub mod histories;
 pub mod laws;
 pub mod paid;
+mod regroup;
 #[cfg(test)]
 pub mod tests;
 

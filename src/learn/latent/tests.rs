@@ -25,6 +25,11 @@ pub fn unfitted(model: &Model, episodes: usize, rank: Option<usize>) -> Fit {
     fit
 }
 
+/// The best model after as many rounds as a run has.
+fn settled(fit: &mut Fit) -> em::Candidate {
+    (0..100).map(|round| fit.improve(Key([0, round]), &Budget::unlimited()).unwrap().clone()).reduce(|_, last| last).unwrap()
+}
+
 #[test]
 fn the_likelihood_of_the_tree_is_the_sum_over_paths_of_states() {
     let model = Model::family("dense", &[], 1).unwrap();
@@ -72,7 +77,7 @@ fn em_reaches_the_likelihood_of_the_truth_at_its_rank_and_no_lower() {
     let model = Model::family("low-rank", &["states=3", "observations=4", "rank=2"], 2).unwrap();
     let lead = |rank| {
         let mut fit = unfitted(&model, 20_000, Some(rank));
-        let best = fit.improve(Key([0, 3]), &Budget::unlimited()).unwrap().clone();
+        let best = settled(&mut fit);
         let truth = em::Candidate { model: Latent::of(model.pomdp().unwrap()), ..best.clone() };
         best.log_likelihood(&fit.data) - truth.log_likelihood(&fit.data)
     };
@@ -83,7 +88,7 @@ fn em_reaches_the_likelihood_of_the_truth_at_its_rank_and_no_lower() {
 fn emissions_depend_on_the_action_only_where_the_data_show_it() {
     for ((family, expected), seed) in iproduct!([("tiger", true), ("observable", false)], 0..2) {
         let mut fit = unfitted(&Model::family(family, &["horizon=3"], seed).unwrap(), 5_000, None);
-        let best = fit.improve(Key([seed as u32, 4]), &Budget::unlimited()).unwrap();
+        let best = settled(&mut fit);
         assert_eq!(best.model.moves[1].emission.is_grouped(), expected, "{family}");
     }
 }

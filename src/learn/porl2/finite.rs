@@ -1,7 +1,7 @@
 //! Algorithms 1 and 3 over a finite class of POMDPs: the likeliest member gives φ and μ.
 
 use super::beliefs::{self, Priors};
-use super::observable::with_rows;
+use super::observable::{recipe, with_rows};
 use super::planner::{StepModel, Tally};
 use super::recipe::{Recipe, RollIn};
 use super::{Class, Fitted, method_for};
@@ -47,7 +47,7 @@ pub fn method(interface: &Interface, settings: &Settings, budget: &Budget) -> Re
     if settings.neural {
         return Err(Error::new("`neural` cannot be set with a class, whose members have their own features"));
     }
-    let (recipe, is_observable) = (Recipe::new(interface, settings, 1)?, settings.algorithm == Algorithm::Porl2Observable);
+    let (recipe, is_observable) = (recipe(interface, settings, 1)?, settings.algorithm == Algorithm::Porl2Observable);
     let (mut members, mut entries) = (Vec::new(), 0usize);
     for (index, member) in settings.class.iter().enumerate() {
         let pomdp = member.pomdp().ok_or_else(|| members::refuse(index, "it is a PSR, and PORL² needs latent states"))?;

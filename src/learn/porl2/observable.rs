@@ -11,7 +11,7 @@ use crate::learn::lanes::Words;
 use crate::learn::latent::fit::{Fit, Sizes};
 use crate::learn::learner::{Halt, Method};
 use crate::learn::random::Key;
-use crate::learn::settings::Settings;
+use crate::learn::settings::{Algorithm, Settings};
 use serde::{Deserialize, Serialize};
 
 #[derive(Serialize, Deserialize)]
@@ -23,7 +23,7 @@ struct Observable {
 
 pub fn method(interface: &Interface, settings: &Settings) -> Result<Method> {
     let sizes = Sizes::of(interface, settings)?;
-    let recipe = Recipe { rank: sizes.rank, ..Recipe::new(interface, settings, sizes.rank)? };
+    let recipe = Recipe { rank: sizes.rank, ..recipe(interface, settings, sizes.rank)? };
     beliefs::check_size(&recipe, sizes.states)?;
     let empty = move |recipe: &Recipe| Observable {
         fit: Fit::new(sizes),
@@ -33,6 +33,12 @@ pub fn method(interface: &Interface, settings: &Settings) -> Result<Method> {
     method.parameters.insert(0, ("states", sizes.states as f32));
     method.approximation = Some("The likeliest model is searched for by EM with restarts, which may miss it.");
     Ok(method)
+}
+
+/// The recipe of either algorithm. Algorithm 3 has a longer window by default.
+pub fn recipe(interface: &Interface, settings: &Settings, rank: usize) -> Result<Recipe> {
+    let window = settings.window.or((settings.algorithm == Algorithm::Porl2Observable).then_some(3));
+    Recipe::new(interface, &Settings { window, class: Vec::new(), ..*settings }, rank)
 }
 
 /// Episodes, with their rows at the steps that are kept.
