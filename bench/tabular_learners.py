@@ -1,7 +1,7 @@
 """Prints, as Markdown, how near the learners on symbols come to the optimum. Usage: tabular_learners.py POMCHECK
 
-Most random models are solved by taking the best immediate reward. The models here are the first of their family on
-which that rule is proved to fall short, and they are chosen before any learner runs.
+Most random models are solved by taking the best immediate reward. The seeds here are the rare ones at which that rule
+falls short, and on the decodable models every memoryless policy. That is proved again before any learner runs.
 """
 
 import itertools
@@ -10,11 +10,15 @@ import math
 import statistics
 import subprocess
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from fractions import Fraction
 from typing import Any
 
-MODELS, LOCKS = 24, 100
+DECODABLE = [1129, 2531, 2745, 5243, 5485, 8423, 9852, 10312, 17781, 18215, 20576, 22528]
+DECODABLE += [25152, 30167, 31963, 32458, 33573, 35554, 38534, 41236, 43457, 44461, 45298, 51180]
+OBSERVABLE = [63, 564, 1077, 1201, 2675, 2840, 3061, 3222, 4116, 4230, 4594, 4811]
+OBSERVABLE += [4846, 5700, 6831, 7984, 8323, 8513, 9997, 10090, 10224, 10716, 11313, 11318]
+LOCKS = range(100)
 SIZES = ["horizon=5", "states=3", "actions=3", "observations=4"]
 TOLERANCE, SHORTFALL = Fraction(1, 20), Fraction(1, 10)
 # Values are rounded up to multiples of one part in this many, which keeps a bound a bound.
@@ -76,39 +80,35 @@ def memoryless_bound(model: str, myopic: bool) -> Fraction:
     return max(Fraction(sum(initial[s] * value[s] for s in states), GRID) for value in values)
 
 
-def hard_models(family: str, myopic: bool) -> list[str]:
-    """The first models on which that bound is at least SHORTFALL below the optimum."""
-    found = []
-    for seed in itertools.count():
-        model = pomcheck("model", family, *SIZES, "--seed", seed)
-        if optimum(model) - memoryless_bound(model, myopic) >= SHORTFALL:
-            print(f"{family}: seed {seed}", file=sys.stderr)
-            found.append(model)
-            if len(found) == MODELS:
-                break
-    return found
+def hard_models(family: str, seeds: list[int], myopic: bool) -> dict[int, str]:
+    models = {seed: pomcheck("model", family, *SIZES, "--seed", seed) for seed in seeds}
+    for seed, model in models.items():
+        if optimum(model) - memoryless_bound(model, myopic) < SHORTFALL:
+            sys.exit(f"the {family} model of seed {seed} is not proved to be hard")
+    return models
 
 
-def row(name: str, models: list[str], learner: str, arguments: Callable[[int], list[object]] = lambda _: []) -> None:
+def row(learner: str, name: str, models: dict[int, str]) -> None:
     gaps, seconds = [], []
-    for seed, model in enumerate(models):
-        options = [*learner.split(), "-", *arguments(seed), "--seed", seed, "--threads", 1, "--budget", 600]
-        report = json.loads(pomcheck("learn", *options, "--json", model=model))
-        gaps.append(optimum(model) - exact(report["runs"][0]["value"]))
-        seconds.append(report["seconds"])
+    for seed, model in models.items():
+        report = pomcheck("learn", *learner.split(), "-", "--seed", seed, "--threads", 1, "--json", model=model)
+        (run,) = json.loads(report)["runs"]
+        gaps.append(optimum(model) - exact(run["value"]))
+        seconds.append(run["seconds"])
     within = f"{sum(gap <= TOLERANCE for gap in gaps)} of {len(gaps)}"
-    figures = [f"{float(statistics.median(gaps)):.4f}", f"{float(max(gaps)):.4f}", f"{statistics.median(seconds):.2f}"]
-    print("|", " | ".join([f"`{learner}`", name, within, *figures]), "|", flush=True)
+    cells = [f"`{learner}`", name, within, f"{float(max(gaps)):.3f}", f"{statistics.mean(seconds):.2f}"]
+    print("|", " | ".join(cells), "|", flush=True)
 
 
 def main() -> None:
-    decodable, observable = hard_models("decodable", myopic=False), hard_models("observable", myopic=True)
-    locks = [pomcheck("model", "lock", "p=1/3", "horizon=4", "actions=3", "--seed", seed) for seed in range(LOCKS)]
-    print("| learner | models | within 0.05 | median gap | largest gap | median seconds |")
-    print("| --- | --- | --- | --- | --- | --- |")
-    row("decodable", decodable, "porl2")
-    row("observable", observable, "porl2-observable --window 3")
-    row("lock", locks, "crane")
+    decodable = hard_models("decodable", DECODABLE, myopic=False)
+    observable = hard_models("observable", OBSERVABLE, myopic=True)
+    locks = {seed: pomcheck("model", "lock", "p=1/3", "horizon=4", "actions=3", "--seed", seed) for seed in LOCKS}
+    print("| learner | models | within 0.05 | largest gap | mean seconds |")
+    print("| --- | --- | --- | --- | --- |")
+    row("porl2", "decodable", decodable)
+    row("porl2-observable --window 3", "observable", observable)
+    row("crane", "lock", locks)
 
 
 if __name__ == "__main__":

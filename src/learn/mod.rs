@@ -33,9 +33,9 @@
 
 mod briee;
 pub(crate) mod cpu;
+mod crane;
 pub(crate) mod cuda;
 pub(crate) mod device;
-mod crane;
 pub(crate) mod episodes;
 pub(crate) mod job;
 mod lanes;

@@ -26,7 +26,8 @@ fn a_restored_learner_goes_on_alike_on_any_number_of_threads() {
     let sparse = [0, 1].map(|seed| Model::family("sparse", &[], seed).unwrap());
     let [one, three] = [1, 3].map(|threads| rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap());
     let algorithms = [Algorithm::Porl2, Algorithm::Porl2Observable, Algorithm::Crane];
-    for (class, algorithm, is_finite, faithful) in iproduct!([tigers, sparse], algorithms, [false, true], [false, true]) {
+    for (class, algorithm, is_finite, faithful) in iproduct!([tigers, sparse], algorithms, [false, true], [false, true])
+    {
         let settings = Settings {
             class: if is_finite { class.to_vec() } else { Vec::new() },
             m: (algorithm == Algorithm::Crane && !is_finite).then_some(2),

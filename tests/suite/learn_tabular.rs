@@ -81,7 +81,10 @@ fn crane_opens_the_lock_without_a_class() {
     (1..4).for_each(|seed| solves(&lock(seed), &short(Crane, 2_000, &[])));
     solves(&lock(4), &with(Crane, |settings| (settings.episodes, settings.faithful) = (Some(400), true)));
     // Uniform actions open this one once in 3¹¹ episodes.
-    solves(&family("lock p=1/3 horizon=12 actions=3", 0), &with(Crane, |s| (s.episodes, s.batch) = (Some(4_800), Some(8))));
+    solves(
+        &family("lock p=1/3 horizon=12 actions=3", 0),
+        &with(Crane, |s| (s.episodes, s.batch) = (Some(4_800), Some(8))),
+    );
 }
 
 #[test]
@@ -101,7 +104,9 @@ fn every_learner_finds_the_truth_in_a_finite_class() {
 
 #[test]
 fn crane_takes_psrs_as_members_and_as_the_environment() {
-    let psr = |secret| parsed(&crate::command::output(&format!("model lock p=1/3 horizon=3 secret={secret} --to psr"), ""), None);
+    let psr = |secret| {
+        parsed(&crate::command::output(&format!("model lock p=1/3 horizon=3 secret={secret} --to psr"), ""), None)
+    };
     let class = ["0,0", "0,1", "1,0", "1,1"].map(psr);
     for truth in [class[2].clone(), family("lock p=1/3 horizon=3 secret=1,0", 0)] {
         solves(&truth, &short(Crane, 400, &class));
@@ -122,9 +127,14 @@ fn guessing(kind: &str, first_guess: usize) -> Model {
 
 #[test]
 fn latent_costs_a_discount_and_a_silent_start_are_learned() {
-    for (truth, other) in [(guessing("cost", 0), guessing("cost", 1)), (family("tiger horizon=3", 0), family("tiger horizon=3 accuracy=0.6", 0))] {
+    for (truth, other) in [
+        (guessing("cost", 0), guessing("cost", 1)),
+        (family("tiger horizon=3", 0), family("tiger horizon=3 accuracy=0.6", 0)),
+    ] {
         let class = [other, truth.clone()];
-        for (algorithm, class) in [(Porl2, &class[..]), (Porl2Observable, &class), (Crane, &class), (Porl2Observable, &[]), (Crane, &[])] {
+        for (algorithm, class) in
+            [(Porl2, &class[..]), (Porl2Observable, &class), (Crane, &class), (Porl2Observable, &[]), (Crane, &[])]
+        {
             let mut settings = short(algorithm, 10_000, class);
             settings.window = (algorithm == Porl2).then_some(3);
             solves(&truth, &settings);
@@ -137,9 +147,15 @@ struct Recall(Space);
 
 impl Environment for Recall {
     type State = usize;
-    fn horizon(&self) -> usize { 2 }
-    fn actions(&self) -> usize { 2 }
-    fn space(&self) -> Space { self.0 }
+    fn horizon(&self) -> usize {
+        2
+    }
+    fn actions(&self) -> usize {
+        2
+    }
+    fn space(&self) -> Space {
+        self.0
+    }
     fn start(&self, random: &mut Random) -> (usize, Observation) {
         let coin = random.below(2);
         (coin, Observation::Symbol(coin))
@@ -166,11 +182,23 @@ fn a_class_that_does_not_fit_is_refused() {
     let lock = family("lock p=1/2 secret=0,0,0", 0);
     for algorithm in [Porl2, Porl2Observable, Crane] {
         let with_member = |words| short(algorithm, 1_000, &[lock.clone(), family(words, 0)]);
-        refuses(&lock, &with_member("lock horizon=3"), "member 2 of the class cannot be used: it has 3 steps, and the environment has 4");
+        refuses(
+            &lock,
+            &with_member("lock horizon=3"),
+            "member 2 of the class cannot be used: it has 3 steps, and the environment has 4",
+        );
         refuses(&lock, &with_member("lock actions=3"), "3 actions");
         refuses(&lock, &with_member("dense horizon=4 observations=2"), "2 observations");
-        refuses(&lock, &short(algorithm, 1_000, &[family("lock p=1/2 secret=1,0,0", 0)]), "no member of the class can explain");
-        refuses(&family("tiger", 0), &short(algorithm, 1_000, &[family("dense horizon=5 actions=3 observations=2", 0)]), "silent");
+        refuses(
+            &lock,
+            &short(algorithm, 1_000, &[family("lock p=1/2 secret=1,0,0", 0)]),
+            "no member of the class can explain",
+        );
+        refuses(
+            &family("tiger", 0),
+            &short(algorithm, 1_000, &[family("dense horizon=5 actions=3 observations=2", 0)]),
+            "silent",
+        );
     }
     refuses(&guessing("cost", 0), &short(Crane, 1_000, &[guessing("reward", 0)]), "rewards or costs");
     refuses(&guessing("cost", 0), &short(Crane, 1_000, &[guessing("cost", 1)]), "observations and rewards");

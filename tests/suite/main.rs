@@ -13,6 +13,7 @@ mod formats;
 mod json;
 mod learn;
 mod learn_library;
+mod learn_tabular;
 mod planning;
 mod random;
 mod reference;

@@ -15,7 +15,11 @@ pub struct GraphAgent {
 impl GraphAgent {
     /// A silent start is the observation [`SILENT`] in `start`.
     pub fn new(start: Edges, steps: Vec<Vec<Node>>) -> Self {
-        Self { horizon: steps.len(), silent_start: start.contains_key(&SILENT), policy: Policy(Form::Graph { start, steps }) }
+        Self {
+            horizon: steps.len(),
+            silent_start: start.contains_key(&SILENT),
+            policy: Policy(Form::Graph { start, steps }),
+        }
     }
 }
 

@@ -67,13 +67,18 @@ impl Likelihood {
                     updates.push(Arc::new(pomdp.update(pomdp.horizon() - 1, budget)?));
                 }
                 let common = common_denominator(first.iter().flat_map(|(_, joint)| joint.iter().map(|(_, p)| p)));
-                let first = first.iter().map(|(o, joint)| (if *o == SILENT { 0 } else { *o }, sparse::over(joint, &common))).collect();
+                let first = first
+                    .iter()
+                    .map(|(o, joint)| (if *o == SILENT { 0 } else { *o }, sparse::over(joint, &common)))
+                    .collect();
                 let denominator = common * product(&updates);
                 (Dynamics::Latent { pomdp: pomdp.clone(), first, updates }, denominator, pomdp.discount.clone())
             }
             Kind::Psr(psr) => {
                 let form = psr.observable_form();
-                let denominator = sparse::clear_denominators(&psr.initial).1 * product(&form.steps) * &form.readouts[form.levels() - 1].denominator;
+                let denominator = sparse::clear_denominators(&psr.initial).1
+                    * product(&form.steps)
+                    * &form.readouts[form.levels() - 1].denominator;
                 (Dynamics::Predictive { psr: psr.clone(), form }, denominator, Q::one())
             }
         };
@@ -90,8 +95,13 @@ impl Likelihood {
 
     /// The product of the probabilities of some episodes; `None` if it is zero.
     pub fn of(&self, sample: &Sample, budget: &Budget) -> Decided<Option<Product>> {
-        let rules = if let Dynamics::Latent { pomdp, .. } = &self.dynamics { Some(pomdp.reward.outcomes()) } else { None };
-        let by_rules = |outcome| rules.as_ref().map_or(0.0, |rules| Some(rules.get(outcome)).filter(|r| !r.is_zero()).map_or(0.0, |r| float(&r)));
+        let rules =
+            if let Dynamics::Latent { pomdp, .. } = &self.dynamics { Some(pomdp.reward.outcomes()) } else { None };
+        let by_rules = |outcome| {
+            rules
+                .as_ref()
+                .map_or(0.0, |rules| Some(rules.get(outcome)).filter(|r| !r.is_zero()).map_or(0.0, |r| float(&r)))
+        };
         let (mut total, mut vectors, mut last) = (Product::ONE, Vec::new(), &[][..]);
         for (episode, count) in &sample.0 {
             budget.check()?;
@@ -119,7 +129,14 @@ impl Likelihood {
 
     /// The vector after step `t`, at which `symbol` was seen. After the last step its entries add
     /// up to the numerator of the episode's probability.
-    fn advance(&self, t: usize, vector: &Sparse<Z>, symbol: usize, [action, bits, next]: Event, by_rules: impl Fn([usize; 4]) -> f64) -> Sparse<Z> {
+    fn advance(
+        &self,
+        t: usize,
+        vector: &Sparse<Z>,
+        symbol: usize,
+        [action, bits, next]: Event,
+        by_rules: impl Fn([usize; 4]) -> f64,
+    ) -> Sparse<Z> {
         let (action, is_last) = (action as usize, t + 1 == self.discounts.len());
         match &self.dynamics {
             Dynamics::Latent { pomdp, updates, .. } => {
@@ -130,11 +147,15 @@ impl Likelihood {
                     return vector.iter().filter(|(s, _)| self.is_paid(t, before_move(*s), bits)).cloned().collect();
                 };
                 let shown = if is_last { 0..usize::MAX } else { next as usize..next as usize + 1 };
-                let [first, end] = [shown.start, shown.end].map(|o| update.maps.partition_point(|(label, _)| *label < [action, o]));
+                let [first, end] =
+                    [shown.start, shown.end].map(|o| update.maps.partition_point(|(label, _)| *label < [action, o]));
                 let mut terms = Vec::new();
                 for (([_, o], map), (s, weight)) in update.maps[first..end].iter().cartesian_product(vector) {
                     let paid = before_move(*s);
-                    let moves = map.row(*s).iter().filter(|(to, _)| self.is_paid(t, paid + by_rules([action, *s, *to, *o]), bits));
+                    let moves = map
+                        .row(*s)
+                        .iter()
+                        .filter(|(to, _)| self.is_paid(t, paid + by_rules([action, *s, *to, *o]), bits));
                     terms.extend(moves.map(|(to, chance)| (*to, weight * chance)));
                 }
                 sparse::accumulate(terms)

@@ -69,10 +69,15 @@ struct Exploration {
 impl Exploration {
     /// `m` is the default of the model class.
     fn new(interface: &Interface, settings: &Settings, m: usize) -> Result<Self> {
-        let (horizon, m, faithful) = (interface.horizon, settings.m.unwrap_or(m).min(interface.horizon), settings.faithful);
+        let (horizon, m, faithful) =
+            (interface.horizon, settings.m.unwrap_or(m).min(interface.horizon), settings.faithful);
         let probe = |h: usize| {
             let length = m.min(horizon - h).saturating_sub(1);
-            Probe { follows: h.saturating_sub(1), test: h..h + length, sequences: interface.actions.saturating_pow(length as u32) }
+            Probe {
+                follows: h.saturating_sub(1),
+                test: h..h + length,
+                sequences: interface.actions.saturating_pow(length as u32),
+            }
         };
         // The paper's h = 0 and h = 1 both play uniformly throughout. The default trades the first
         // for h = H, which tries every last action where the policy leads.
@@ -82,13 +87,23 @@ impl Exploration {
         Ok(Self { interface: *interface, m, probes, batch: batched.batch_of(interface, policies, 1, 64)?, faithful })
     }
 
-    fn collect(&self, sampler: &Sampler, agent: &GraphAgent, set: &mut impl ConfidenceSet, budget: &Budget) -> std::result::Result<(), Halt> {
+    fn collect(
+        &self,
+        sampler: &Sampler,
+        agent: &GraphAgent,
+        set: &mut impl ConfidenceSet,
+        budget: &Budget,
+    ) -> std::result::Result<(), Halt> {
         let (Interface { horizon, actions, .. }, mut played) = (self.interface, Vec::new());
         let policies = self.probes.iter().flat_map(|probe| (0..probe.sequences).map(move |sequence| (probe, sequence)));
         for (k, (probe, sequence)) in policies.enumerate() {
             let choose = |t: usize, seen: &Episodes| {
                 let digit = || (sequence / actions.pow((t - probe.test.start) as u32) % actions) as u32;
-                if t < probe.follows { Some(agent.act(t, seen)) } else { probe.test.contains(&t).then(|| [digit(); LANES]) }
+                if t < probe.follows {
+                    Some(agent.act(t, seen))
+                } else {
+                    probe.test.contains(&t).then(|| [digit(); LANES])
+                }
             };
             let end = (k + 1) * self.batch;
             for first in (k * self.batch..end).step_by(LANES) {
@@ -103,11 +118,22 @@ impl Exploration {
     }
 
     /// CRANE over the class whose whole set `empty` makes.
-    fn method<S: ConfidenceSet>(self, class: &'static str, size: (&'static str, usize), beta: f32, empty: impl Fn() -> S + Sync + 'static) -> Method {
+    fn method<S: ConfidenceSet>(
+        self,
+        class: &'static str,
+        size: (&'static str, usize),
+        beta: f32,
+        empty: impl Fn() -> S + Sync + 'static,
+    ) -> Method {
         Method {
             class,
             window: None,
-            parameters: vec![(size.0, size.1 as f32), ("m", self.m as f32), ("batch", self.batch as f32), ("beta", beta)],
+            parameters: vec![
+                (size.0, size.1 as f32),
+                ("m", self.m as f32),
+                ("batch", self.batch as f32),
+                ("beta", beta),
+            ],
             round_length: self.batch * self.probes.iter().map(|probe| probe.sequences).sum::<usize>(),
             approximation: None,
             start: Box::new(move || Box::new(Crane { exploration: self.clone(), set: empty() })),

@@ -19,7 +19,9 @@ const NEWTON_STEPS: usize = 6;
 /// The laws that maximise the log-likelihood of the counts plus `weight` times a linear function.
 fn tilted(laws: &Laws, counts: &[f64], slopes: &[f64], weight: f64) -> Laws {
     let (mut tilted, width) = (laws.clone(), laws.width);
-    for (law, counts, slopes) in izip!(tilted.chances.chunks_exact_mut(width), counts.chunks_exact(width), slopes.chunks_exact(width)) {
+    for (law, counts, slopes) in
+        izip!(tilted.chances.chunks_exact_mut(width), counts.chunks_exact(width), slopes.chunks_exact(width))
+    {
         let top = slopes.iter().copied().fold(0.0, f64::max);
         if top == 0.0 {
             continue;
@@ -58,13 +60,17 @@ impl Ball {
             pairs.filter(|(pair, _)| layer.paid.mean(*pair).is_none()).for_each(|(_, rewards)| rewards.fill(1.0));
         }
         let moves = centre.moves[..centre.moves.len() - 1].iter().zip(&best.counts);
-        let counts = moves.map(|(step, counts)| [counts.moves.clone(), pool(&counts.shown, step.emission.chances.len())]).collect();
+        let counts = moves
+            .map(|(step, counts)| [counts.moves.clone(), pool(&counts.shown, step.emission.chances.len())])
+            .collect();
         Self { centre, counts, beta }
     }
 
     fn log_likelihood(&self, model: &Latent) -> f64 {
         let moves = model.moves.iter().zip(&self.counts);
-        moves.map(|(step, [moves, shown])| step.transition.log_likelihood(moves) + step.emission.log_likelihood(shown)).sum()
+        moves
+            .map(|(step, [moves, shown])| step.transition.log_likelihood(moves) + step.emission.log_likelihood(shown))
+            .sum()
     }
 
     /// About the furthest model of the ball in the direction of some slopes.
@@ -117,7 +123,8 @@ impl Ball {
 /// likeliest model, and from one that seeks out what was seldom tried.
 pub fn search(best: &Candidate, data: &Histories, beta: f64, budget: &Budget) -> Decided<(Latent, Plan)> {
     let ball = Ball::new(best, data, beta);
-    let [careful, bold] = [&ball.centre, &ball.with_bonuses()].map(|model| Plan::new(model, budget).map(|plan| ball.favouring(&plan)));
+    let [careful, bold] =
+        [&ball.centre, &ball.with_bonuses()].map(|model| Plan::new(model, budget).map(|plan| ball.favouring(&plan)));
     let (model, plan) = std::cmp::max_by(bold?, careful?, |x, y| x.1.value().total_cmp(&y.1.value()));
     let replanned = Plan::new(&model, budget)?;
     Ok((model, if replanned.value() > plan.value() { replanned } else { plan }))

@@ -74,7 +74,8 @@ impl Recursion<'_> {
 /// The optimal value, in the model's own terms, and a policy that has it.
 pub fn optimum(process: &Process, budget: &Budget) -> Decided<(Q, GraphAgent)> {
     let steps = vec![Vec::new(); process.horizon()];
-    let mut recursion = Recursion { process, budget, known: FxHashMap::default(), numbers: FxHashMap::default(), steps, words: 0 };
+    let mut recursion =
+        Recursion { process, budget, known: FxHashMap::default(), numbers: FxHashMap::default(), steps, words: 0 };
     let (mut total, mut start) = (Z::zero(), Edges::new());
     for root in &process.roots {
         let (value, node) = recursion.best(0, root.context, root.belief.clone())?;

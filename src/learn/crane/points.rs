@@ -75,8 +75,10 @@ impl Layer {
         let option = |action: usize| {
             let (predicted, mut value) = (step.predict(weights, action), dot(weights, step.reward(*before, action)));
             let follow = |symbol: usize| {
-                itertools::izip!(&mut joint, &predicted, step.emission.column(action, symbol)).for_each(|(x, p, e)| *x = p * e);
-                let (next, worth) = first_best(self.after(symbol, step.to()).chunks_exact(step.to()).map(|worth| dot(worth, &joint)));
+                itertools::izip!(&mut joint, &predicted, step.emission.column(action, symbol))
+                    .for_each(|(x, p, e)| *x = p * e);
+                let (next, worth) =
+                    first_best(self.after(symbol, step.to()).chunks_exact(step.to()).map(|worth| dot(worth, &joint)));
                 value += worth;
                 next
             };
@@ -92,7 +94,8 @@ impl Layer {
         let mut sum = vec![0.0; step.to()];
         for (symbol, next) in choice.next.iter().enumerate() {
             let worth = block(self.after(symbol, step.to()), *next, step.to());
-            itertools::izip!(&mut sum, worth, step.emission.column(choice.action, symbol)).for_each(|(x, w, e)| *x += w * e);
+            itertools::izip!(&mut sum, worth, step.emission.column(choice.action, symbol))
+                .for_each(|(x, w, e)| *x += w * e);
         }
         sum
     }
@@ -104,7 +107,9 @@ impl Layer {
             step.kernel(choice.action).chunks_exact(step.to()).map(|row| dot(row, &arrival)).collect_vec()
         };
         let (futures, mut worth) = (choices.iter().map(future).collect_vec(), Vec::new());
-        for (before, (choice, future)) in iproduct!(0..step.rewards.len() / step.transition.rows, choices.iter().zip(&futures)) {
+        for (before, (choice, future)) in
+            iproduct!(0..step.rewards.len() / step.transition.rows, choices.iter().zip(&futures))
+        {
             worth.extend(step.reward(before, choice.action).iter().zip(future).map(|(reward, future)| reward + future));
         }
         Self { choices, worth }
@@ -154,7 +159,8 @@ impl Plan {
         let mut reached = vec![1.0];
         let slopes = |(step, (layer, after)): (&Move, (&Layer, &Layer))| {
             let (to, symbols, mut onward) = (step.to(), step.symbols(), vec![0.0; after.choices.len() * step.to()]);
-            let (mut transition, mut emission) = (vec![0.0; step.transition.chances.len()], vec![0.0; step.emission.chances.len()]);
+            let (mut transition, mut emission) =
+                (vec![0.0; step.transition.chances.len()], vec![0.0; step.emission.chances.len()]);
             for (choice, weights) in layer.choices.iter().zip(reached.chunks_exact(step.from)) {
                 let (arrival, predicted) = (after.arrival(step, choice), step.predict(weights, choice.action));
                 let rows = block_mut(&mut transition, choice.action, step.from * to).chunks_exact_mut(to);
@@ -172,7 +178,8 @@ impl Plan {
     }
 
     pub fn agent(&self, silent_start: bool) -> GraphAgent {
-        let node = |choice: &Choice| Node { action: choice.action, next: choice.next.iter().copied().enumerate().collect() };
+        let node =
+            |choice: &Choice| Node { action: choice.action, next: choice.next.iter().copied().enumerate().collect() };
         let first = node(&self.0[0].choices[0]).next;
         let start = if silent_start { Edges::from([(SILENT, first[&0])]) } else { first };
         let layers = &self.0[1..self.0.len() - 1];

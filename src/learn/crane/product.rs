@@ -73,7 +73,8 @@ mod tests {
 
     #[test]
     fn a_product_is_enclosed_tightly() {
-        let factors = (1..200).map(|k| q(k * k % 97 + 1, 3 * k + 98)).chain([q(1, 1), q(1, 4), q(i64::MAX - 1, i64::MAX)]);
+        let factors =
+            (1..200).map(|k| q(k * k % 97 + 1, 3 * k + 98)).chain([q(1, 1), q(1, 4), q(i64::MAX - 1, i64::MAX)]);
         let (mut enclosed, mut exact) = (Product::ONE, q(1, 1));
         for factor in factors {
             enclosed = enclosed.times(Product::of(factor.numer(), factor.denom()).unwrap());

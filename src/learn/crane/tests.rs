@@ -39,7 +39,8 @@ fn coin(heads: &str, tails: &str) -> Model {
 
 fn kept(class: &[Model], beta: f32, episodes: &[Episodes]) -> Vec<usize> {
     let (interface, budget) = (world(&class[0]).interface(), Budget::unlimited());
-    let mut set = Finite::new(class.iter().map(|model| Member::new(model, &interface, &budget).unwrap()).collect(), beta);
+    let mut set =
+        Finite::new(class.iter().map(|model| Member::new(model, &interface, &budget).unwrap()).collect(), beta);
     set.add(episodes, &budget).unwrap();
     set.kept()
 }
@@ -52,7 +53,8 @@ fn latent(model: &Model) -> Latent {
     for (t, step) in latent.moves[1..].iter_mut().enumerate() {
         step.rewards = vec![0.0; model.observations() * step.actions * step.from];
         for (pair, (o, a)) in iproduct!(0..model.observations(), 0..step.actions).enumerate() {
-            block_mut(&mut step.rewards, pair, step.from).fill(float(&pomdp.reward.by_observation(t).unwrap().get(o, a)));
+            block_mut(&mut step.rewards, pair, step.from)
+                .fill(float(&pomdp.reward.by_observation(t).unwrap().get(o, a)));
         }
     }
     latent
@@ -65,7 +67,8 @@ fn both_planners_agree_with_the_main_one() {
     let others = [family("tiger", &[], 0), coin("0.3", "0.7"), as_psr(&family("dense", &[], 0))];
     for (k, model) in random.iter().chain(&others).enumerate() {
         let analysis = Analysis::new(model.clone(), budget);
-        let (expected, (value, agent)) = (analysis.value().unwrap(), optimum::optimum(analysis.process().unwrap(), &budget).unwrap());
+        let (expected, (value, agent)) =
+            (analysis.value().unwrap(), optimum::optimum(analysis.process().unwrap(), &budget).unwrap());
         let value_of = |agent: GraphAgent| analysis.value_of(&agent.policy().unwrap()).unwrap().unwrap();
         assert_eq!([Interval::from(value), value_of(agent)], [expected.clone(), expected.clone()]);
         if k < random.len() {
@@ -136,15 +139,26 @@ struct Recorder(Vec<Vec<u32>>);
 
 impl ConfidenceSet for Recorder {
     fn add(&mut self, episodes: &[Episodes], _: &Budget) -> Decided<()> {
-        let lanes = episodes.iter().flat_map(|seen| (0..seen.count).map(|i| seen.actions.iter().map(|a| a[i]).collect()));
+        let lanes =
+            episodes.iter().flat_map(|seen| (0..seen.count).map(|i| seen.actions.iter().map(|a| a[i]).collect()));
         self.0.extend(lanes);
         Ok(())
     }
-    fn optimistic(&self, _: &Budget) -> Decided<Arc<GraphAgent>> { unreachable!() }
-    fn update(&mut self, _: Key, _: &Budget) -> std::result::Result<(), Halt> { unreachable!() }
-    fn greedy(&self, _: &Budget) -> Decided<Arc<GraphAgent>> { unreachable!() }
-    fn save(&self) -> Vec<u8> { unreachable!() }
-    fn restore(&mut self, _: &[u8]) -> Result<()> { unreachable!() }
+    fn optimistic(&self, _: &Budget) -> Decided<Arc<GraphAgent>> {
+        unreachable!()
+    }
+    fn update(&mut self, _: Key, _: &Budget) -> std::result::Result<(), Halt> {
+        unreachable!()
+    }
+    fn greedy(&self, _: &Budget) -> Decided<Arc<GraphAgent>> {
+        unreachable!()
+    }
+    fn save(&self) -> Vec<u8> {
+        unreachable!()
+    }
+    fn restore(&mut self, _: &[u8]) -> Result<()> {
+        unreachable!()
+    }
 }
 
 #[test]
@@ -153,9 +167,14 @@ fn the_exploration_policies_are_the_papers() {
     let (_, agent) = optimum::optimum(&crate::plan::Process::new(&model, &budget).unwrap(), &budget).unwrap();
     let played = |faithful| {
         let settings = Settings { m: Some(2), batch: Some(40), faithful, ..Settings::new(Algorithm::Crane) };
-        let (exploration, mut recorder) = (Exploration::new(&world(&model).interface(), &settings, 1).unwrap(), Recorder(Vec::new()));
-        world(&model).with_simulator(0, |simulator| exploration.collect(&Sampler::new(simulator, Key([0, 0])), &agent, &mut recorder, &budget).unwrap());
-        let action = |policy: &[Vec<u32>], t: usize| policy.iter().map(|actions| actions[t]).all_equal_value().map_or("?".to_owned(), |a| a.to_string());
+        let (exploration, mut recorder) =
+            (Exploration::new(&world(&model).interface(), &settings, 1).unwrap(), Recorder(Vec::new()));
+        world(&model).with_simulator(0, |simulator| {
+            exploration.collect(&Sampler::new(simulator, Key([0, 0])), &agent, &mut recorder, &budget).unwrap()
+        });
+        let action = |policy: &[Vec<u32>], t: usize| {
+            policy.iter().map(|actions| actions[t]).all_equal_value().map_or("?".to_owned(), |a| a.to_string())
+        };
         recorder.0.chunks(40).map(|policy| (0..4).map(|t| action(policy, t)).join("")).join(" ")
     };
     assert_eq!(played(true), "0??? 1??? ?0?? ?1?? 1?0? 1?1? 11??");

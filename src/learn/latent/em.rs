@@ -92,7 +92,8 @@ impl Stage<'_> {
                 self.budget.check()?;
             }
             let (kernel, belief) = (self.kernel(node, from * to, &mut scratch), block_mut(&mut after.beliefs, i, to));
-            let (parent, emission) = (block(before, node.edge.parent as usize, from), self.step.emission.group(node.edge.action as usize));
+            let (parent, emission) =
+                (block(before, node.edge.parent as usize, from), self.step.emission.group(node.edge.action as usize));
             (0..from).for_each(|s| add_scaled(belief, parent[s], block(kernel, s, to)));
             (0..to).for_each(|next| belief[next] *= emission[next * symbols + node.edge.symbol as usize]);
             after.chances[i] = normalise(belief);
@@ -112,7 +113,8 @@ impl Stage<'_> {
         (counts, earnings): (&mut Counts, &mut Earnings),
     ) -> Decided<Vec<f64>> {
         let (symbols, levels, size) = (self.step.symbols(), self.layer.levels(), from * to);
-        let (mut behind, mut scratch, mut flows, mut weights) = (vec![0.0; before.len()], vec![0.0; size], vec![0.0; size], vec![0.0; to]);
+        let (mut behind, mut scratch, mut flows, mut weights) =
+            (vec![0.0; before.len()], vec![0.0; size], vec![0.0; size], vec![0.0; to]);
         let (flows, weights) = (&mut flows[..size], &mut weights[..to]);
         for (i, node) in self.layer.nodes.iter().enumerate() {
             if i % STRIDE == 0 {
@@ -150,7 +152,12 @@ impl Earnings {
         }
         let (size, zeros) = (step.transition.chances.len() * layer.levels(), vec![0.0; step.rewards.len()]);
         let is_grouped = size * symbols <= MOST_PAYOUTS;
-        Self { visits: zeros.clone(), sums: zeros, levels: vec![0.0; if is_grouped { size * symbols } else { size }], is_grouped }
+        Self {
+            visits: zeros.clone(),
+            sums: zeros,
+            levels: vec![0.0; if is_grouped { size * symbols } else { size }],
+            is_grouped,
+        }
     }
 
     fn add(&mut self, step: &Move, node: &Node, flows: &[f64], levels: usize) {
@@ -190,7 +197,8 @@ impl Move {
             self.transition = Laws::estimate(&counts.moves, to);
             return;
         };
-        let (rank, mut by_row, mut by_state) = (psi.width, vec![0.0; psi.chances.len()], vec![0.0; omega.chances.len()]);
+        let (rank, mut by_row, mut by_state) =
+            (psi.width, vec![0.0; psi.chances.len()], vec![0.0; omega.chances.len()]);
         for (k, (count, chance)) in counts.moves.iter().zip(&self.transition.chances).enumerate() {
             for j in 0..rank {
                 let (first, second) = (k / to * rank + j, j * to + k % to);
@@ -216,7 +224,8 @@ impl Candidate {
         for (t, layer) in layers.iter().enumerate() {
             let stage = self.stage(t, layer, budget);
             let after = sized!(stage.forward(&filtered[t].beliefs))?;
-            total += layer.nodes.iter().zip(&after.chances).map(|(node, p)| f64::from(node.count) * p.ln()).sum::<f64>();
+            total +=
+                layer.nodes.iter().zip(&after.chances).map(|(node, p)| f64::from(node.count) * p.ln()).sum::<f64>();
             filtered.push(after);
         }
         Ok((filtered, total))
@@ -245,12 +254,14 @@ impl Candidate {
                 shown: vec![0.0; stage.step.actions * stage.step.to() * stage.step.symbols()],
             };
             let mut earnings = Earnings::new(stage.step, layer, data.symbols);
-            ahead = sized!(stage.backward((&filtered[t].beliefs, &filtered[t + 1]), &ahead, (&mut counts, &mut earnings)))?;
+            ahead =
+                sized!(stage.backward((&filtered[t].beliefs, &filtered[t + 1]), &ahead, (&mut counts, &mut earnings)))?;
             let step = &mut self.model.moves[t];
             step.estimate(&counts, price);
             self.counts[t] = counts;
             if layer.paid.is_latent {
-                let payout = Laws::estimate_groups(&earnings.levels, step.transition.chances.len(), layer.levels(), price);
+                let payout =
+                    Laws::estimate_groups(&earnings.levels, step.transition.chances.len(), layer.levels(), price);
                 step.rewards = earnings.means(step, payout.is_grouped());
                 self.payouts[t] = Some(payout);
             }

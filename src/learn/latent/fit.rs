@@ -68,7 +68,10 @@ impl Sizes {
             rewards: vec![0.0; before * actions * from],
         };
         if self.rank < to && t > 0 {
-            step.set_factors([laws(actions * from, self.rank, &|_, _| false), laws(self.rank, to, &|j, s| s % self.rank == j)]);
+            step.set_factors([
+                laws(actions * from, self.rank, &|_, _| false),
+                laws(self.rank, to, &|j, s| s % self.rank == j),
+            ]);
         }
         step
     }
@@ -93,7 +96,13 @@ pub struct Fit {
 
 impl Fit {
     pub fn new(sizes: Sizes) -> Self {
-        Self { sizes, data: Histories::new(sizes.horizon, sizes.actions, sizes.symbols), best: None, searched: 0, turn: 0 }
+        Self {
+            sizes,
+            data: Histories::new(sizes.horizon, sizes.actions, sizes.symbols),
+            best: None,
+            searched: 0,
+            turn: 0,
+        }
     }
 
     /// Stops a run before it holds this many more episodes, if they might not fit.

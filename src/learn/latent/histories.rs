@@ -92,8 +92,10 @@ impl Histories {
         for lane in 0..seen.count {
             let (mut parent, mut before) = (0, 0);
             for (t, layer) in self.layers[..=steps].iter_mut().enumerate() {
-                let (action, reward) = if t == 0 { (0, 0.0) } else { (seen.actions[t - 1][lane], seen.rewards[t - 1][lane]) };
-                let (level, symbol) = (layer.level(action as usize, reward), if t == horizon { 0 } else { seen.symbols[t][lane] });
+                let (action, reward) =
+                    if t == 0 { (0, 0.0) } else { (seen.actions[t - 1][lane], seen.rewards[t - 1][lane]) };
+                let (level, symbol) =
+                    (layer.level(action as usize, reward), if t == horizon { 0 } else { seen.symbols[t][lane] });
                 layer.paid.add(before as usize * self.actions + action as usize, reward);
                 (parent, before) = (layer.place(Edge { parent, action, level, symbol }, before), symbol);
                 let node = &mut layer.nodes[parent as usize];

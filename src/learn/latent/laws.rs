@@ -57,7 +57,8 @@ impl Laws {
         let pooled = pool(counts, rows * width);
         let (together, apart) = (Self::estimate(&pooled, width), Self::estimate(counts, width));
         let added = |row: usize| {
-            let visited = counts.chunks_exact(rows * width).filter(|group| block(group, row, width).iter().any(|n| *n > 0.0));
+            let visited =
+                counts.chunks_exact(rows * width).filter(|group| block(group, row, width).iter().any(|n| *n > 0.0));
             let outcomes = block(&pooled, row, width).iter().filter(|n| **n > 0.0);
             visited.count().saturating_sub(1) * outcomes.count().saturating_sub(1)
         };

@@ -64,7 +64,8 @@ impl Move {
 
     /// The chance of an observation and the belief after it, which is zero if the chance is.
     pub fn observe(&self, predicted: &[f64], action: usize, symbol: usize) -> (f64, Vec<f64>) {
-        let mut belief: Vec<f64> = predicted.iter().zip(self.emission.column(action, symbol)).map(|(p, e)| p * e).collect();
+        let mut belief: Vec<f64> =
+            predicted.iter().zip(self.emission.column(action, symbol)).map(|(p, e)| p * e).collect();
         (normalise(&mut belief), belief)
     }
 }

@@ -13,7 +13,9 @@ use itertools::{Itertools, iproduct};
 pub fn sampled(model: &Model, episodes: usize) -> Vec<Episodes> {
     let mut all = Vec::new();
     World::of_model(model, &Budget::unlimited()).unwrap().with_simulator(0, |simulator| {
-        Sampler::new(simulator, Key([3, 4])).play(0..episodes, model.horizon(), |_, _| None, |seen| all.push(seen.clone())).unwrap();
+        Sampler::new(simulator, Key([3, 4]))
+            .play(0..episodes, model.horizon(), |_, _| None, |seen| all.push(seen.clone()))
+            .unwrap();
     });
     all
 }
@@ -27,7 +29,10 @@ pub fn unfitted(model: &Model, episodes: usize, rank: Option<usize>) -> Fit {
 
 /// The best model after as many rounds as a run has.
 fn settled(fit: &mut Fit) -> em::Candidate {
-    (0..100).map(|round| fit.improve(Key([0, round]), &Budget::unlimited()).unwrap().clone()).reduce(|_, last| last).unwrap()
+    (0..100)
+        .map(|round| fit.improve(Key([0, round]), &Budget::unlimited()).unwrap().clone())
+        .reduce(|_, last| last)
+        .unwrap()
 }
 
 #[test]
@@ -39,8 +44,12 @@ fn the_likelihood_of_the_tree_is_the_sum_over_paths_of_states() {
         fit.data.add(seen, steps);
         for lane in 0..seen.count {
             let factor = |t: usize, path: &[usize]| {
-                let (step, row) = (&candidate.model.moves[t], t.checked_sub(1).map_or(0, |t| seen.actions[t][lane] as usize * 3 + path[t]));
-                step.transition.chances[row * 3 + path[t]] * step.emission.chances[path[t] * 3 + seen.symbols[t][lane] as usize]
+                let (step, row) = (
+                    &candidate.model.moves[t],
+                    t.checked_sub(1).map_or(0, |t| seen.actions[t][lane] as usize * 3 + path[t]),
+                );
+                step.transition.chances[row * 3 + path[t]]
+                    * step.emission.chances[path[t] * 3 + seen.symbols[t][lane] as usize]
             };
             let paths = (0..=steps.min(2)).map(|_| 0..3).multi_cartesian_product();
             expected += paths.map(|path| (0..path.len()).map(|t| factor(t, &path)).product::<f64>()).sum::<f64>().ln();

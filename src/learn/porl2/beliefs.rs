@@ -40,7 +40,8 @@ fn arrivals(step: &Move, weights: &[f64]) -> Vec<f64> {
 /// Weights on the rows of ψ that approach a G-optimal design, by Titterington's multiplicative method.
 fn design(step: &Move) -> Vec<f64> {
     let psi = step.factors.as_ref().map_or(&step.transition, |[psi, _]| psi);
-    let (rows, mut weights) = (DMatrix::from_column_slice(psi.width, psi.rows, &psi.chances), vec![1.0 / psi.rows as f64; psi.rows]);
+    let (rows, mut weights) =
+        (DMatrix::from_column_slice(psi.width, psi.rows, &psi.chances), vec![1.0 / psi.rows as f64; psi.rows]);
     for _ in 0..DESIGN_SWEEPS {
         let mut moment = DMatrix::identity(psi.width, psi.width) * 1e-9;
         rows.column_iter().zip(&weights).for_each(|(row, weight)| moment.ger(*weight, &row, &row, 1.0));
@@ -70,7 +71,10 @@ impl Priors {
     /// The law in the data.
     pub fn of_data(model: &Latent, counts: &[Counts]) -> Self {
         let prior = |(step, counts): (&Move, &Counts)| {
-            arrivals(step, &counts.moves.chunks_exact(step.to()).map(|row| PRIOR + row.iter().sum::<f64>()).collect_vec())
+            arrivals(
+                step,
+                &counts.moves.chunks_exact(step.to()).map(|row| PRIOR + row.iter().sum::<f64>()).collect_vec(),
+            )
         };
         Self(model.moves.iter().zip(counts).map(prior).collect())
     }
@@ -159,15 +163,19 @@ mod tests {
         let (latent, updates) = (Latent::of(pomdp), pomdp.updates(&budget).unwrap());
         let filter = Filter::new(pomdp, &updates, Prior::Uniform, &budget).unwrap();
         let (cells, mut error) = (Cells { symbols: model.observations(), actions: model.actions(), window }, 0f64);
-        let mut histories = filter.roots().into_iter().map(|(o, _, belief)| (if o == SILENT { 0 } else { o }, belief)).collect_vec();
+        let mut histories =
+            filter.roots().into_iter().map(|(o, _, belief)| (if o == SILENT { 0 } else { o }, belief)).collect_vec();
         for h in 0..model.horizon() - 1 {
-            let (step, mut longer) = (step_model(&latent, &Priors::uniform_actions(&latent), cells, h, &budget).unwrap(), Vec::new());
+            let (step, mut longer) =
+                (step_model(&latent, &Priors::uniform_actions(&latent), cells, h, &budget).unwrap(), Vec::new());
             for ((number, belief), action) in histories.iter().cartesian_product(0..cells.actions) {
                 let row = number * cells.actions + action;
                 let phi = block(&step.features, row % cells.rows(h), step.rank);
                 for (o, (chance, after)) in filter.outcomes(h, action, belief) {
-                    let mu = |j: usize| step.emissions.as_ref().map_or(f32::from(j == o), |mu| mu[j * cells.symbols + o]);
-                    error = error.max((f64::from((0..step.rank).map(|j| phi[j] * mu(j)).sum::<f32>()) - float(&chance)).abs());
+                    let mu =
+                        |j: usize| step.emissions.as_ref().map_or(f32::from(j == o), |mu| mu[j * cells.symbols + o]);
+                    error = error
+                        .max((f64::from((0..step.rank).map(|j| phi[j] * mu(j)).sum::<f32>()) - float(&chance)).abs());
                     longer.push((row * cells.symbols + o, after));
                 }
             }

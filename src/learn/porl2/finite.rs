@@ -50,9 +50,11 @@ pub fn method(interface: &Interface, settings: &Settings, budget: &Budget) -> Re
     let (recipe, is_observable) = (recipe(interface, settings, 1)?, settings.algorithm == Algorithm::Porl2Observable);
     let (mut members, mut entries) = (Vec::new(), 0usize);
     for (index, member) in settings.class.iter().enumerate() {
-        let pomdp = member.pomdp().ok_or_else(|| members::refuse(index, "it is a PSR, and PORL² needs latent states"))?;
+        let pomdp =
+            member.pomdp().ok_or_else(|| members::refuse(index, "it is a PSR, and PORL² needs latent states"))?;
         let states = pomdp.states.len();
-        entries = entries.saturating_add(Latent::entries(recipe.horizon, states, interface.actions, recipe.cells.symbols));
+        entries =
+            entries.saturating_add(Latent::entries(recipe.horizon, states, interface.actions, recipe.cells.symbols));
         if entries > MOST_ENTRIES {
             return Err(Error::new(format!("the tables of the class are past the limit of {MOST_ENTRIES} entries")));
         }
@@ -91,7 +93,8 @@ impl Member {
         for h in kept {
             let first = (h + 1).saturating_sub(window);
             if belief.is_empty() || first > 0 {
-                belief = (first..h).fold(self.priors.enter(model, first, symbol(first)), |belief, t| advance(&belief, t).1);
+                belief =
+                    (first..h).fold(self.priors.enter(model, first, symbol(first)), |belief, t| advance(&belief, t).1);
             }
             let chance;
             (chance, belief) = advance(&belief, h);
@@ -111,7 +114,9 @@ impl Finite {
 /// The mean reward of each row. It is that of its last observation and action if the row was
 /// never visited, or if the rewards so far have depended on nothing else.
 fn mean_rewards((tally, paid): &(Tally, Paid), pairs: usize) -> Vec<f32> {
-    let mean = |(row, own)| if paid.is_latent && tally.visits[row] > 0 { own } else { paid.mean(row % pairs).unwrap_or(0.0) as f32 };
+    let mean = |(row, own)| {
+        if paid.is_latent && tally.visits[row] > 0 { own } else { paid.mean(row % pairs).unwrap_or(0.0) as f32 }
+    };
     tally.mean_rewards().into_iter().enumerate().map(mean).collect()
 }
 

@@ -66,9 +66,16 @@ impl Class for Observable {
 
     fn fit(&mut self, recipe: &Recipe, key: Key, budget: &Budget) -> std::result::Result<Fitted, Halt> {
         let best = self.fit.improve(key, budget)?;
-        let priors = if recipe.faithful { Priors::of_design(&best.model, budget)? } else { Priors::of_data(&best.model, &best.counts) };
+        let priors = if recipe.faithful {
+            Priors::of_design(&best.model, budget)?
+        } else {
+            Priors::of_data(&best.model, &best.counts)
+        };
         let step = |(h, counted): (usize, &Vec<u32>)| {
-            Ok(StepModel { counted: counted.clone(), ..beliefs::step_model(&best.model, &priors, recipe.cells, h, budget)? })
+            Ok(StepModel {
+                counted: counted.clone(),
+                ..beliefs::step_model(&best.model, &priors, recipe.cells, h, budget)?
+            })
         };
         Ok(Fitted { steps: self.counted.iter().enumerate().map(step).collect::<Decided<_>>()?, decoders: Vec::new() })
     }
