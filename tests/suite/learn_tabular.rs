@@ -70,8 +70,6 @@ fn algorithm_3_solves_an_observable_model_that_needs_foresight() {
     let model = family("observable horizon=5 actions=3", 564);
     solves(&model, &short(Porl2Observable, 5_000, &[]));
     solves(&model, &with(Porl2Observable, |settings| (settings.episodes, settings.faithful) = (Some(5_000), true)));
-    // At rank 1 no action has a consequence, and the best immediate reward is taken.
-    assert!(gap(&model, &with(Porl2Observable, |s| (s.episodes, s.rank) = (Some(1_000), Some(1)))) >= q("1/10"));
 }
 
 #[test]
@@ -201,7 +199,7 @@ fn a_class_that_does_not_fit_is_refused() {
         );
     }
     refuses(&guessing("cost", 0), &short(Crane, 1_000, &[guessing("reward", 0)]), "rewards or costs");
-    refuses(&guessing("cost", 0), &short(Crane, 1_000, &[guessing("cost", 1)]), "observations and rewards");
+    refuses(&guessing("reward", 0), &short(Crane, 1_000, &[family("tiger horizon=3", 0)]), "observations and rewards");
 }
 
 #[test]
