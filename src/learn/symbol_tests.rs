@@ -36,7 +36,7 @@ fn a_restored_learner_goes_on_alike_on_any_number_of_threads() {
             ..Settings::new(algorithm)
         };
         let budget = Budget::unlimited();
-        let job = Job::new(World::of_model(&class[1], &budget).unwrap(), &settings, budget).unwrap();
+        let job = Job::new(World::of_model(&class[1]).unwrap(), &settings, budget).unwrap();
         let (mut unbroken, mut saved) = ((job.method.start)(), None::<Vec<u8>>);
         for k in 0..4 {
             let mut restored = (job.method.start)();

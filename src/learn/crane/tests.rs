@@ -19,7 +19,7 @@ fn family(name: &str, keys: &[&str], seed: u64) -> Model {
 }
 
 fn world(model: &Model) -> World<'static> {
-    World::of_model(model, &Budget::unlimited()).unwrap()
+    World::of_model(model).unwrap()
 }
 
 fn as_psr(model: &Model) -> Model {

@@ -12,7 +12,7 @@ use itertools::{Itertools, iproduct};
 /// Episodes of uniform actions.
 pub fn sampled(model: &Model, episodes: usize) -> Vec<Episodes> {
     let mut all = Vec::new();
-    World::of_model(model, &Budget::unlimited()).unwrap().with_simulator(0, |simulator| {
+    World::of_model(model).unwrap().with_simulator(0, |simulator| {
         Sampler::new(simulator, Key([3, 4]))
             .play(0..episodes, model.horizon(), |_, _| None, |seen| all.push(seen.clone()))
             .unwrap();
@@ -21,7 +21,7 @@ pub fn sampled(model: &Model, episodes: usize) -> Vec<Episodes> {
 }
 
 pub fn unfitted(model: &Model, episodes: usize, rank: Option<usize>) -> Fit {
-    let interface = World::of_model(model, &Budget::unlimited()).unwrap().interface();
+    let interface = World::of_model(model).unwrap().interface();
     let mut fit = Fit::new(Sizes::of(&interface, &Settings { rank, ..Settings::new(Algorithm::Crane) }).unwrap());
     sampled(model, episodes).iter().for_each(|seen| fit.data.add(seen, model.horizon()));
     fit
