@@ -190,8 +190,8 @@ impl Move {
         (self.transition, self.factors) = (Laws::new(rows.collect(), omega.width), Some([psi, omega]));
     }
 
-    fn estimate(&mut self, counts: &Counts, price: f64) {
-        let to = self.to();
+    fn estimate(&mut self, counts: &Counts, price: f64, may_part: bool) {
+        let (to, price) = (self.to(), if may_part || self.emission.is_grouped() { price } else { f64::INFINITY });
         self.emission = Laws::estimate_groups(&counts.shown, to, self.symbols(), price);
         let Some([psi, omega]) = &self.factors else {
             self.transition = Laws::estimate(&counts.moves, to);
@@ -236,7 +236,8 @@ impl Candidate {
         self.filter(data.informative(), &Budget::unlimited()).unwrap().1
     }
 
-    pub fn sweep(&mut self, data: &Histories, budget: &Budget) -> Decided<()> {
+    /// Emissions that the actions share stay shared, unless they `may_part`.
+    pub fn sweep(&mut self, data: &Histories, may_part: bool, budget: &Budget) -> Decided<()> {
         let (layers, price) = (data.informative(), (data.episodes as f64 + 1.0).ln() / 2.0);
         let (filtered, log_likelihood) = self.filter(layers, budget)?;
         let tables = self.model.moves.iter().map(|step| &step.emission).chain(self.payouts.iter().flatten());
@@ -257,7 +258,7 @@ impl Candidate {
             ahead =
                 sized!(stage.backward((&filtered[t].beliefs, &filtered[t + 1]), &ahead, (&mut counts, &mut earnings)))?;
             let step = &mut self.model.moves[t];
-            step.estimate(&counts, price);
+            step.estimate(&counts, price, may_part);
             self.counts[t] = counts;
             if layer.paid.is_latent {
                 let payout =

@@ -23,6 +23,10 @@ const MOST_GUESSED_STATES: usize = 8;
 const WARM_SWEEPS: usize = 4;
 /// Sweeps of a rival before it is compared.
 const TRIAL_SWEEPS: usize = 30;
+/// Only in this many last sweeps may emissions come to depend on the action. Sooner, they take over
+/// what the transitions have yet to learn, and never give it back. Half the rivals are let off, since
+/// some true dependence shows only then.
+const PARTING_SWEEPS: usize = 6;
 /// The rivals of one search are as many as make a sweep of them all cost this many products.
 const TRIAL_WORK: usize = 1 << 20;
 
@@ -114,18 +118,19 @@ impl Fit {
     /// Two rivals in three are the best model with some states regrouped, and the third is fresh.
     pub fn improve(&mut self, key: Key, budget: &Budget) -> Decided<&Candidate> {
         let (sizes, data, mut random) = (self.sizes, &self.data, Random::new(key));
-        let climb = |mut candidate: Candidate, sweeps: usize| {
-            (0..sweeps).try_for_each(|_| candidate.sweep(data, budget)).map(|()| candidate)
+        let climb = |mut candidate: Candidate, sweeps: usize, parting: usize| {
+            (0..sweeps).rev().try_for_each(|left| candidate.sweep(data, left < parting, budget)).map(|()| candidate)
         };
         let is_due = data.episodes >= 2 * self.searched;
         let start = self.best.take().unwrap_or_else(|| sizes.any(&mut random));
-        let mut best = climb(start, if is_due { TRIAL_SWEEPS } else { WARM_SWEEPS })?;
+        let mut best = climb(start, if is_due { TRIAL_SWEEPS } else { WARM_SWEEPS }, PARTING_SWEEPS)?;
         if is_due {
             let nodes: usize = data.informative().iter().map(|layer| layer.nodes.len()).sum();
             for trial in 0..(TRIAL_WORK / (nodes * (sizes.states.pow(2) + 8))).clamp(2, 12) {
                 self.turn += usize::from(trial % 3 < 2);
                 let nearby = (trial % 3 < 2).then(|| regrouped(&best, self.turn % sizes.horizon, &mut random));
-                let rival = climb(nearby.flatten().unwrap_or_else(|| sizes.any(&mut random)), TRIAL_SWEEPS)?;
+                let rival = nearby.flatten().unwrap_or_else(|| sizes.any(&mut random));
+                let rival = climb(rival, TRIAL_SWEEPS, [PARTING_SWEEPS, TRIAL_SWEEPS][random.below(2)])?;
                 if rival.score > best.score {
                     best = rival;
                 }

@@ -1,7 +1,7 @@
 //! A way out of EM's usual local maximum, in which two states do one job and another does two.
 
 use super::em::Candidate;
-use super::laws::pool;
+use super::laws::{Laws, pool};
 use super::{Move, first_best};
 use crate::learn::random::Random;
 use itertools::Itertools;
@@ -20,13 +20,15 @@ fn most_alike(into: &Move, out: &Move, visits: &[f64]) -> Option<(usize, usize)>
     pairs.get(first_best(pairs.iter().map(|(x, y)| -visits[*x] * distance(*x, *y))).0).copied()
 }
 
-/// The model with two states of step `t` merged, and a random one split. `None` if there is only one.
+/// The model with two states of step `t` merged, a random one split, and the step's emissions
+/// shared by all actions. `None` if there is only one state.
 pub fn regrouped(best: &Candidate, t: usize, random: &mut Random) -> Option<Candidate> {
     let mut rival = best.clone();
     let [into, out] = rival.model.moves.get_disjoint_mut([t, t + 1]).expect("a move follows every step");
     let states = into.to();
     let (freed, heir) = most_alike(into, out, &pool(&best.counts[t].moves, states))?;
     let split = (freed + 1 + random.below(states - 1)) % states;
+    into.emission = Laws::estimate(&pool(&best.counts[t].shown, states * into.symbols()), into.symbols());
     let incoming = into.factors.as_mut().map_or(&mut into.transition, |[_, omega]| omega);
     for law in incoming.chances.chunks_exact_mut(states) {
         let share = [0.1, 0.9][random.below(2)];

@@ -1,4 +1,5 @@
 use super::fit::{Fit, Sizes};
+use super::histories::Histories;
 use super::*;
 use crate::budget::Budget;
 use crate::learn::episodes::{Episodes, Sampler};
@@ -27,12 +28,14 @@ pub fn unfitted(model: &Model, episodes: usize, rank: Option<usize>) -> Fit {
     fit
 }
 
-/// The best model after as many rounds as a run has.
-fn settled(fit: &mut Fit) -> em::Candidate {
-    (0..100)
-        .map(|round| fit.improve(Key([0, round]), &Budget::unlimited()).unwrap().clone())
-        .reduce(|_, last| last)
-        .unwrap()
+/// The data and the best model after a run of 100 rounds with uniform actions.
+fn settled(model: &Model, episodes: usize, rank: Option<usize>, seed: u32) -> (Histories, em::Candidate) {
+    let (mut fit, all) = (unfitted(model, 0, rank), sampled(model, episodes));
+    for (round, some) in (0..).zip(all.chunks(all.len().div_ceil(100))) {
+        some.iter().for_each(|seen| fit.data.add(seen, model.horizon()));
+        fit.improve(Key([seed, round]), &Budget::unlimited()).unwrap();
+    }
+    (fit.data, fit.best.unwrap())
 }
 
 #[test]
@@ -64,9 +67,9 @@ fn an_expected_count_is_the_derivative_by_the_logarithm_of_its_chance() {
     let mut fit = unfitted(&model, 200, None);
     sampled(&model, 50).iter().for_each(|seen| fit.data.add(seen, 1));
     let mut before = fit.sizes.any(&mut Random::new(Key([0, 2])));
-    before.sweep(&fit.data, &budget).unwrap();
+    before.sweep(&fit.data, true, &budget).unwrap();
     let mut after = before.clone();
-    after.sweep(&fit.data, &budget).unwrap();
+    after.sweep(&fit.data, true, &budget).unwrap();
     for (t, counts) in after.counts.iter().enumerate() {
         let shown = laws::pool(&counts.shown, before.model.moves[t].emission.chances.len());
         for (is_emission, counts) in [(false, &counts.moves), (true, &shown)] {
@@ -85,19 +88,17 @@ fn an_expected_count_is_the_derivative_by_the_logarithm_of_its_chance() {
 fn em_reaches_the_likelihood_of_the_truth_at_its_rank_and_no_lower() {
     let model = Model::family("low-rank", &["states=3", "observations=4", "rank=2"], 2).unwrap();
     let lead = |rank| {
-        let mut fit = unfitted(&model, 20_000, Some(rank));
-        let best = settled(&mut fit);
+        let (data, best) = settled(&model, 20_000, Some(rank), 0);
         let truth = em::Candidate { model: Latent::of(model.pomdp().unwrap()), ..best.clone() };
-        best.log_likelihood(&fit.data) - truth.log_likelihood(&fit.data)
+        best.log_likelihood(&data) - truth.log_likelihood(&data)
     };
     assert!(lead(2) > 0.0 && lead(1) < -50.0, "{:?}", [2, 1].map(lead));
 }
 
 #[test]
 fn emissions_depend_on_the_action_only_where_the_data_show_it() {
-    for ((family, expected), seed) in iproduct!([("tiger", true), ("observable", false)], 0..2) {
-        let mut fit = unfitted(&Model::family(family, &["horizon=3"], seed).unwrap(), 5_000, None);
-        let best = settled(&mut fit);
+    for ((family, expected), seed) in iproduct!([("tiger", true), ("observable", false)], 0..4) {
+        let (_, best) = settled(&Model::family(family, &["horizon=3"], seed.into()).unwrap(), 10_000, None, seed);
         assert_eq!(best.model.moves[1].emission.is_grouped(), expected, "{family}");
     }
 }
