@@ -36,8 +36,8 @@ struct Arguments {
 const AFTER_HELP: &str = "Example:
   pomcheck analyze tiger
 
-Exit status: 0 done; 1 a claim or conjecture is violated, or a certificate is invalid; 2 bad input or
-usage; 3 undecided.";
+Exit status: 0 done; 1 a claim or conjecture is violated, or a certificate is invalid;
+2 bad input or usage; 3 undecided.";
 
 #[derive(Subcommand)]
 enum Command {
