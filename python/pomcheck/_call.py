@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple, Self, TypeAlias, TypeGuard
 
 from . import _native
-from ._errors import ModelWarning
+from ._errors import InputError, ModelWarning
 from ._numbers import spell
 
 StrPath: TypeAlias = str | os.PathLike[str]
@@ -91,7 +91,10 @@ class Call:
         """Adds a flag for each keyword, and repeats it for a list. The command refuses those it does not know."""
         for keyword, given in options.items():
             flag = keyword.rstrip("_").replace("_", "-")
-            for value in given if _is_list(given) else [given]:
+            values = list(given) if _is_list(given) else [given]
+            if flag == "model" and not values:
+                raise InputError("`model` is an empty list; leave it out to try generated models")
+            for value in values:
                 if isinstance(value, bool) and flag in _TRUE_OR_FALSE:
                     self.flags.append(f"--{flag}={str(value).lower()}")
                 elif value is True:

@@ -49,6 +49,8 @@ def _run_in_parts(
         return Shard(output.forms["text"])
     if on is None:
         return _run(kind, call, options)
+    if not isinstance(on, Dask):
+        raise TypeError(f"`on` takes `pomcheck.Dask(client)`, not {type(on).__name__}")
     for_merge = {key: value for key, value in options.items() if key in MergeOptions.__annotations__}
     outputs = on._run(call.options({key: value for key, value in options.items() if key not in for_merge}))
     warn(*outputs)

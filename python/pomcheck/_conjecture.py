@@ -2,6 +2,8 @@
 
 import contextlib
 import ctypes
+import dis
+import functools
 import inspect
 import json
 import threading
@@ -65,13 +67,30 @@ def _spelled(operand: object, binding: int = _SUM) -> str:
     return text if own >= binding else f"({text})"
 
 
+class _Watched:
+    """An inquiry that notes which quantities are named, and which are ever evaluated."""
+
+    def __init__(self, inquiry: Inquiry) -> None:
+        self.assume, self.part, self._inquiry = inquiry.assume, inquiry.part, inquiry
+        self.named: set[str] = set()
+        self.evaluated = ""
+
+    def decide(self, text: str) -> tuple[bool, int]:
+        self.evaluated += f" {text}"
+        return self._inquiry.decide(text)
+
+    def value(self, text: str, exactly: bool) -> tuple[Fraction, Fraction]:
+        self.evaluated += f" {text}"
+        return self._inquiry.value(text, exactly)
+
+
 class Term:
     """A real number on one instance. Arithmetic and comparisons are exact, and it never becomes a float."""
 
     # Makes numpy leave `array_scalar * term` to this class.
     __array_ufunc__ = None
 
-    def __init__(self, inquiry: Inquiry, text: str, binding: int = _ATOM) -> None:
+    def __init__(self, inquiry: _Watched, text: str, binding: int = _ATOM) -> None:
         self._inquiry, self._text, self._binding = inquiry, text, binding
 
     def fraction(self) -> Fraction:
@@ -188,12 +207,13 @@ class Term:
 class ModelQuantities:
     """Each quantity of the conjecture language is an attribute: `gamma`, `alpha(1)`, `belief_error(2)[h]`, `H`."""
 
-    def __init__(self, inquiry: Inquiry, part: str) -> None:
+    def __init__(self, inquiry: _Watched, part: str) -> None:
         self._inquiry, self._part = inquiry, part
 
     def __getattr__(self, name: str) -> Term:
         if name.startswith("_"):
             raise AttributeError(name)
+        self._inquiry.named.add(name)
         return Term(self._inquiry, name if self._part == "model" else f"other.{name}")
 
     def _file(self, part: str) -> str:
@@ -242,6 +262,32 @@ class Quantities(ModelQuantities):
 Conjecture: TypeAlias = Callable[[Quantities], Truth | bool]
 
 
+def _asks_for_none(function: object) -> bool:
+    """Whether its code may have `is None`, which no class can answer for itself."""
+    code = getattr(getattr(function, "func", function), "__code__", None)
+    return code is not None and any(i.opname == "IS_OP" or "NONE" in i.opname for i in dis.get_instructions(code))
+
+
+def _description(function: object) -> str:
+    """What tells two functions apart on any machine: the source, and the plain values bound into it."""
+    bound: list[object] = []
+    while isinstance(function, functools.partial):
+        bound += [*function.args, *sorted(function.keywords.items())]
+        function = function.func
+    source = ""
+    if inspect.isfunction(function):
+        with contextlib.suppress(OSError, ValueError):
+            source = inspect.getsource(function)
+        with contextlib.suppress(ValueError):
+            bound += [cell.cell_contents for cell in function.__closure__ or ()]
+        bound += [*function.__code__.co_consts, *function.__code__.co_names, *(function.__defaults__ or ())]
+    return source + repr([value for value in bound if _is_plain(value)])
+
+
+def _is_plain(value: object) -> bool:
+    return all(map(_is_plain, value)) if isinstance(value, tuple) else isinstance(value, str | int | float | Fraction)
+
+
 class Judge:
     """Calls the function for the search's threads. As a context, it leaves none of those calls running."""
 
@@ -250,20 +296,23 @@ class Judge:
             raise TypeError(f"a conjecture is a formula or a function, not {type(conjecture).__name__}")
         self._conjecture = conjecture
         self._threads: set[int] = set()
+        self._asks_for_none = _asks_for_none(conjecture)
         self.name: str = getattr(conjecture, "__name__", type(conjecture).__name__)
 
     def function(self, needs: Sequence[Need]) -> Function:
         if unknown := set(needs) - {"other", "policy"}:
             raise InputError(f'`needs` takes "other" and "policy", not {unknown.pop()!r}')
-        mark = ""
-        with contextlib.suppress(OSError, TypeError):
-            mark = f"{zlib.crc32(inspect.getsource(self._conjecture).encode()):08x}"
+        mark = f"{zlib.crc32(_description(self._conjecture).encode()):08x}"
         return Function(self, mark, "other" in needs, "policy" in needs)
 
     def __call__(self, inquiry: Inquiry) -> tuple[bool, int | None]:
         self._threads.add(threading.get_ident())
         try:
-            return _decided(self._conjecture(Quantities(inquiry, "model")))
+            watched = _Watched(inquiry)
+            found = _decided(self._conjecture(Quantities(watched, "model")))
+            if self._asks_for_none and (unread := [name for name in watched.named if name not in watched.evaluated]):
+                raise TypeError(f"`{min(unread)}` is never evaluated; for `is None`, write `not q.exists(...)`")
+            return found
         finally:
             self._threads.discard(threading.get_ident())
 

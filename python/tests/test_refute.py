@@ -1,3 +1,4 @@
+import functools
 import math
 from decimal import Decimal
 from fractions import Fraction as F
@@ -122,6 +123,7 @@ def test_a_rounded_float_is_pointed_out():
         (lambda q: q.gamma, TypeError, "found Term"),
         (lambda q: math.sqrt(q.S) > 1, TypeError, "a float could decide wrongly"),
         (lambda q: min(q.gamma) > 0, TypeError, "one by one"),
+        (lambda q: q.alpha(1) is not None, TypeError, "q.exists"),
         (lambda q: q.gama > 0, InputError, "did you mean `gamma`"),
         (lambda q: q.distance > 0, InputError, 'needs "other"'),
         (lambda q: bool(q.policy), InputError, 'needs "policy"'),
@@ -145,3 +147,20 @@ def test_the_shards_of_a_function_merge_and_those_of_another_do_not():
     assert pomcheck.merge(shards).to_json() == refute(first, random=300).to_json()
     with pytest.raises(InputError, match="has function"):
         pomcheck.merge([shards[0], refute(second, random=300, shard=(2, 2))])
+
+
+def test_values_bound_into_a_function_tell_its_shards_apart():
+    def bounded(q, most):
+        return q.S <= most
+
+    def closed(most):
+        return lambda q: q.S <= most
+
+    for make in [closed, lambda most: functools.partial(bounded, most=most)]:
+        with pytest.raises(InputError, match="has function"):
+            pomcheck.merge([refute(make(100 * i), random=2, shard=(i, 2)) for i in [1, 2]])
+
+
+def test_no_models_are_not_taken_for_all_models():
+    with pytest.raises(InputError, match="empty list"):
+        refute("gamma >= 0", model=[])

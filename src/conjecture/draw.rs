@@ -26,6 +26,9 @@ pub const EXTREMES: [[usize; 4]; 8] = [
     [1, 1, 2, 40],
 ];
 
+/// Those at which [`blindest`] has many hidden steps, many hidden states, or a large value.
+pub const HIDDEN_EXTREMES: [[usize; 4]; 3] = [[2, 1, 2, 7], [32, 1, 1, 2], [1, 1, 1, 40]];
+
 pub fn sized([states, actions, observations, horizon]: [usize; 4]) -> Sizes {
     Sizes { horizon, states, actions, observations }
 }
@@ -144,6 +147,12 @@ fn assemble(sizes: Sizes, [start, pays]: [usize; 2], steps: &[[usize; 2]], p: &Q
 /// The model of the first patterns, in which nothing but the start is random.
 pub fn plainest(sizes: Sizes) -> Pomdp {
     assemble(sizes, [0, 0], &[[0, 0]], &count(0))
+}
+
+/// Every step pays, and a state that is nearly certain stays hidden until the last step.
+pub fn blindest(sizes: Sizes) -> Pomdp {
+    let steps = (1..=sizes.horizon).map(|h| [if h < sizes.horizon { 5 } else { 0 }, 1]).collect_vec();
+    assemble(sizes, [2, 3], &steps, &q(99, 100))
 }
 
 /// A model built from the patterns of textbook examples, which random rows almost never hit.

@@ -207,9 +207,10 @@ fn on_threads(threads: usize, work: impl Fn() + Sync) {
 }
 
 fn walk(ground: &Ground, number: usize, unit: Unit, rng: &mut Rng, is_overtaken: impl Fn() -> bool) -> Walked {
-    // The first unit has every extreme size, and each later unit has one.
+    // The first two units have all their extreme sizes, and each later unit has one.
     let extremes = match (ground.source, number) {
         (Source::Any(_), 0) => &draw::EXTREMES[..],
+        (Source::Any(_), 1) => &draw::HIDDEN_EXTREMES[..],
         (Source::Any(_), _) => std::slice::from_ref(&draw::EXTREMES[number % draw::EXTREMES.len()]),
         _ => &[],
     };
@@ -220,7 +221,7 @@ fn walk(ground: &Ground, number: usize, unit: Unit, rng: &mut Rng, is_overtaken:
             return Walked { tally, nearest };
         }
         // The user did not ask for an extreme size, so one that cannot be decided gives way to a draw.
-        let extreme = extremes.next().map(|sizes| ground.judge(ground.extreme(*sizes, number == 0, rng)));
+        let extreme = extremes.next().map(|sizes| ground.judge(ground.extreme(*sizes, number, rng)));
         let trial = extreme.filter(|trial| trial.finding.kind != Kind::Undecided).unwrap_or_else(|| {
             let from = here.as_ref().filter(|here| turn >= DRAWS && here.finding.slack.is_some());
             ground.judge(match from {

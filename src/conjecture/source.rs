@@ -74,14 +74,14 @@ impl Ground<'_> {
         instance
     }
 
-    /// A model of an extreme size: the plainest, or else one of any pattern.
-    pub fn extreme(&self, sizes: [usize; 4], is_plainest: bool, rng: &mut Rng) -> Candidate {
-        let model = if is_plainest {
-            draw::plainest(draw::sized(sizes))
-        } else {
-            draw::patterned(draw::sized(sizes), true, rng)
+    /// A model of an extreme size: the plainest in the first unit, the blindest in the second, and then any.
+    pub fn extreme(&self, sizes: [usize; 4], unit: usize, rng: &mut Rng) -> Candidate {
+        let model = match unit {
+            0 => draw::plainest(draw::sized(sizes)),
+            1 => draw::blindest(draw::sized(sizes)),
+            _ => draw::patterned(draw::sized(sizes), true, rng),
         };
-        let share = if is_plainest { q(1, 200) } else { draw::share(rng) };
+        let share = if unit == 0 { q(1, 200) } else { draw::share(rng) };
         let other = self.needs.other.then(|| moves::blurred(&model, &share).into());
         self.with_policy(Instance { model: model.into(), other, policy: None }, rng).spelled_out().into()
     }

@@ -19,6 +19,13 @@ fn sizes(model: &Value) -> String {
 }
 
 #[test]
+fn bounds_that_only_small_models_meet_are_refuted() {
+    for conjecture in ["value <= 10", "m <= 3", "belief_error <= 1.9"] {
+        assert_eq!(refute(conjecture, "", "--random 400").0, 1, "{conjecture}");
+    }
+}
+
+#[test]
 fn the_false_variants_in_the_book_are_refuted_as_it_says() {
     let page = include_str!("../../book/src/refute.md");
     let rows = page.lines().filter(|line| line.starts_with("| `crane.") || line.starts_with("| `porl2."));

@@ -188,8 +188,7 @@ impl Parser<'_> {
         };
         if let (TermKind::Variable(depth), Some(shift), Some(steps)) = (variable, shift, quantity.steps) {
             let (first, beyond) = (steps.first as i64 - shift, -(steps.short as i64) - shift);
-            let held = self.scopes[*depth].steps.get_or_insert([first, beyond]);
-            *held = [held[0].max(first), held[1].min(beyond)];
+            self.scopes[*depth].narrow([first, beyond]);
         }
         Ok(())
     }

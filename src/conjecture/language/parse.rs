@@ -20,6 +20,15 @@ pub enum Part {
 pub struct Scope<'a> {
     pub variable: &'a str,
     pub steps: Option<[i64; 2]>,
+    /// Two comparisons have their lists at different steps.
+    is_mixed: bool,
+}
+
+impl Scope<'_> {
+    /// Keeps the steps from `first` to H + `beyond` alone.
+    pub fn narrow(&mut self, [first, beyond]: [i64; 2]) {
+        self.steps = Some(self.steps.map_or([first, beyond], |old| [old[0].max(first), old[1].min(beyond)]));
+    }
 }
 
 pub struct Parser<'a> {
@@ -167,16 +176,33 @@ impl<'a> Parser<'a> {
             let (range, body) = self.over()?;
             Statement::Over(quantifier, range, Box::new(body.statement()?))
         } else {
-            let first = self.sum()?;
-            let Some(relation) = self.choose(&RELATIONS) else { return Ok(first) };
-            let (mut terms, mut relations) = (vec![first.term()?, self.sum()?.term()?], vec![relation]);
-            while let Some(relation) = self.choose(&RELATIONS) {
-                relations.push(relation);
-                terms.push(self.sum()?.term()?);
-            }
-            Statement::Compare(terms, relations)
+            return self.clause();
         };
         Ok(Part::Statement(statement, self.since(&start)))
+    }
+
+    /// A comparison or a term. Were the steps of two comparisons cut to those that they share, adding
+    /// one to a false statement could make it true.
+    fn clause(&mut self) -> Parsed<Part> {
+        let earlier: Vec<_> = self.scopes.iter_mut().map(|scope| scope.steps.take()).collect();
+        let part = self.comparison()?;
+        for (scope, earlier) in self.scopes.iter_mut().zip(earlier) {
+            let Some(earlier) = earlier else { continue };
+            scope.is_mixed |= matches!(part, Part::Statement(..)) && scope.steps.is_some_and(|own| own != earlier);
+            scope.narrow(earlier);
+        }
+        Ok(part)
+    }
+
+    fn comparison(&mut self) -> Parsed<Part> {
+        let (start, first) = (self.span(), self.sum()?);
+        let Some(relation) = self.choose(&RELATIONS) else { return Ok(first) };
+        let (mut terms, mut relations) = (vec![first.term()?, self.sum()?.term()?], vec![relation]);
+        while let Some(relation) = self.choose(&RELATIONS) {
+            relations.push(relation);
+            terms.push(self.sum()?.term()?);
+        }
+        Ok(Part::Statement(Statement::Compare(terms, relations), self.since(&start)))
     }
 
     fn quantifier(&mut self) -> Parsed<Option<Quantifier>> {
@@ -204,9 +230,16 @@ impl<'a> Parser<'a> {
         if !self.eat(",") {
             self.need(":")?;
         }
-        self.scopes.push(Scope { variable, steps: None });
+        self.scopes.push(Scope { variable, steps: None, is_mixed: false });
         let body = self.any()?;
-        let [first, beyond] = self.scopes.pop().and_then(|scope| scope.steps).unwrap_or([1, 0]);
+        let scope = self.scopes.pop().expect("it was just pushed");
+        if scope.is_mixed && given.is_none() {
+            let cause = format!(
+                "these comparisons have their lists at different steps; give a range, as in `{variable} in 1..H - 1`, or give each its own `for`"
+            );
+            return Err(Fault::new(&span, cause));
+        }
+        let [first, beyond] = scope.steps.unwrap_or([1, 0]);
         let term = |kind| Term { span: span.clone(), kind };
         let number = |n: i64| term(TermKind::Number(crate::exact::q(n, 1)));
         let end = TermKind::Chain(Box::new(term(TermKind::Size(3))), vec![(Binary::Add, number(beyond))]);

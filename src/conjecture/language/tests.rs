@@ -179,6 +179,7 @@ fn errors_name_the_column_and_the_cause() {
         ("zzzzzz > 0", 1, "--help"),
         ("", 1, "found the end"),
         ("gamma >=", 9, "found the end"),
+        ("for every h: gamma[h] > 0 and transition_rank[h] >= 1", 11, "at different steps"),
         ("(gamma > 0", 11, "expected `)`"),
         ("2 gamma > 0", 3, "expected an operator"),
         ("gamma # 1", 7, "no meaning"),
