@@ -207,6 +207,9 @@ impl Learn {
                 horizon: check_horizon(self.reading.horizon.unwrap_or(LOCK_HORIZON))?,
             },
         };
+        if matches!(&world, World::Tabular(sampler) if sampler.is_coarse) {
+            session.complain("warning", "some rewards differ by less than 2^-20 of their range: the learner and the estimates may not tell them apart");
+        }
         let truth = model.filter(|_| !self.no_exact).map(|model| Analysis::new(model.clone(), budget));
         let policy_of = self.outputs.policy_out.as_ref().map(|_| seeds[0]);
         let job = Job { truth: truth.as_ref(), policy_of, ..Job::new(world, &settings, budget)? };
@@ -316,7 +319,7 @@ fn fingerprint(job: &Job, environment: Value) -> Value {
     let Settings { algorithm, class, faithful, .. } = job.settings;
     let mut all = json!({
         "algorithm": algorithm.name(), "environment": environment, "horizon": job.interface.horizon,
-        "class": job.method.class, "members": class.iter().map(digest).collect_vec(), "faithful": faithful,
+        "class": job.method.class, "digests": class.iter().map(digest).collect_vec(), "faithful": faithful,
         "window": job.method.window, "episodes": job.ceiling, "exact": job.truth.is_some(),
     });
     job.method.parameters.iter().for_each(|(name, value)| all[name] = value.to_string().into());

@@ -6,7 +6,7 @@ use super::ledger::Ledger;
 use super::porl2;
 use super::run::{End, Estimate, Round, Run, Values};
 use super::settings::{Algorithm, Settings};
-use super::world::World;
+use super::world::{World, written};
 use crate::analysis::Analysis;
 use crate::budget::{Budget, Decided};
 use crate::error::Result;
@@ -95,6 +95,8 @@ impl<'a> Job<'a> {
 
     /// The policy to keep with a run, if it was asked for.
     pub fn policy(&self, run: &Run, greedy: &dyn Agent) -> Option<String> {
-        self.policy_of.filter(|seed| *seed == run.seed).and_then(|_| Some(self.world.policy(greedy).ok()?.to_json()))
+        self.policy_of
+            .filter(|seed| *seed == run.seed)
+            .and_then(|_| Some(written(greedy, &self.interface, self.world.is_lock()).ok()?.to_json()))
     }
 }

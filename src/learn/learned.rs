@@ -7,7 +7,7 @@ use super::ledger::Ledger;
 use super::run::{End, Run};
 use super::settings::Settings;
 use super::world::custom::{self, Custom, Environment, Observation};
-use super::world::{World, tabulate};
+use super::world::{World, written};
 use crate::budget::{Budget, Decided};
 use crate::error::{Error, Result};
 use crate::model::{Model, Policy};
@@ -96,6 +96,6 @@ impl Learned {
     /// The policy as a table, for [`Analysis::value_of`](crate::Analysis::value_of). There is none on
     /// observed vectors, or past a million windows.
     pub fn policy(&self) -> Decided<Policy> {
-        tabulate(&*self.agent, &self.interface, false)
+        written(&*self.agent, &self.interface, false)
     }
 }

@@ -49,6 +49,10 @@ impl Study {
         self.interface.rewards[0] > self.interface.rewards[1]
     }
 
+    pub fn objective(&self) -> &'static str {
+        if self.minimises() { "cost" } else { "return" }
+    }
+
     /// The median of the episodes that the seeds learned from, rounded up.
     pub fn episodes(&self) -> u64 {
         self.spread(|run| Some(run.episodes() as f64)).map_or(0, |spread| spread.median().ceil() as u64)
@@ -58,8 +62,13 @@ impl Study {
         self.runs.iter().filter(|run| run.end == End::Solved).count()
     }
 
+    /// The runs that finished a round. The others have no figures.
+    pub fn started(&self) -> impl Iterator<Item = &Run> {
+        self.runs.iter().filter(|run| !run.rounds.is_empty())
+    }
+
     pub fn spread(&self, measure: impl Fn(&Run) -> Option<f64>) -> Option<Spread> {
-        Spread::of(self.runs.iter().filter_map(measure))
+        Spread::of(self.started().filter_map(measure))
     }
 
     pub fn curve(&self) -> Vec<CurvePoint> {

@@ -4,7 +4,7 @@ use super::{Shape, Trace};
 use std::collections::BTreeMap;
 
 /// The most entries of a policy that is written as a table.
-const MOST_ENTRIES: usize = 100_000;
+pub const MOST_ENTRIES: usize = 100_000;
 /// The most observations and actions in all the keys of such a table.
 const MOST_KEY_ITEMS: usize = 8_000_000;
 

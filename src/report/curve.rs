@@ -37,7 +37,7 @@ pub fn plot(study: &Study) -> Plot {
             Some(Interval::new(low?, high?))
         }
     };
-    let (seeds, optimum) = (study.runs.len(), study.optimum.clone().and_then(Result::ok));
+    let (seeds, optimum) = (study.started().count(), study.optimum.clone().and_then(Result::ok));
     let name = if seeds > 1 {
         format!("median of {seeds} seeds, with quartiles and extremes")
     } else {
@@ -46,7 +46,7 @@ pub fn plot(study: &Study) -> Plot {
     let mut series = vec![line(name, &between(2, 2))];
     series.extend(optimum.map(|optimum| line("optimum".to_owned(), &|_| Some(optimum.clone()))));
     Plot {
-        labels: ["episodes", if study.minimises() { "cost" } else { "return" }].map(str::to_owned),
+        labels: ["episodes", study.objective()].map(str::to_owned),
         logarithmic: [Some(false); 2],
         series,
         bands: [between(0, 4), between(1, 3)].iter().map(|ends| line(String::new(), ends)).collect(),

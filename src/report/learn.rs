@@ -53,7 +53,8 @@ impl Learning<'_> {
     }
 
     fn returns_are_exact(&self) -> bool {
-        self.study.runs.iter().all(|run| run.value().is_some_and(|value| value.exact().is_some()))
+        self.study.started().map(|run| run.value().is_some_and(|value| value.exact().is_some())).all_equal_value()
+            == Ok(true)
     }
 
     /// The exact figures of a run, by their names in JSON and CSV.
@@ -83,6 +84,7 @@ impl Learning<'_> {
                 "seed": run.seed, "end": end_name(run), "stopped_because": run.stopped(), "episodes": run.episodes(),
                 "rounds": run.rounds.len(), "return": run.mean_return(interface),
                 "success": run.success().filter(|_| self.has_goal()), "seconds": run.seconds,
+                "evaluation_episodes": run.rounds.last().map(|round| round.estimate.episodes),
             });
             self.add_exact(run, &mut entry);
             entry
@@ -94,7 +96,7 @@ impl Learning<'_> {
             "approximation": method.approximation, "window": method.window,
             "parameters": method.parameters.iter().map(parameter).collect::<serde_json::Map<_, _>>(),
             "ceiling": self.job.ceiling, "device": self.device, "seeds": study.runs.len(),
-            "solved": self.has_goal().then(|| study.solved()), "episodes": study.episodes(),
+            "started": study.started().count(), "solved": self.has_goal().then(|| study.solved()), "episodes": study.episodes(),
             "total_episodes": study.runs.iter().map(Run::episodes).sum::<u64>(),
             "return": self.returns().map(|returns| returns.median()), "return_is_exact": self.returns_are_exact(),
             "success": study.spread(Run::success).filter(|_| self.has_goal()).map(|shares| shares.median()),
@@ -145,8 +147,11 @@ impl Learning<'_> {
 
     fn summary(&self) -> Grid {
         let (study, seeds) = (self.study, self.study.runs.len());
-        let title =
-            if seeds > 1 { format!("Learning: the median and range of {seeds} seeds") } else { "Learning".to_owned() };
+        let title = if seeds > 1 {
+            format!("Learning: the median and range of {} seeds", study.started().count())
+        } else {
+            "Learning".to_owned()
+        };
         let mut grid = Grid::plain(title, &["figure", "value", "note"]);
         if self.has_goal() {
             grid.push([
@@ -157,13 +162,18 @@ impl Learning<'_> {
         }
         let episodes = self.shown(study.spread(|run| Some(run.episodes() as f64)));
         grid.push(["episodes".to_owned(), episodes, format!("of at most {}", self.job.ceiling)]);
-        let source = if self.returns_are_exact() { "from its exact value" } else { "estimated on fresh episodes" };
-        let name = if study.minimises() { "cost" } else { "return" };
-        grid.push([name.to_owned(), self.shown(self.returns()), format!("of the last greedy policy, {source}")]);
+        let source =
+            if self.returns_are_exact() { "from its exact value" } else { "a sample mean over fresh episodes" };
+
+        grid.push([
+            study.objective().to_owned(),
+            self.shown(self.returns()),
+            format!("of the last greedy policy, {source}"),
+        ]);
         grid.push(["seconds".to_owned(), measured(self.seconds), format!("in all, on {}", self.device)]);
         let stopped = study.runs.iter().filter_map(Run::stopped).counts();
         let note = |(why, count)| {
-            format!("{count} of {seeds} stopped early: {why}. These figures are of the rounds that were finished.")
+            format!("{count} of {seeds} stopped early: {why}. These figures are of the finished rounds.")
         };
         grid.notes.extend(stopped.into_iter().sorted().map(note));
         grid
@@ -209,7 +219,7 @@ impl Learning<'_> {
 
     pub fn document(&self, style: &Style) -> Document {
         let seeds = self.study.runs.len();
-        let mut each = Grid::new("Seeds", &["seed", "end", "episodes", "return"]);
+        let mut each = Grid::new("Seeds", &["seed", "end", "episodes", self.study.objective()]);
         for run in &self.study.runs {
             let reached = run.mean_return(&self.study.interface).map_or_else(|| "-".to_owned(), measured);
             each.push([run.seed.to_string(), end_name(run).to_owned(), run.episodes().to_string(), reached]);

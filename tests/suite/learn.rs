@@ -122,23 +122,66 @@ fn a_killed_run_resumes_to_the_same_result() {
 fn stored_checkpoints_open_and_go_on() {
     let scratch = Scratch::new();
     let jobs = [
-        ("tables", "tiger --horizon 3 --episodes 4000"),
-        ("mixture", "pocomblock-memory --horizon 2 --window 1 --batch 16 --episodes 1600"),
+        ("tables", "porl2 tiger --horizon 3 --episodes 4000"),
+        ("mixture", "porl2 pocomblock-memory --horizon 2 --window 1 --batch 16 --episodes 1600"),
+        ("porl2-finite", "porl2 lock --horizon 2 --class lock --batch 4 --episodes 300"),
+        ("observable", "porl2-observable lock --horizon 2 --batch 4 --episodes 300"),
+        ("crane", "crane lock --horizon 2 --batch 4 --episodes 300"),
+        ("crane-finite", "crane lock --horizon 2 --class lock --batch 4 --episodes 300"),
+        ("briee", "briee lock --horizon 2 --batch 16 --episodes 200"),
     ];
     for (class, job) in jobs {
         let stored =
             std::fs::read(format!("{}/tests/fixtures/checkpoint-1-{class}.bin", env!("CARGO_MANIFEST_DIR"))).unwrap();
-        let resuming = format!("learn porl2 {job} --checkpoint {}", scratch.write("c", &stored));
-        assert!(kept(&resuming)[0]["rounds"] != 0 && kept(&resuming)[0]["end"] == "stopped");
-        assert_eq!(runs(json(&resuming, "")), runs(json(&format!("learn porl2 {job}"), "")));
+        let resuming = format!("learn {job} --checkpoint {}", scratch.write("c", &stored));
+        // A class is planned in before the checkpoint is read, which takes some budget.
+        assert!(job.contains("--class") || kept(&resuming)[0]["rounds"] != 0 && kept(&resuming)[0]["end"] == "stopped");
+        assert_eq!(runs(json(&resuming, "")), runs(json(&format!("learn {job}"), "")));
 
-        refused(&format!("{resuming} --bonus 1"), "", &["another job", "`bonus`"]);
+        refused(&format!("{resuming} --faithful"), "", &["another job", "`faithful`"]);
         scratch.write("c", &stored[..stored.len() - 1]);
         refused(&resuming, "", &["damaged"]);
         scratch.write("c", "my notes\n");
         refused(&resuming, "", &["line 1", "no checkpoint/1 file"]);
         assert_eq!(scratch.read("c"), "my notes\n");
     }
+}
+
+#[test]
+fn a_checkpoint_of_another_class_is_refused() {
+    let scratch = Scratch::new();
+    let job = format!("learn porl2 lock --episodes 100 --checkpoint {}", scratch.path("c"));
+    output(&format!("{job} --class lock"), "");
+    refused(&format!("{job} --class -"), &output("model lock p=1/2", ""), &["another job", "`digests`"]);
+}
+
+#[test]
+fn seeds_that_never_started_are_in_no_median() {
+    let scratch = Scratch::new();
+    let job = format!("learn porl2 tiger --episodes 600 --checkpoint {}", scratch.path("c"));
+    let (alone, among) = (json(&job, ""), run(&format!("{job} --seeds 5 --budget 0 --json"), ""));
+    let found: Value = serde_json::from_str(&among.out).unwrap();
+    assert_eq!((among.code, &found["started"]), (3, &1.into()));
+    ["episodes", "return", "return_is_exact"].iter().for_each(|field| assert_eq!(found[field], alone[field]));
+}
+
+#[test]
+fn rewards_that_rounding_merges_are_warned_of() {
+    let model = |least: &str| {
+        let tables = r#""initial": [1], "emission": [[1]], "transition": [[[1]], [[1]], [[1]]]"#;
+        let sizes = r#""format": "pomdp/1", "horizon": 2, "states": 1, "actions": 3, "observations": 1"#;
+        format!(r#"{{{sizes}, {tables}, "reward": [[0, 0.05, {least}]]}}"#)
+    };
+    let warns = |least| run("learn porl2 - --episodes 100", model(least)).err.contains("may not tell them apart");
+    assert!(warns("-1e6") && !warns("-1e3"));
+}
+
+#[test]
+fn a_small_plan_of_crane_is_written_as_a_table() {
+    let scratch = Scratch::new();
+    let found = json(&format!("learn crane tiger --horizon 3 --episodes 2000 --policy-out {}", scratch.path("p")), "");
+    assert!(scratch.read("p").contains("\"window\": 3"));
+    assert_eq!(json(&format!("value tiger --horizon 3 --policy {}", scratch.path("p")), "")["value"], found["value"]);
 }
 
 #[test]

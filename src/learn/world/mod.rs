@@ -6,7 +6,7 @@ mod predictive;
 pub mod tabular;
 mod tabulate;
 
-pub use tabulate::tabulate;
+pub use tabulate::written;
 
 use super::episodes::{Interface, Simulator};
 use super::learner::Agent;
@@ -53,9 +53,13 @@ impl World<'_> {
         }
     }
 
-    /// An agent as a table. For a lock it is a policy of the tabular form.
+    /// An agent for the exact planner. For a lock it is a policy of the tabular form.
     pub fn policy(&self, agent: &dyn Agent) -> Decided<Policy> {
-        tabulate(agent, &self.interface(), matches!(self, Self::Lock { .. }))
+        agent.policy().map_or_else(|| tabulate::tabulate(agent, &self.interface(), self.is_lock()), Ok)
+    }
+
+    pub fn is_lock(&self) -> bool {
+        matches!(self, Self::Lock { .. })
     }
 }
 

@@ -39,6 +39,8 @@ pub struct Tabular {
     pub paid: Vec<f32>,
     /// Added to every reward, to make the least one 0.
     pub shift: f32,
+    /// Rounding may merge two different rewards.
+    pub is_coarse: bool,
 }
 
 /// The rows so far, with the latent rewards in the model's own terms.
@@ -109,6 +111,10 @@ impl Tabular {
         let (latent, observed) = (ends(&rows.rewards[at_start..]), ends(&paid));
         let extremes = iproduct!([latent.0 + observed.0, latent.1 + observed.1], &discounts).map(|(r, w)| r * w);
         let [worst, best] = reward_scale(extremes, pomdp.minimise)?;
+        let is_near = |(x, y): (f64, f64)| x != y && y - x < (best - worst).abs() / f64::from(1 << 20);
+        let is_coarse = [&rows.rewards[at_start..], &paid]
+            .iter()
+            .any(|rewards| rewards.iter().copied().dedup().sorted_by(f64::total_cmp).tuple_windows().any(is_near));
         let scaled = |reward: &f64| (reward / (best - worst)) as f32;
         rows.outcomes.iter_mut().zip(&rows.rewards).for_each(|(outcome, reward)| outcome.reward = scaled(reward));
         rows.starts.push(rows.outcomes.len() as u32);
@@ -129,6 +135,7 @@ impl Tabular {
             outcomes: rows.outcomes,
             paid: paid.iter().map(scaled).collect(),
             shift: scaled(&-worst),
+            is_coarse,
         })
     }
 

@@ -7,18 +7,23 @@ use crate::learn::lanes::{LANES, each};
 use crate::learn::learner::Agent;
 use crate::model::families::pocomblock::BLANK;
 
+use crate::model::policy::MOST_ENTRIES;
 use crate::model::{Policy, SILENT, Trace};
 use itertools::Itertools;
 use std::collections::{BTreeMap, BTreeSet};
 
 const MOST_WINDOWS: usize = 1_000_000;
 
+/// The policy as users get it: a table, unless the agent has a graph and the table would be large.
+pub fn written(agent: &dyn Agent, interface: &Interface, is_lock: bool) -> Decided<Policy> {
+    let is_large =
+        interface.symbols().is_some_and(|symbols| symbols.saturating_pow(interface.horizon as u32) > MOST_ENTRIES);
+    agent.policy().filter(|_| is_large).map_or_else(|| tabulate(agent, interface, is_lock), Ok)
+}
+
 /// What an agent does on each window that its own actions allow. An agent on a lock is shown, for
 /// each symbol of the tabular form, the observation without noise.
 pub fn tabulate(agent: &dyn Agent, interface: &Interface, is_lock: bool) -> Decided<Policy> {
-    if let Some(policy) = agent.policy() {
-        return Ok(policy);
-    }
     let symbols = interface.symbols().or(is_lock.then_some(BLANK + 1));
     let symbols = symbols.ok_or_else(|| Undecided::because("a policy on vectors has no table"))?;
     let (mut seen, mut steps, mut entries) = (Episodes::new(interface), Vec::new(), 0);
