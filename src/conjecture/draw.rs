@@ -149,9 +149,9 @@ pub fn plainest(sizes: Sizes) -> Pomdp {
     assemble(sizes, [0, 0], &[[0, 0]], &count(0))
 }
 
-/// Every step pays, and a state that is nearly certain stays hidden until the last step.
+/// Every step pays, and a state that is nearly certain shows only at the first step and the last.
 pub fn blindest(sizes: Sizes) -> Pomdp {
-    let steps = (1..=sizes.horizon).map(|h| [if h < sizes.horizon { 5 } else { 0 }, 1]).collect_vec();
+    let steps = (1..=sizes.horizon).map(|h| [if h == 1 || h == sizes.horizon { 0 } else { 5 }, 1]).collect_vec();
     assemble(sizes, [2, 3], &steps, &q(99, 100))
 }
 
