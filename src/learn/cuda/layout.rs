@@ -35,7 +35,9 @@ impl<'a> Layout<'a> {
         }
         let ((family, recipe), width) = (Family::of(&job.interface, job.settings)?, job.interface.width());
         if width > MOST_WIDTH || width * recipe.rank > SHARED_MEANS {
-            return refuse(&format!("vectors longer than {MOST_WIDTH}, or than {SHARED_MEANS} divided by the rank"));
+            return refuse(&format!(
+                "vectors longer than {MOST_WIDTH}, or than {SHARED_MEANS} divided by --rank (these have {width})"
+            ));
         }
         Ok(Self { job, family, recipe, rounds: 0 })
     }

@@ -72,7 +72,7 @@ impl Gpu {
                 None if now.len() > 1 => slots = now.len() / 2,
                 None => {
                     return Err(Error::new(format!(
-                        "CUDA: out of memory; one seed needs {} MiB",
+                        "CUDA: out of memory; one seed needs {} MiB. --device cpu needs no GPU",
                         bytes.div_ceil(1 << 20)
                     )));
                 }
