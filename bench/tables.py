@@ -143,14 +143,10 @@ def analyze() -> None:
 
 
 def conjectures() -> None:
-    def processor_seconds() -> float:
-        return os.times().children_user + os.times().children_system
-
     def row(conjecture: str) -> list[object]:
-        before = processor_seconds()
         found = ours("refute", conjecture, "--random", 10_000, "--threads", 2, "--budget", 600)
         assert found.report["verdict"] == "holds", conjecture
-        return [f"`{conjecture}`", found.report["tested"], f"{processor_seconds() - before:.1f}"]
+        return [f"`{conjecture}`", found.report["tested"], f"{found.seconds:.1f}"]
 
     statements = [
         "value <= H",
@@ -160,7 +156,7 @@ def conjectures() -> None:
         "for every h: prediction_error[h] <= belief_error[h]",
         "value_difference <= H * distance / 2",
     ]
-    table(["conjecture", "tested", "processor seconds"], map(row, statements))
+    table(["conjecture", "tested", "seconds"], map(row, statements))
 
 
 TABLES: list[Callable[[], None]] = [planning, values, ranks, horizons, structure, gamma, analyze, conjectures]

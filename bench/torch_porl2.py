@@ -247,8 +247,8 @@ def plan(table: Tensor, rewards: Tensor) -> Tensor:
     return torch.stack(choices[::-1])
 
 
-def fit(data: Transitions) -> tuple[Policy, Policy]:
-    """The optimistic and the greedy policy of the likeliest model, fitted from scratch."""
+def fit(data: Transitions) -> Policy:
+    """The optimistic policy of the likeliest model, fitted from scratch."""
     mixture = seeded(data.following)
     mixture = mixture.maximised(data.following, mixture.logits(data.following).softmax(-2))
     decoder = mixture.decoder
@@ -258,8 +258,7 @@ def fit(data: Transitions) -> tuple[Policy, Policy]:
     table = features(mixture.at(slice(1, None)), data.following[1:], rows)
     visits = by_row(rows, torch.ones_like(paid))
     rewards = by_row(rows, paid) / visits.clamp(min=1)
-    choices = plan(table, torch.cat([rewards + bonuses(table, visits), rewards], -2))
-    return Policy(decoder, choices[:, :, 0]), Policy(decoder, choices[:, :, 1])
+    return Policy(decoder, plan(table, rewards + bonuses(table, visits))[:, :, 0])
 
 
 def play_round(lock: Lock, chunk: Chunk, is_last: bool) -> Chunk:
@@ -267,13 +266,13 @@ def play_round(lock: Lock, chunk: Chunk, is_last: bool) -> Chunk:
     keys, data = chunk.keys, collect(lock, chunk.keys, chunk.policy)
     if chunk.data is not None:
         data = Transitions(*(torch.cat(pair, -1) for pair in zip(chunk.data, data, strict=True)))
-    optimistic, greedy = fit(data)
-    chunk = Chunk(keys, chunk.rounds + 1, data, optimistic)
-    solved = succeeds(lock, keys, greedy, EVALUATION) | is_last
+    policy = fit(data)
+    chunk = Chunk(keys, chunk.rounds + 1, data, policy)
+    solved = succeeds(lock, keys, policy, EVALUATION) | is_last
     passed = solved.nonzero()[:, 0]
     if len(passed) == 0:
         return chunk
-    solved.scatter_(0, passed, succeeds(lock, keys[:, passed], greedy.of(passed), LAST_EVALUATION))
+    solved.scatter_(0, passed, succeeds(lock, keys[:, passed], policy.of(passed), LAST_EVALUATION))
     left = (~solved).nonzero()[:, 0]
     return chunk if len(left) == len(solved) else chunk.of(left)
 
