@@ -47,6 +47,16 @@ impl Reading {
         self.load_by(path, session, Model::parse)
     }
 
+    /// The members of a class, each of which an agent could face in place of `model`.
+    pub fn class(&self, paths: &[PathBuf], model: Option<&Model>, session: &Session) -> Result<Vec<Model>> {
+        let member = |path: &PathBuf| {
+            let member = self.load(path, session)?.model;
+            let fits = model.map_or(Ok(()), |model| model.same_interface(&member));
+            fits.map(|()| member).map_err(|cause| Error::new(cause).in_file(files::display(path)))
+        };
+        paths.iter().map(member).collect()
+    }
+
     /// As [`Self::load`], with the second model and the policy that the file may hold.
     pub fn load_instance(&self, path: &Path, session: &Session) -> Result<(Instance, Loaded)> {
         let mut whole = None;
@@ -122,18 +132,11 @@ impl Choices {
             .as_ref()
             .map(|path| session.read_with(path, |text| json::read_tests(text, model)))
             .transpose()?;
-        let member = |path: &PathBuf| {
-            let member = reading.load(path, session)?.model;
-            model
-                .same_interface(&member)
-                .map(|()| member)
-                .map_err(|cause| Error::new(cause).in_file(files::display(path)))
-        };
         Ok(Settings {
             tests: given.map(Tests::Given).or(self.m.map(|m| Tests::Futures(m.get()))),
             window: self.window,
             prior: self.prior,
-            class: self.class.iter().map(member).collect::<Result<_>>()?,
+            class: reading.class(&self.class, Some(model), session)?,
             ..Settings::default()
         })
     }

@@ -157,12 +157,7 @@ impl Learn {
     fn settings(&self, model: Option<&Model>, session: &Session) -> Result<Settings> {
         let Choices { episodes, window, faithful, neural, ref class, batch, rank, states, bonus, m, beta } =
             self.choices;
-        let member = |path: &PathBuf| {
-            let member = self.reading.load(path, session)?.model;
-            let fits = model.map_or(Ok(()), |model| model.same_interface(&member));
-            fits.map(|()| member).map_err(|cause| Error::new(cause).in_file(files::display(path)))
-        };
-        let class = class.iter().map(member).collect::<Result<_>>()?;
+        let class = self.reading.class(class, model, session)?;
         Ok(Settings {
             algorithm: self.algorithm,
             episodes,
