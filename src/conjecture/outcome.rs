@@ -5,7 +5,7 @@ use super::finding::{Finding, Kind, Sides};
 use super::search::UNIT;
 use super::source::{Ground, Source, Trial};
 use crate::checks::Verdict;
-use crate::exact::{Interval, Q};
+use crate::exact::Interval;
 use crate::format::ReadOptions;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -71,13 +71,12 @@ type StoredSides = ((String, Ends), String, (String, Ends), String);
 
 impl From<Example> for Stored {
     fn from(Example { instance, slack, sides, quantities, given, member, original }: Example) -> Self {
-        let ends = |x: Interval| [x.lower().to_string(), x.upper().to_string()];
-        let side = |(text, x)| (text, ends(x));
+        let side = |(text, x): (String, Interval)| (text, x.to_ends());
         Self {
             instance: instance.write(),
             slack: slack.map(|slack| slack.to_string()),
             sides: sides.map(|sides| (side(sides.left), sides.relation, side(sides.right), sides.at)),
-            quantities: quantities.into_iter().map(|(name, x)| (name, x.map(ends))).collect(),
+            quantities: quantities.into_iter().map(|(name, x)| (name, x.as_ref().map(Interval::to_ends))).collect(),
             given,
             member,
             original,
@@ -91,11 +90,7 @@ impl TryFrom<Stored> for Example {
     fn try_from(
         Stored { instance, slack, sides, quantities, given, member, original }: Stored,
     ) -> Result<Self, String> {
-        let interval = |ends: Ends| match ends.map(|end| end.parse::<Q>()) {
-            [Ok(lower), Ok(upper)] if lower <= upper => Ok(Interval::new(lower, upper)),
-            _ => Err("an interval is malformed".to_owned()),
-        };
-        let side = |(text, ends)| interval(ends).map(|x| (text, x));
+        let side = |(text, ends)| Interval::from_ends(ends).map(|x| (text, x));
         let sides = sides.map(|(left, relation, right, at)| {
             Ok::<_, String>(Sides { left: side(left)?, relation, right: side(right)?, at })
         });
@@ -107,7 +102,7 @@ impl TryFrom<Stored> for Example {
             sides: sides.transpose()?,
             quantities: quantities
                 .into_iter()
-                .map(|(name, ends)| Ok((name, ends.map(interval).transpose()?)))
+                .map(|(name, ends)| Ok((name, ends.map(Interval::from_ends).transpose()?)))
                 .collect::<Result<_, String>>()?,
             given,
             member,

@@ -22,6 +22,18 @@ impl Interval {
         Self { lower, upper }
     }
 
+    /// Both ends as fractions, for a file.
+    pub(crate) fn to_ends(&self) -> [String; 2] {
+        [&self.lower, &self.upper].map(Q::to_string)
+    }
+
+    pub(crate) fn from_ends(ends: [String; 2]) -> Result<Self, String> {
+        match ends.map(|end| end.parse()) {
+            [Ok(lower), Ok(upper)] if lower <= upper => Ok(Self { lower, upper }),
+            _ => Err("an interval is malformed".to_owned()),
+        }
+    }
+
     /// The proved lower bound.
     pub fn lower(&self) -> &Q {
         &self.lower

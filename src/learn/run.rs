@@ -166,17 +166,14 @@ impl Run {
 }
 
 mod fractions {
-    use crate::exact::{Interval, Q};
+    use crate::exact::Interval;
     use serde::{Deserialize, Deserializer, Serialize, Serializer, de::Error};
 
     pub fn serialize<S: Serializer>(number: &Interval, serializer: S) -> Result<S::Ok, S::Error> {
-        [number.lower(), number.upper()].map(Q::to_string).serialize(serializer)
+        number.to_ends().serialize(serializer)
     }
 
     pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Interval, D::Error> {
-        match <[String; 2]>::deserialize(deserializer)?.map(|end| end.parse::<Q>()) {
-            [Ok(lower), Ok(upper)] if lower <= upper => Ok(Interval::new(lower, upper)),
-            _ => Err(D::Error::custom("no interval")),
-        }
+        Interval::from_ends(Deserialize::deserialize(deserializer)?).map_err(D::Error::custom)
     }
 }
