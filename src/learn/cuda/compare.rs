@@ -155,7 +155,8 @@ fn compare_rounds<C: Mirrored>(
         }
         by_step("bonus", Buffer::Rewards, &|step| bits(&step.rewards))?;
         by_step("bonus", Buffer::Bonuses, &|step| bits(&step.bonuses(recipe.bonus)))?;
-        let choices = recipe.weights().into_iter().flat_map(|weight| plan(recipe, &fitted.steps, weight));
+        let weights = [recipe.bonus, if recipe.answers_with_bonus { recipe.bonus } else { 0.0 }];
+        let choices = weights.into_iter().flat_map(|weight| plan(recipe, &fitted.steps, weight));
         choices
             .zip(reader.parts(Buffer::Choices, 2 * recipe.horizon)?)
             .for_each(|(expected, found)| all.add("plan", expected, &found));

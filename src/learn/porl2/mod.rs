@@ -149,10 +149,12 @@ impl<C: Class> Porl2<C> {
         self.class.has_room(&self.recipe, self.width, self.rounds + 1)?;
         self.collect(sampler, budget)?;
         let (fitted, recipe) = (self.class.fit(&self.recipe, key, budget)?, &self.recipe);
-        let [optimistic, greedy] = recipe.weights().map(|weight| {
+        let agent = |weight| {
             let choices = planner::plan(recipe, &fitted.steps, weight);
             Arc::new(TableAgent { cells: recipe.cells, decoders: fitted.decoders.clone(), choices })
-        });
+        };
+        let optimistic = agent(recipe.bonus);
+        let greedy = if recipe.answers_with_bonus { optimistic.clone() } else { agent(0.0) };
         (self.rounds, self.last) = (self.rounds + 1, Some(optimistic.clone()));
         Ok((fitted, Agents { optimistic, greedy }))
     }

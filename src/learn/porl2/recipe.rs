@@ -95,11 +95,6 @@ impl Recipe {
         })
     }
 
-    /// The weight of the bonus for the optimistic policy, and for the greedy one.
-    pub fn weights(&self) -> [f32; 2] {
-        [self.bonus, if self.answers_with_bonus { self.bonus } else { 0.0 }]
-    }
-
     pub fn round_length(&self) -> usize {
         self.batch * self.roll_ins.len()
     }
