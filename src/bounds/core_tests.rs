@@ -1,10 +1,9 @@
 //! The core tests that the bounds of CRANE are evaluated for, and their α.
 
 use super::sheet::{Filled, Gap, Sheet, steps};
-use crate::budget::Undecided;
+
 use crate::exact::{Interval, Z};
 use crate::structure::core_tests::Tests;
-use num_traits::Zero;
 
 /// The core tests, as the formulas see them.
 #[derive(Clone)]
@@ -52,23 +51,9 @@ pub fn least_length(sheet: &Sheet, reason: Reason) -> Filled<Option<usize>> {
 
 /// The α to use: the given one, or the lower end of the model's.
 fn alpha(sheet: &mut Sheet, own: Option<Interval>) -> Filled {
-    match (sheet.given("alpha"), own) {
-        (Some(given), own) => {
-            if own.is_some_and(|own| own.lower() < given.lower()) {
-                sheet.doubts.push("the model is not proved regular with the given α".to_owned());
-            }
-            Ok(given)
-        }
-        (None, None) => Err(Sheet::missing("alpha")),
-        (None, Some(own)) if own.lower().is_zero() => {
-            Err(Undecided::because("no positive lower bound on α was proved").into())
-        }
-        (None, Some(own)) => Ok(sheet.record(
-            "alpha",
-            own.lower().clone(),
-            sheet.source(if own.exact().is_some() { "the best α" } else { "α's proved lower bound" }),
-        )),
-    }
+    let what =
+        if own.as_ref().is_some_and(|own| own.exact().is_some()) { "the best α" } else { "α's proved lower bound" };
+    sheet.given_or_proved(["alpha", "α", "regular"], own, what)
 }
 
 /// The m-step futures, with `assumed` in place of their α if it is given.

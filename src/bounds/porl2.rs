@@ -7,7 +7,6 @@ use super::row::Kind::{Regret, Samples};
 use super::row::{Bound, Formula};
 use super::sheet::{Filled, Gap, Sheet, steps};
 use crate::analysis::Analysis;
-use crate::budget::Undecided;
 use crate::exact::{Interval, Q, decimal};
 use num_traits::{One, Signed, ToPrimitive, Zero};
 use std::rc::Rc;
@@ -140,22 +139,10 @@ fn gamma(sheet: &mut Sheet) -> Filled {
     sheet.needs_states()?;
     let own = sheet.facts.views()?.into_iter().filter_map(Analysis::gamma).reduce(Interval::least);
     sheet.for_whole_class("d and γ");
-    match (sheet.given("gamma"), own) {
-        (Some(given), own) => {
-            if own.is_some_and(|own| own.lower() < given.lower()) {
-                sheet.doubts.push("the model is not proved observable with the given γ".to_owned());
-            }
-            Ok(given)
-        }
-        (None, None) => Err(Sheet::missing("gamma")),
-        (None, Some(own)) if own.upper().is_zero() => {
-            Err(Gap::NotMet("γ = 0: some two beliefs give the same law of the observation".to_owned()))
-        }
-        (None, Some(own)) if own.lower().is_zero() => {
-            Err(Undecided::because("no positive lower bound on γ was proved").into())
-        }
-        (None, Some(own)) => Ok(sheet.record("gamma", own.lower().clone(), sheet.source("γ's proved lower bound"))),
+    if sheet.facts.query.get("gamma").is_none() && own.as_ref().is_some_and(|own| own.upper().is_zero()) {
+        return Err(Gap::NotMet("γ = 0: some two beliefs give the same law of the observation".to_owned()));
     }
+    sheet.given_or_proved(["gamma", "γ", "observable"], own, "γ's proved lower bound")
 }
 
 fn observable_samples(sheet: &mut Sheet) -> Filled<Formula> {

@@ -4,7 +4,7 @@ use super::facts::Facts;
 use crate::analysis::Analysis;
 use crate::budget::{Decided, Undecided};
 use crate::exact::{Interval, Q, count, decimal, q};
-use num_traits::ToPrimitive;
+use num_traits::{ToPrimitive, Zero};
 use std::rc::Rc;
 
 /// Why a bound has no number.
@@ -85,6 +85,29 @@ impl<'a> Sheet<'a> {
 
     pub fn has_model(&self) -> bool {
         self.facts.analysis.is_some()
+    }
+
+    /// The given value of a constant that is better the larger it is, or else the lower end of the
+    /// model's own, whose source is `what`.
+    pub fn given_or_proved(
+        &mut self,
+        [key, letter, property]: [&'static str; 3],
+        own: Option<Interval>,
+        what: &str,
+    ) -> Filled {
+        match (self.given(key), own) {
+            (Some(given), own) => {
+                if own.is_some_and(|own| own.lower() < given.lower()) {
+                    self.doubts.push(format!("the model is not proved {property} with the given {letter}"));
+                }
+                Ok(given)
+            }
+            (None, None) => Err(Self::missing(key)),
+            (None, Some(own)) if own.lower().is_zero() => {
+                Err(Undecided::because(format!("no positive lower bound on {letter} was proved")).into())
+            }
+            (None, Some(own)) => Ok(self.record(key, own.lower().clone(), self.source(what))),
+        }
     }
 
     pub fn missing(key: &str) -> Gap {
