@@ -10,10 +10,14 @@ pub const ROWS: usize = 1_000_000;
 pub const ENTRIES: usize = 4_000_000;
 /// Characters in one number of a model.
 pub const DIGITS: usize = 10_000;
+/// Characters in one with no point or exponent. Every number within the other limits can be written so.
+pub const FRACTION_DIGITS: usize = 25_000;
 /// The size of a decimal exponent in a model.
 pub const EXPONENT: usize = 1_000;
 /// Bits in the common denominator of one table.
 pub const DENOMINATOR_BITS: u64 = 40_000;
+/// Those bits times the entries of the model: the room that its tables take as integers.
+pub const TABLE_BITS: u64 = 1 << 33;
 /// Levels of JSON arrays and objects.
 pub const NESTING: usize = 16;
 /// Characters in a conjecture or an assumption.

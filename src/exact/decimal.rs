@@ -105,4 +105,28 @@ mod tests {
         }
         property(encloses as fn(_, _) -> _);
     }
+
+    #[test]
+    fn each_rounding_picks_its_own_neighbour() {
+        for (x, expected) in [
+            ("0.12345", ["0.123", "0.123", "0.124"]),
+            ("-0.12351", ["-0.124", "-0.124", "-0.123"]),
+            ("0.0001235", ["0.000123", "0.000124", "0.000124"]),
+            ("0.00001234", ["1.23e-5", "1.23e-5", "1.24e-5"]),
+            ("999.4", ["999", "999", "1000"]),
+            ("1000", ["1e3", "1e3", "1e3"]),
+            ("9.996e-900", ["9.99e-900", "1e-899", "1e-899"]),
+            ("1.004e900", ["1e900", "1e900", "1.01e900"]),
+            ("0", ["0", "0", "0"]),
+        ] {
+            assert_eq!([below, nearest, above].map(|round| round(&parse_number(x).unwrap(), 3)), expected, "{x}");
+        }
+    }
+
+    #[test]
+    fn a_brief_number_is_exact_or_says_that_it_is_not() {
+        let brief = |x| brief(&parse_number(x).unwrap());
+        assert_eq!([brief("1/125"), brief("1/3"), brief("1/1099511627776")], ["0.008", "1/3", "1/1099511627776"]);
+        assert_eq!(brief("0.1234567890123456789012345"), "about 0.1234567890123456789");
+    }
 }

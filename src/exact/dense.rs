@@ -100,4 +100,23 @@ mod tests {
         assert_eq!(sign(&[&[1, 1, 0], &[1, 1, 0], &[0, 0, -3]]), Less);
         assert_eq!(sign(&[&[0, 1], &[1, 0]]), Less);
     }
+
+    #[test]
+    fn a_matrix_times_its_inverse_is_the_identity() {
+        fn undoes(seed: u64) -> bool {
+            let (mut rng, all) = (crate::seeded(seed), Budget::unlimited());
+            let matrix: Dense = (0..4)
+                .map(|_| (0..4).map(|_| rand::RngExt::random_range(&mut rng, -2..3i8).into()).collect())
+                .collect();
+            let rows: Vec<_> = matrix.iter().cloned().map(crate::exact::sparse::from_dense).collect();
+            let Some((numerators, denominator)) = inverse(&matrix, &all).unwrap() else {
+                return crate::exact::span::rank(&rows, 4, &all).unwrap() < 4;
+            };
+            let product = inner_products(&matrix, &transposed(&numerators), &all).unwrap();
+            denominator.is_positive()
+                && (0..4).all(|i| product[i][i] == denominator && norm(&product[i]) == denominator)
+        }
+        crate::testing::property(undoes as fn(_) -> _);
+        assert_eq!(inverse(&[], &Budget::unlimited()), Ok(Some((Vec::new(), Z::one()))));
+    }
 }

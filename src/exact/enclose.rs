@@ -130,4 +130,33 @@ mod tests {
         assert!(found.lower() <= truth.lower() && truth.upper() <= found.upper());
         assert!(found.upper() - found.lower() < crate::exact::q(1, 1_000_000_000_000));
     }
+
+    #[test]
+    fn precision_rises_until_a_nearly_singular_matrix_is_enclosed() {
+        let all = Budget::unlimited();
+        for shift in [10u32, 50, 100, 200, 500] {
+            // Its eigenvalues are 1/3 + ε and ε twice, where ε = 2^-shift/7.
+            let entry = |i, j| ((Z::from(7) << shift) + if i == j { 9 } else { 0 }, Z::from(63) << shift);
+            let (near, least) = (NearInverse::of(3, entry, &all).unwrap(), ratio(Z::one(), Z::from(7) << shift));
+            let (own, shared) = (least.recip(), ((crate::exact::q(1, 3) + &least).recip() - least.recip()) / count(3));
+            for (i, row) in near.numerators.iter().enumerate() {
+                let truth = |j| if i == j { &own + &shared } else { shared.clone() };
+                let gap: Q = (0..3).map(|j| (ratio(row[j].clone(), Z::one() << near.bits) - truth(j)).abs()).sum();
+                assert!(gap <= near.error && near.error < ratio(Z::one(), Z::one() << 40), "{shift}");
+            }
+            let found = near.least_eigenvalue(&all).unwrap();
+            assert!(*found.lower() <= least && least <= *found.upper(), "{shift}");
+            assert!((found.upper() - found.lower()) / least < crate::exact::q(1, 100_000_000_000), "{shift}");
+        }
+    }
+
+    #[test]
+    fn the_eigenvalue_of_a_rough_inverse_is_widened_by_its_error() {
+        let all = Budget::unlimited();
+        let rough = |error| NearInverse { numerators: crate::testing::integers(&[&[40, 0], &[0, 16]]), bits: 2, error };
+        // 40 units, with a margin of 1 and 2 for shortening, are 37/4 to 43/4.
+        let expected = Interval::new(crate::exact::q(4, 47), crate::exact::q(4, 33));
+        assert_eq!(rough(count(1)).least_eigenvalue(&all), Ok(expected));
+        assert!(rough(count(10)).least_eigenvalue(&all).is_err());
+    }
 }

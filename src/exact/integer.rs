@@ -161,4 +161,27 @@ mod tests {
         let big = Z::from(10).pow(500);
         approx::assert_relative_eq!(approximate(&big, &(&big * 3000)), 1.0 / 3000.0, max_relative = 1e-14);
     }
+
+    #[test]
+    fn common_factors_and_multiples_are_the_least_and_greatest() {
+        let of = |entries: &[i64]| entries.iter().map(|&x| Z::from(x)).collect::<Vec<_>>();
+        assert_eq!([(12, 4), (4, 6)].map(|(a, b)| lcm(&a.into(), &b.into())), [12.into(), 12.into()]);
+        assert_eq!(clear_denominators(&[q(1, 4), count(2), q(-5, 6)]), (of(&[3, 24, -10]), 12.into()));
+        let (mut entries, mut zeros) = (of(&[0, -12, 18, 8]), of(&[0, 0]));
+        assert_eq!((make_primitive(&mut entries), &entries), (2.into(), &of(&[0, -6, 9, 4])));
+        assert_eq!((make_primitive(&mut zeros), zeros), (0.into(), of(&[0, 0])));
+        assert_eq!(dot(&entries, &of(&[5, 2, 0, 7])), 16.into());
+    }
+
+    #[test]
+    fn leading_bits_decide_many_steps_of_euclid_at_once() {
+        let (mut a, mut b) = (Z::one(), Z::one());
+        for _ in 0..200 {
+            (a, b) = (&a + b, a);
+        }
+        let [p, q, r, s] = leading_quotients(&a, &b).unwrap();
+        let (next, after) = (&a * p + &b * q, &a * r + &b * s);
+        assert!(after.is_positive() && after < next && next.bits() + 25 < a.bits());
+        assert_eq!(leading_quotients(&a, &(&b >> 70)), None);
+    }
 }

@@ -111,8 +111,42 @@ fn subtract(field: Field, from: &mut [u64], factor: u64, row: &[(usize, u64)]) {
 
 #[cfg(test)]
 mod tests {
+    use super::*;
+    use crate::testing::property;
+    use num_integer::Integer;
+
     #[test]
-    fn the_first_modulus_is_prime() {
-        assert!(primal_check::miller_rabin(super::Field::first().0));
+    fn the_moduli_are_the_primes_below_two_to_the_62() {
+        let gaps: Vec<_> = Field::all().take(5).map(|field| (1 << 62) - field.0).collect();
+        assert_eq!(gaps, [57, 87, 117, 143, 153]);
+        assert!(primal_check::miller_rabin(Field::first().0));
+    }
+
+    #[test]
+    fn arithmetic_agrees_with_that_of_integers() {
+        fn agrees(a: i128, b: i128, c: i128) -> bool {
+            let (field, [a, b, c]) = (Field::first(), [a, b, c].map(Z::from));
+            let [x, y, z] = [&a, &b, &c].map(|n| field.residue(n));
+            Z::from(field.add_product(x, y, z)) == (a + b * c).mod_floor(&field.0.into())
+                && (x == 0 || field.add_product(0, x, field.inverse(x)) == 1)
+        }
+        property(agrees as fn(_, _, _) -> _);
+        assert_eq!([-14, -15].map(|n| Field(7).residue(&n.into())), [0, 6]);
+    }
+
+    #[test]
+    fn multiples_of_the_prime_vanish() {
+        let (field, row) = (Field(7), [(0, Z::from(14)), (1, Z::from(-1)), (2, Z::from(9))]);
+        assert_eq!(field.vector(&row), [(1, 6), (2, 2)]);
+        assert_eq!(field.apply(&[(0, 3)], &field.matrix(&Matrix::from_rows([row.to_vec()], 3))), [(1, 4), (2, 6)]);
+    }
+
+    #[test]
+    fn the_echelon_form_is_reduced_and_in_order() {
+        let mut echelon = Echelon::new(Field(7), 4);
+        let rows = [[0, 2, 4, 6], [0, 0, 0, 0], [3, 1, 0, 0], [3, 3, 4, 6], [0, 0, 5, 3]];
+        assert_eq!(rows.map(|row| echelon.insert(&sparse::from_dense(row))), [true, false, true, false, true]);
+        assert_eq!(echelon.rank(), 3);
+        assert_eq!(echelon.into_rows(), [(0, vec![(3, 5)]), (1, vec![(3, 6)]), (2, vec![(3, 2)])]);
     }
 }

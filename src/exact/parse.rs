@@ -8,9 +8,11 @@ use num_traits::{Pow, Zero};
 /// Reads `1/3`, `0.25`, `.5`, `+1` or `1e-3` exactly.
 ///
 /// # Errors
-/// If the text is no number, or has more than 10,000 characters or an exponent past ±1000.
+/// If the text is no number, or has an exponent past ±1000, or more than 10,000 characters (25,000
+/// for a fraction of integers).
 pub fn parse_number(text: &str) -> Result<Q> {
-    parse_number_within(text, limits::DIGITS, limits::EXPONENT)
+    let length = if text.contains(['.', 'e', 'E']) { limits::DIGITS } else { limits::FRACTION_DIGITS };
+    parse_number_within(text, length, limits::EXPONENT)
 }
 
 /// As [`parse_number`], with other limits.
@@ -18,6 +20,9 @@ pub fn parse_number_within(text: &str, length: usize, exponent: usize) -> Result
     let text = text.trim();
     if text.len() > length {
         return Err(Error::new(format!("a number of {} characters is past the limit of {length}", text.len())));
+    }
+    if let Some(x) = short(text) {
+        return Ok(x);
     }
     let read =
         |part: &str| decimal(part.trim(), exponent).map_err(|fault| Error::new(format!("{} {fault}", quoted(text))));
@@ -29,6 +34,16 @@ pub fn parse_number_within(text: &str, length: usize, exponent: usize) -> Result
         return Err(Error::new(format!("{} divides by zero", quoted(text))));
     }
     Ok(ratio(a * d, b * c))
+}
+
+/// Nearly all numbers of a large file are a few digits and a point, which machine words read faster.
+fn short(text: &str) -> Option<Q> {
+    let (whole, places) = text.split_once('.').unwrap_or((text, ""));
+    let push = |n: u128, digit: u8| n.checked_mul(10)?.checked_add(char::from(digit).to_digit(10)?.into());
+    let top = whole.bytes().chain(places.bytes()).try_fold(0, push).filter(|_| !whole.is_empty())?;
+    let bottom = 10u128.checked_pow(places.len().try_into().ok()?)?;
+    let divisor = num_integer::gcd(top, bottom);
+    Some(Q::new_raw((top / divisor).into(), (bottom / divisor).into()))
 }
 
 /// The numerator and denominator of a decimal, or what is wrong with it.
@@ -69,10 +84,32 @@ mod tests {
     }
 
     #[test]
+    fn short_decimals_are_read_as_long_ones_are() {
+        fn agrees(digits: u128, point: u8) -> bool {
+            let mut text = format!("{digits:040}");
+            text.insert(usize::from(point) % 41, '.');
+            let parts = |text: &str| parse_number(text).unwrap().into_raw();
+            parts(&text) == parts(&format!("+{text}")) && parts(&format!("{text}9")) == parts(&format!("+{text}9"))
+        }
+        crate::testing::property(agrees as fn(_, _) -> _);
+        assert_eq!([short("0.250"), short("12"), short("0.0")], [q(1, 4), q(12, 1), q(0, 1)].map(Some));
+    }
+
+    #[test]
     fn other_text_is_refused() {
         for text in ["", ".", "e5", "1e", "1/0", "1/2/3", "NaN", "inf", "1_0", "0x1", "--1", "1,5", "1e1001"] {
             assert!(parse_number(text).is_err(), "{text}");
         }
         assert!(parse_number("1e99999999999999999999999").unwrap_err().to_string().contains("limit"));
+    }
+
+    #[test]
+    fn the_limits_are_met_exactly() {
+        let read = |text| parse_number_within(text, 5, 2).ok();
+        assert_eq!(
+            [read("-12.5"), read("3e2"), read("3e-2"), read("6/0.5")],
+            [q(-25, 2), q(300, 1), q(3, 100), q(12, 1)].map(Some)
+        );
+        assert_eq!([read("-12.50"), read("3e3"), read("3e-3")], [None, None, None]);
     }
 }

@@ -88,4 +88,12 @@ mod tests {
         let program = Program { objective: vec![Z::one()], rows: integers(&[&[-1]]), limits: vec![Z::one()] };
         assert_eq!(program.solve(&Budget::unlimited()), Ok(None));
     }
+
+    #[test]
+    fn a_program_whose_first_pivots_gain_nothing_is_solved() {
+        let rows = integers(&[&[1, -11, -5, 18], &[1, -3, -1, 2], &[1, 0, 0, 0]]);
+        let [objective, limits] = integers(&[&[10, -57, -9, -24], &[0, 0, 1]]).try_into().unwrap();
+        let found = Program { objective, rows, limits }.solve(&Budget::unlimited()).unwrap().unwrap();
+        assert_eq!(found.primal, [1, 0, 1, 0].map(crate::exact::count));
+    }
 }

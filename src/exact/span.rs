@@ -234,4 +234,34 @@ mod tests {
             [vec![(0, -Z::one()), (1, unlucky)]]
         );
     }
+
+    fn rows(entries: &[&[i64]]) -> Vec<Sparse<Z>> {
+        crate::testing::integers(entries).into_iter().map(sparse::from_dense).collect()
+    }
+
+    #[test]
+    fn a_subspace_knows_its_size_and_members() {
+        let (all, given) = (Budget::unlimited(), rows(&[&[0, 0, 0], &[2, 4, 6], &[1, 2, 3], &[5, 5, 10]]));
+        let plane = span(&given, 3, &all).unwrap();
+        assert_eq!((plane.width(), plane.dimension(), independent(&given, 3, &all)), (3, 2, Ok(vec![1, 3])));
+        assert_eq!([[7, 2, 9], [7, 2, 8]].map(|x| plane.holds_all(&rows(&[&x]), &all)), [Ok(true), Ok(false)]);
+        assert_eq!(plane.annihilator(), rows(&[&[-1, -1, 1]]));
+    }
+
+    #[test]
+    fn the_shorter_of_two_bases_is_kept() {
+        let shorter = |given: &[Sparse<Z>]| span(given, 5, &Budget::unlimited()).unwrap().shorter_than(given);
+        assert_eq!(shorter(&rows(&[&[3, 4, 0, 0, 0], &[5, 6, 0, 0, 0]])), rows(&[&[1], &[0, 1]]));
+        let short = rows(&[&[1000, 1, 3, 5, 7], &[1, 1000, 2, 9, 4]]);
+        assert_eq!(shorter(&short), short);
+    }
+
+    #[test]
+    fn a_prime_that_hides_a_pivot_is_passed_over_wherever_it_comes() {
+        for unlucky in Field::all().take(3).map(|field| Z::from(field.0)) {
+            let long = Z::from(3).pow(200);
+            let line = span(&[vec![(0, unlucky.clone()), (1, long.clone())]], 2, &Budget::unlimited()).unwrap();
+            assert_eq!(line.annihilator(), [vec![(0, -long), (1, unlucky)]]);
+        }
+    }
 }

@@ -155,3 +155,52 @@ impl Matrix<Z> {
         Self::from_rows(columns.into_iter().cloned(), height).transposed()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::exact::{dense, q};
+    use crate::testing::{integers, property};
+
+    fn of(entries: &[i64]) -> Sparse<Z> {
+        from_dense(entries.iter().map(|&x| Z::from(x)))
+    }
+
+    #[test]
+    fn products_agree_with_dense_ones() {
+        fn agree(seed: u64) -> bool {
+            let mut rng = crate::seeded(seed);
+            let mut draw = |n| (0..n).map(|_| Z::from(rand::RngExt::random_range(&mut rng, -1..3))).collect::<Vec<_>>();
+            let (x, y, rows) = (draw(4), draw(4), [draw(3), draw(3), draw(3), draw(3)]);
+            let matrix = Matrix::from_rows(rows.clone().map(from_dense), 3);
+            let (columns, vector) = (dense::transposed(&rows), from_dense(x.clone()));
+            to_dense(&matrix.apply(&vector), 3) == dense::apply(&columns, &x)
+                && Matrix::from_columns(&columns.into_iter().map(from_dense).collect::<Vec<_>>(), 4) == matrix
+                && dot::<Z>(&vector, &from_dense(y.clone())) == x.iter().zip(&y).map(|(a, b)| a * b).sum()
+                && total(&vector) == x.iter().sum()
+        }
+        property(agree as fn(_) -> _);
+    }
+
+    #[test]
+    fn zeros_are_never_stored() {
+        assert_eq!(accumulate([(2, 1), (0, 3), (2, -1), (0, 1), (5, 2)]), [(0, 4), (5, 2)]);
+        let matrix = Matrix::from_rows(integers(&[&[0, 0], &[4, 0], &[5, 6]]).into_iter().map(from_dense), 2);
+        assert_eq!((matrix.height, matrix.rows.len(), matrix.entries()), (3, 2, 3));
+        assert_eq!([matrix.row(0), matrix.row(2)], [&[][..], &of(&[5, 6])]);
+        assert_eq!([entry(&of(&[0, 7]), 0), entry(&of(&[0, 7]), 1)], [None, Some(&7.into())]);
+    }
+
+    #[test]
+    fn scaling_keeps_the_direction() {
+        let mut vector = of(&[-6, 0, 4]);
+        assert_eq!((make_primitive(&mut vector), vector), (2.into(), of(&[-3, 0, 2])));
+        assert_eq!([primitive(of(&[-5])), primitive(of(&[0]))], [of(&[-1]), of(&[])]);
+        assert_eq!(clear_denominators(&[(0, q(1, 4)), (2, q(-5, 6))]), (of(&[3, 0, -10]), 12.into()));
+    }
+
+    #[test]
+    fn long_numbers_count_as_more_bytes() {
+        assert_eq!(bytes(&[(0, Z::one()), (3, Z::one() << 799)]), 2 * 72 + 100);
+    }
+}
