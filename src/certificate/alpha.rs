@@ -17,7 +17,7 @@ pub fn bound(
     model: &Model,
     form: &ObservableForm,
     evidence: &AlphaEvidence,
-    ranks: Option<&[Range]>,
+    ranks: &[Range],
     budget: &Budget,
 ) -> Proved<Range> {
     ensure_traces(model, &evidence.core_histories, true)?;
@@ -25,8 +25,6 @@ pub fn bound(
         Ok(m) => ensure(*m > 0, "a test has at least one observation")?,
         Err(lists) => ensure_traces(model, lists, false)?,
     }
-    let ranks =
-        ranks.ok_or_else(|| Failure::Invalid("core histories prove nothing without the PSR ranks".to_owned()))?;
     let mut largest = Q::zero();
     for (t, histories) in evidence.core_histories.iter().enumerate() {
         ensure(

@@ -6,6 +6,8 @@
 pub mod alpha;
 mod gamma;
 pub mod rank;
+#[cfg(test)]
+mod tests;
 mod value;
 
 use crate::budget::{Budget, Undecided};
@@ -83,7 +85,7 @@ pub struct GammaEvidence {
 }
 
 /// Why evidence yields no bounds.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub enum Failure {
     Invalid(String),
     Undecided(Undecided),
@@ -115,14 +117,17 @@ impl Certificate {
         let form = || form.as_ref().map_err(|why| Failure::from(why.clone()));
         let pomdp = || model.pomdp().ok_or_else(|| Failure::Invalid("a PSR has no latent states".to_owned()));
         let ranks = self.spans.as_ref().map(|spans| rank::psr(model, form()?, spans, budget));
-        let known_ranks = ranks.as_ref().and_then(|ranks| ranks.as_ref().ok()).cloned();
+        let known_ranks = || match &ranks {
+            Some(Ok(ranks)) => Ok(ranks),
+            Some(Err(Failure::Undecided(why))) => Err(why.clone().into()),
+            _ => Err(Failure::Invalid("core histories prove nothing without the PSR ranks".to_owned())),
+        };
+        let alpha = |evidence| Ok(vec![alpha::bound(model, form()?, evidence, known_ranks()?, budget)?]);
         let found: [Option<Proved<Vec<Range>>>; 5] = [
             self.value.as_ref().map(|evidence| Ok(vec![value::bounds(model, form()?, evidence, budget)?])),
             self.transition_rows.as_ref().map(|rows| rank::transition(pomdp()?, rows, budget)),
-            ranks,
-            self.alpha
-                .as_ref()
-                .map(|evidence| Ok(vec![alpha::bound(model, form()?, evidence, known_ranks.as_deref(), budget)?])),
+            ranks.clone(),
+            self.alpha.as_ref().map(alpha),
             self.gamma.as_ref().map(|evidence| Ok(vec![gamma::bounds(pomdp()?, evidence, budget)?])),
         ];
         let mut result = Verification::default();
