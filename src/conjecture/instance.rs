@@ -80,7 +80,7 @@ impl Instance {
         let (mut loaded, text) = (Model::parse(text, options)?, text.trim_start_matches('\u{feff}'));
         let mut instance = Self::new(loaded.model.clone());
         let members = if text.trim_start().starts_with('{') { Node::parse(text)?.members()? } else { Vec::new() };
-        for (key, node) in members {
+        for (key, node) in members.into_iter().filter(|(_, node)| !node.is_null()) {
             if key.trim().eq_ignore_ascii_case("other") {
                 let other = json::read_model(&node, options)?;
                 loaded.warnings.extend(other.warnings.iter().map(|warning| format!("in `other`, {warning}")));

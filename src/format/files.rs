@@ -4,6 +4,10 @@ use crate::error::{Error, Result};
 use crate::limits;
 use std::io::{self, Read, Write};
 use std::path::Path;
+use std::sync::{PoisonError, RwLock, RwLockWriteGuard};
+
+/// Shared by all who have a temporary file on disk.
+static REPLACING: RwLock<()> = RwLock::new(());
 
 /// How a path is named in messages.
 pub fn display(path: &Path) -> String {
@@ -41,6 +45,11 @@ pub fn write(path: &Path, contents: &(impl AsRef<[u8]> + ?Sized)) -> Result<()> 
         .map_err(|cause| Error::new(format!("cannot be written: {}", cause.kind())).in_file(path.display()))
 }
 
+/// Waits for the files being written, and holds back all others until the result is dropped.
+pub fn pause() -> RwLockWriteGuard<'static, ()> {
+    REPLACING.write().unwrap_or_else(PoisonError::into_inner)
+}
+
 fn replace(path: &Path, contents: &[u8]) -> io::Result<()> {
     let existing = path.metadata().ok();
     if existing.as_ref().is_some_and(|found| !found.is_file()) {
@@ -49,6 +58,7 @@ fn replace(path: &Path, contents: &[u8]) -> io::Result<()> {
     }
     let target = path.canonicalize().unwrap_or_else(|_| path.to_owned());
     let folder = target.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    let _replacing = REPLACING.read();
     let mut file = tempfile::Builder::new().make_in(folder, |name| std::fs::File::create_new(name))?;
     if let Some(found) = existing {
         file.as_file().set_permissions(found.permissions())?;

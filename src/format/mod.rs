@@ -51,7 +51,11 @@ impl Model {
     pub fn parse(text: &str, options: &ReadOptions) -> Result<Loaded> {
         options.horizon.map(check_horizon).transpose()?;
         let text = text.trim_start_matches('\u{feff}');
-        if text.trim_start().starts_with(['{', '[']) {
+        // These are no model of either kind, and the JSON reader says best what is wrong with them.
+        let start = text.trim_start();
+        let is_spoilt = start.is_empty()
+            || ["//", "/*", "```json"].iter().any(|mark| start.starts_with(mark)) && text.contains('{');
+        if start.starts_with(['{', '[']) || is_spoilt {
             json::read_model(&json::Node::parse(text)?, options)
         } else {
             cassandra::read(text, options)

@@ -44,12 +44,14 @@ impl Rows {
         let denominator = self.denominator.get_or_insert_with(Z::one);
         for x in numbers {
             *denominator = lcm(denominator, x.denom());
-            if denominator.bits() > limits::DENOMINATOR_BITS {
-                let limit = limits::DENOMINATOR_BITS;
-                return Err(Error::at(
-                    line(),
-                    format!("the common denominator of this table is past the limit of {limit} bits"),
-                ));
+            let limit = limits::DENOMINATOR_BITS.min(limits::TABLE_BITS / self.entries.max(1) as u64);
+            if denominator.bits() > limit {
+                let size = if limit < limits::DENOMINATOR_BITS { " for so many entries" } else { "" };
+                let hint =
+                    if self.repaired > 0 { "; each row that does not sum to exactly 1 lengthens it" } else { "" };
+                let cause =
+                    format!("the common denominator of this table is past the limit of {limit} bits{size}{hint}");
+                return Err(Error::at(line(), cause));
             }
         }
         Ok(())

@@ -124,6 +124,8 @@ fn a_file_as_people_save_it_gives_the_same_model() {
 
 #[test]
 fn the_default_horizon_is_stated_and_a_given_one_is_kept() {
+    let loud = output("model tiger horizon=3 --to cassandra", "").to_uppercase().replace(' ', "\t");
+    assert_eq!(converted(&loud)["horizon"], 3);
     let text = file("T: 0 identity; O: 0 uniform; R: * : * : * : * 1");
     assert!(output("value -", &text).contains("horizon 5 (the default"));
     assert_eq!(value("", &output("convert - --horizon 7 --to cassandra", &text)), q("7"));
@@ -158,12 +160,17 @@ fn faults_name_the_file_the_line_and_the_cause() {
         );
     }
     refused("value -", &lines("states: 2; actions: 1; T: 0 identity"), &["line 3", "`observations:` is missing"]);
-    refused("value -", "", &["standard input", "`states:` is missing"]);
+    refused("value -", "", &["standard input", "the file is empty"]);
+    refused("value -", "# nothing yet", &["standard input", "`states:` is missing"]);
     refused("value -", "discount: 1.5", &["from 0 to 1"]);
 }
 
 #[test]
 fn sizes_past_the_limits_are_refused_before_tables_are_made() {
+    let wide = format!("states: 1000 actions: 3 observations: 1 O: * uniform T: * : * : * 0.001{}1", "0".repeat(9_000));
+    refused("value -", &wide, &["line 1", "bits for so many entries"]);
+    let long = format!("states: 3000 actions: 1 observations: 1 T: 0\n{}", ("1 ".repeat(3000) + "\n").repeat(1400));
+    refused("value -", &long, &["line 1335", "4000000 nonzero entries"]);
     for header in [
         "states: 99999999999999999999999",
         "states: 100001",

@@ -93,6 +93,43 @@ fn faults_name_the_line_and_the_cause() {
 }
 
 #[test]
+fn what_is_nearly_json_is_refused_with_the_way_to_mend_it() {
+    let text = serde_json::to_string_pretty(&small()).unwrap();
+    for (spoilt, place, hint) in [
+        (format!("// my model\n{text}"), "line 1", "no comments"),
+        (text.replace("\"actions\"", "# a note\n\"actions\""), "line 8", "no comments"),
+        (format!("```json\n{text}\n```"), "line 1", "Markdown fence"),
+        (text.replace("\"y\"", "\"y\","), "line 7", "no comma"),
+        (text.replace("\"horizon\": 2", "\"horizon\": NaN"), "line 3", "finite"),
+        (text.replace("\"horizon\": 2", "\"horizon\": null"), "line 3", "`horizon` is null"),
+        (text.replace("\"x\"", "'x'"), "line 5", "double quotes"),
+        (text.replace("\"1/2\"", "1/2"), "line 11", "fraction stands in quotes"),
+        (" \r\n".to_owned(), "line 1", "empty"),
+    ] {
+        refused("value -", &spoilt, &[&format!("{place}:"), hint]);
+    }
+}
+
+#[test]
+fn an_index_may_be_a_float_unless_it_could_be_a_name() {
+    let policy = r#"{"format": "policy/1", "window": 1.0, "steps": [{"-": 2.0}]}"#;
+    assert_eq!(plain(&json("value tiger --horizon 1 --policy -", policy)["value"]), "-45");
+    let model = |names: Value| {
+        json!({
+            "format": "pomdp/1", "horizon": 1, "states": 1, "actions": names, "observations": 1, "initial": [1],
+            "emission": [[1]], "transition": [[[1]], [[1]]], "outcome_reward": [{"action": 1.0, "value": 3}],
+        })
+        .to_string()
+    };
+    let action = |names| {
+        serde_json::from_str::<Value>(&output("convert -", &model(names))).unwrap()["outcome_reward"][0]["action"]
+            .take()
+    };
+    assert_eq!([action(json!(["x", "y"])), action(json!([1.0, 2.5]))], [1, 0]);
+    refused("convert -", &model(json!([0.5, 2.5])), &["unknown action `1.0`"]);
+}
+
+#[test]
 fn a_conversion_that_would_lose_something_says_why() {
     refused("convert lock --to cassandra", "", &["observation before the first action"]);
     refused("convert tiger --to psr", "", &["silent start"]);

@@ -39,6 +39,8 @@ struct Bucket {
 pub struct Entries {
     buckets: FxHashMap<[Option<usize>; 2], Bucket>,
     count: usize,
+    /// The numbers held, which are counted as they come so that a long file is refused early.
+    held: Rows,
 }
 
 /// What the tables of one kind are about.
@@ -57,9 +59,11 @@ impl Entries {
         Place { order: self.count, line }
     }
 
-    pub fn set_row(&mut self, at: [Option<usize>; 2], line: usize, whole: Whole) {
+    pub fn set_row(&mut self, at: [Option<usize>; 2], line: usize, whole: Whole) -> Result<()> {
+        self.held.reserve(if let Whole::Given(row) = &whole { row.len() } else { 0 }, || line)?;
         let whole = Some((self.place(line), whole));
         self.buckets.insert(at, Bucket { whole, cells: BTreeMap::new() });
+        Ok(())
     }
 
     pub fn set_cell(&mut self, at: [Option<usize>; 2], line: usize, column: usize, value: Q) {

@@ -28,10 +28,14 @@ pub fn read(text: &str, options: &ReadOptions) -> Result<Loaded> {
     Ok(Loaded { model: pomdp.into(), warnings, horizon_assumed: horizon.is_none() })
 }
 
-fn stated_horizon(text: &str) -> Result<Option<usize>> {
+fn stated_horizon<'a>(text: &'a str) -> Result<Option<usize>> {
     let lines = text.lines().flat_map(|line| line.split('\r'));
-    let found =
-        lines.zip(1..).find_map(|(line, number)| Some((line.trim().strip_prefix(HORIZON_COMMENT)?.trim(), number)));
+    let stated = |(line, number): (&'a str, usize)| {
+        let (label, word) = line.split_once(':').filter(|_| line.trim_start().starts_with('#'))?;
+        let bare = |text: &str| text.replace(|c: char| c.is_whitespace() || c == ':', "");
+        bare(label).eq_ignore_ascii_case(&bare(HORIZON_COMMENT)).then(|| (word.trim(), number))
+    };
+    let found = lines.zip(1..).find_map(stated);
     let read = |(word, line): (&str, usize)| {
         let horizon =
             word.parse().map_err(|_| Error::at(line, format!("the horizon {} is not a whole number", quoted(word))))?;
@@ -149,9 +153,9 @@ impl<'a> File<'a> {
         let row = [at[0], at.get(1).copied().flatten()];
         match at[..] {
             [_, _, Some(column)] => entries.set_cell(row, line, column, single(tokens)?),
-            [_, _, None] => entries.set_row(row, line, Whole::Fill(single(tokens)?)),
-            _ if tokens.eat("uniform") => entries.set_row(row, line, Whole::Fill(count(width).recip())),
-            _ if is_transition && tokens.eat("reset") => entries.set_row(row, line, Whole::Reset),
+            [_, _, None] => entries.set_row(row, line, Whole::Fill(single(tokens)?))?,
+            _ if tokens.eat("uniform") => entries.set_row(row, line, Whole::Fill(count(width).recip()))?,
+            _ if is_transition && tokens.eat("reset") => entries.set_row(row, line, Whole::Reset)?,
             [_] if tokens.eat("identity") => {
                 if width != states.len() {
                     return Err(keyword.error(format!(
@@ -159,17 +163,17 @@ impl<'a> File<'a> {
                         states.len()
                     )));
                 }
-                entries.set_row(row, line, Whole::Identity);
+                entries.set_row(row, line, Whole::Identity)?;
             }
             [action] => {
                 for s in 0..states.len() {
                     let given = numbers(tokens, width, s * width, states.len() * width)?;
-                    entries.set_row([action, Some(s)], tokens.last_line(), Whole::Given(sparse::from_dense(given)));
+                    entries.set_row([action, Some(s)], tokens.last_line(), Whole::Given(sparse::from_dense(given)))?;
                 }
             }
             _ => {
                 let given = numbers(tokens, width, 0, width)?;
-                entries.set_row(row, tokens.last_line(), Whole::Given(sparse::from_dense(given)));
+                entries.set_row(row, tokens.last_line(), Whole::Given(sparse::from_dense(given)))?;
             }
         }
         Ok(())

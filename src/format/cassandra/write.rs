@@ -89,9 +89,9 @@ impl Written {
     }
 
     fn number(&mut self, x: &Q) -> String {
-        let decimal = decimal::exact(x);
+        let decimal = decimal::exact(x).filter(|text| text.len() <= crate::limits::DIGITS);
         self.has_fractions |= decimal.is_none();
-        decimal.filter(|text| text.len() <= crate::limits::DIGITS).unwrap_or_else(|| x.to_string())
+        decimal.unwrap_or_else(|| x.to_string())
     }
 
     fn start(&mut self, initial: &Sparse<Q>, states: &Names) {

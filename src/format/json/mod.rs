@@ -7,6 +7,7 @@ mod pomdp;
 mod pretty;
 mod psr;
 pub mod shard;
+mod syntax;
 pub mod tables;
 
 pub use certificate::{read_certificate, write_certificate, write_figures};

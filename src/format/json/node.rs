@@ -1,8 +1,8 @@
 //! JSON values that know their line, and whose numbers are never floats.
 
+use super::syntax::{self, cause, line_at};
 use crate::error::{Error, Result, printable, quoted, unknown};
 use crate::exact::{Q, parse_number};
-use crate::limits;
 use crate::model::Names;
 use num_traits::ToPrimitive;
 use serde::de::{Deserializer, MapAccess, Visitor};
@@ -24,10 +24,8 @@ pub struct Fields<'a> {
 
 impl<'a> Node<'a> {
     pub fn parse(source: &'a str) -> Result<Self> {
-        check_nesting(source)?;
-        let raw: &RawValue = serde_json::from_str(source).map_err(|fault| {
-            Error::at(fault.line(), format!("this is not JSON: {} at column {}", cause(&fault), fault.column()))
-        })?;
+        syntax::check_nesting(source)?;
+        let raw: &RawValue = serde_json::from_str(source).map_err(|fault| syntax::explain(source, &fault))?;
         Ok(Self { source, raw: raw.get() })
     }
 
@@ -162,9 +160,15 @@ impl<'a> Node<'a> {
             .ok_or_else(|| self.error(format!("{} is past the limit of any size", quoted(self.raw))))
     }
 
-    /// A state, action or observation, by index or name.
+    /// A state, action or observation, by index or name. An index may be written as a float, as
+    /// array libraries do, unless some name is a number too.
     pub fn member(&self, names: &Names, kind: &str) -> Result<usize> {
-        names.find(self.word()?.trim(), kind).map_err(|cause| self.error(cause))
+        let has_numbers = || names.list().into_iter().flatten().any(|name| parse_number(name).is_ok());
+        let word = match self.raw.strip_suffix(".0") {
+            Some(index) if !has_numbers() => index.to_owned(),
+            _ => self.word()?,
+        };
+        names.find(word.trim(), kind).map_err(|cause| self.error(cause))
     }
 }
 
@@ -175,39 +179,11 @@ impl<'a> Fields<'a> {
     }
 
     pub fn need(&self, key: &str) -> Result<Node<'a>> {
-        self.get(key).ok_or_else(|| self.object.error(format!("`{key}` is missing")))
+        self.get(key).ok_or_else(|| match self.members.iter().find(|(name, _)| name == key) {
+            Some((_, null)) => null.error(format!("`{key}` is null, and needs a value")),
+            None => self.object.error(format!("`{key}` is missing")),
+        })
     }
-}
-
-/// The message without its place.
-fn cause(fault: &serde_json::Error) -> String {
-    let message = fault.to_string();
-    message.rsplit_once(" at line ").map_or(&*message, |(cause, _)| cause).to_owned()
-}
-
-fn line_at(source: &str, offset: usize) -> usize {
-    1 + source.as_bytes()[..offset].iter().filter(|&&b| b == b'\n').count()
-}
-
-fn check_nesting(source: &str) -> Result<()> {
-    let (mut depth, mut in_text, mut escaped) = (0usize, false, false);
-    for (offset, byte) in source.bytes().enumerate() {
-        match byte {
-            _ if escaped => escaped = false,
-            b'\\' => escaped = in_text,
-            b'"' => in_text = !in_text,
-            b'[' | b'{' if !in_text => depth += 1,
-            b']' | b'}' if !in_text => depth = depth.saturating_sub(1),
-            _ => {}
-        }
-        if depth > limits::NESTING {
-            return Err(Error::at(
-                line_at(source, offset),
-                format!("nesting is past the limit of {} levels", limits::NESTING),
-            ));
-        }
-    }
-    Ok(())
 }
 
 /// Keeps every member of an object, where a map would drop a repeated key in silence.

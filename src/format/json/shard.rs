@@ -93,7 +93,7 @@ impl<'a> Shards<'a> {
         let File { name, run, .. } = files[0];
         let command = run.members()?.into_iter().find(|(key, _)| key.trim().eq_ignore_ascii_case("command"));
         let command = command.ok_or_else(|| run.error("`command` is missing")).and_then(|(_, node)| node.text());
-        Ok(Self { files, command: command.map_err(|error| error.in_file(name))?.to_lowercase() })
+        Ok(Self { files, command: command.map_err(|error| error.in_file(name))?.trim().to_lowercase() })
     }
 
     /// Reads the run, whose own members are `keys`.
