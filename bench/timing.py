@@ -13,9 +13,10 @@ from typing import Any
 
 @dataclass
 class Run:
-    """The output of a whole process, or None if it failed or was stopped, with its wall time and peak memory."""
+    """The output of a whole process, or None if it failed or was stopped, with its status, time and peak memory."""
 
     out: str | None
+    status: int
     seconds: float
     mebibytes: float
 
@@ -34,7 +35,9 @@ def run(*command: object, cap: float = 600) -> Run:
         seconds = time.perf_counter() - started
         timer.cancel()
         out.seek(0)
-        return Run(out.read() if status == 0 else None, seconds, usage.ru_maxrss / 1024)
+        return Run(
+            out.read() if status == 0 else None, os.waitstatus_to_exitcode(status), seconds, usage.ru_maxrss / 1024
+        )
 
 
 def table(header: list[str], rows: Iterable[list[object]]) -> None:
