@@ -33,6 +33,9 @@ pub mod conjecture;
 mod error;
 mod exact;
 mod format;
+#[cfg(any(test, fuzzing))]
+#[doc(hidden)]
+pub mod fuzz;
 pub mod learn;
 mod limits;
 mod model;
