@@ -87,7 +87,8 @@ impl Budget {
 
     pub(crate) fn check(&self) -> Decided<()> {
         if self.is_spent() {
-            return Err(Undecided::because("the time budget ran out"));
+            let reason = if self.is_interrupted() { "the run was interrupted" } else { "the time budget ran out" };
+            return Err(Undecided::because(reason));
         }
         Ok(())
     }

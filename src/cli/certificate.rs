@@ -21,6 +21,11 @@ pub fn write_certificate(
     session: &Session,
 ) -> Result<()> {
     let (certificate, missing) = session.with_progress(None, |_| certify(analysis, wants, &session.budget()));
+    if session.is_interrupted() {
+        // Its evidence was cut short, and it might replace a better one.
+        session.complain("warning", "no certificate was written: the run was interrupted");
+        return Ok(());
+    }
     for (field, why) in missing {
         session.complain("warning", &format!("the certificate leaves out {field}: {why}"));
     }

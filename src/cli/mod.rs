@@ -6,8 +6,10 @@ mod certificate;
 mod check;
 mod claims;
 mod compare_devices;
+mod completions;
 pub mod embed;
 mod input;
+mod interrupt;
 mod learn;
 mod lower_bound;
 mod merge;
@@ -18,7 +20,7 @@ mod sweep;
 mod value;
 
 use crate::error::Result;
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 use session::{Exit, Global, Session};
 use std::process::ExitCode;
 
@@ -37,7 +39,7 @@ const AFTER_HELP: &str = "Example:
   pomcheck analyze tiger
 
 Exit status: 0 done; 1 a claim or conjecture is violated, or a certificate is invalid;
-2 bad input or usage; 3 undecided.";
+2 bad input or usage; 3 undecided. Ctrl-C prints what is proved so far.";
 
 #[derive(Subcommand)]
 enum Command {
@@ -55,6 +57,7 @@ enum Command {
     Verify(certificate::Verify),
     Model(model::Generate),
     Convert(model::Convert),
+    Completions(completions::Completions),
 }
 
 /// Runs the `pomcheck` command on the arguments of this process. Not part of the stable interface.
@@ -62,10 +65,12 @@ pub fn run_command_line() -> ExitCode {
     let Arguments { command, global } = Arguments::parse();
     let session = Session::new(global, None);
     let outcome = session.with_workers(|| run(command, &session));
-    ExitCode::from(outcome.unwrap_or_else(|error| {
+    let exit = outcome.unwrap_or_else(|error| {
         session::complain("error", &error.to_string());
         Exit::BadInput
-    }) as u8)
+    });
+    interrupt::pass_on();
+    ExitCode::from(exit as u8)
 }
 
 fn run(command: Command, session: &Session) -> Result<Exit> {
@@ -84,5 +89,6 @@ fn run(command: Command, session: &Session) -> Result<Exit> {
         Command::Convert(arguments) => arguments.run(session),
         Command::Refute(arguments) => arguments.run(session),
         Command::Check(arguments) => arguments.run(session),
+        Command::Completions(arguments) => arguments.run(Arguments::command(), session),
     }
 }

@@ -1,6 +1,7 @@
 //! What every command shares: the clock, the threads, and the two output streams.
 
 use super::embed::{Host, Output};
+use super::interrupt;
 use crate::budget::Budget;
 use crate::error::{Error, Result};
 use crate::exact::parse_number;
@@ -101,10 +102,19 @@ impl Session {
         self.host.as_ref().map(|(host, _)| &**host)
     }
 
+    /// The budget that all others are cut from: only Ctrl-C, or the host, ends it.
+    fn whole_budget(&self) -> Budget {
+        self.host().map_or_else(interrupt::budget, |host| host.interrupt.budget())
+    }
+
+    pub fn is_interrupted(&self) -> bool {
+        self.whole_budget().is_spent()
+    }
+
     /// Fails once the host has interrupted the command. A budget that runs out leaves a result; this does not.
     pub fn go_on(&self) -> Result<()> {
         match self.host() {
-            Some(host) if host.interrupt.budget().is_spent() => Err(Error::new("the command was interrupted")),
+            Some(_) if self.is_interrupted() => Err(Error::new("the command was interrupted")),
             _ => Ok(()),
         }
     }
@@ -144,17 +154,22 @@ impl Session {
     /// A budget that ends after this many hundredths of the command's time. Work ends a little
     /// before the whole, which leaves time to report.
     pub fn budget_until(&self, percent: u32, default: Duration) -> Budget {
-        let whole = self.host().map_or_else(Budget::unlimited, |host| host.interrupt.budget());
-        whole.at_most((self.global.budget.unwrap_or(default) / 100 * percent).saturating_sub(self.started.elapsed()))
+        let time = self.global.budget.unwrap_or(default) / 100 * percent;
+        self.whole_budget().at_most(time.saturating_sub(self.started.elapsed()))
     }
 
     pub fn budget(&self) -> Budget {
         self.budget_until(92, DEFAULT_BUDGET)
     }
 
-    /// Runs `work`. If it takes a while and standard error is a terminal, a bar shows there: of
-    /// `steps` that the work counts off, or else of the time in the budget.
+    /// Runs `work`, which Ctrl-C cuts short. If it takes a while and standard error is a terminal, a
+    /// bar shows there: of `steps` that the work counts off, or else of the time in the budget.
     pub fn with_progress<T>(&self, steps: Option<usize>, work: impl FnOnce(&ProgressBar) -> T) -> T {
+        if self.host.is_none() {
+            interrupt::catch(|| {
+                complain("\nnote", "stopping, to report what is proved so far; Ctrl-C again quits at once")
+            });
+        }
         let length =
             steps.map_or(self.global.budget.unwrap_or(DEFAULT_BUDGET).as_millis() as u64, |steps| steps as u64);
         let template = if steps.is_some() {

@@ -10,11 +10,14 @@ mod command;
 mod corpus;
 mod cuda;
 mod formats;
+mod invariance;
 mod json;
 mod learn;
 mod learn_library;
 mod learn_tabular;
 mod planning;
+#[cfg(target_os = "linux")]
+mod process;
 mod random;
 mod reference;
 mod refute;

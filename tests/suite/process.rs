@@ -1,0 +1,107 @@
+//! The command among other programs: Ctrl-C, closed pipes, full disks and shells.
+
+use crate::command::{Scratch, command, ends, finish, output, refused};
+use serde_json::Value;
+use std::fs::File;
+use std::os::unix::process::ExitStatusExt;
+use std::process::{Child, Command, Output, Stdio};
+use std::time::Duration;
+
+const SIGINT: i32 = 2;
+/// Its value takes far longer than any test.
+const HARD: &str = "model dense states=12 actions=4 observations=6 horizon=40";
+
+fn start(arguments: &str) -> Child {
+    command(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()
+}
+
+/// Presses Ctrl-C once the command catches it, and has had a moment to work.
+fn interrupted(arguments: &str) -> Output {
+    let mut child = start(&format!("{arguments} --budget 3600"));
+    let is_caught = |status: String| {
+        let mask = status.lines().find_map(|line| line.strip_prefix("SigCgt:")).unwrap();
+        u64::from_str_radix(mask.trim(), 16).unwrap() & 1 << (SIGINT - 1) != 0
+    };
+    while !is_caught(std::fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap()) {
+        assert_eq!(child.try_wait().unwrap(), None, "{arguments}");
+        std::thread::sleep(Duration::from_millis(10));
+    }
+    std::thread::sleep(Duration::from_millis(700));
+    assert!(Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]).status().unwrap().success());
+    let found = child.wait_with_output().unwrap();
+    assert_eq!(found.status.signal(), Some(SIGINT), "{arguments}: {}", String::from_utf8_lossy(&found.stderr));
+    found
+}
+
+#[test]
+fn ctrl_c_gives_the_bounds_so_far_and_keeps_an_earlier_certificate() {
+    let scratch = Scratch::new();
+    let (model, certificate) = (scratch.write("m.json", output(HARD, "")), scratch.write("c.json", "earlier"));
+    let found = interrupted(&format!("value {model} --json --certificate {certificate}"));
+    let [lower, upper] = ends(&serde_json::from_slice::<Value>(&found.stdout).unwrap()["value"]);
+    assert!(lower < upper && String::from_utf8_lossy(&found.stderr).contains("no certificate was written"));
+    assert_eq!((scratch.read("c.json"), std::fs::read_dir(scratch.path("")).unwrap().count()), ("earlier".into(), 2));
+}
+
+#[test]
+fn ctrl_c_ends_each_long_command_with_a_whole_report() {
+    let scratch = Scratch::new();
+    let (model, page) = (scratch.write("m.json", output(HARD, "")), scratch.path("page.html"));
+    for arguments in [
+        format!("analyze {model} --html {page}"),
+        format!("sweep {model} --over H=38..40 --show value"),
+        "check --random 1000000".to_owned(),
+        "refute psr_rank<=S --random 100000000".to_owned(),
+        "learn porl2 pocomblock --horizon 20 --seeds 1000".to_owned(),
+    ] {
+        let found = interrupted(&format!("{arguments} --json"));
+        assert!(serde_json::from_slice::<Value>(&found.stdout).is_ok_and(|report| report.is_object()), "{arguments}");
+    }
+    assert!(scratch.read("page.html").trim_end().ends_with("</html>"));
+}
+
+#[test]
+fn a_reader_that_has_gone_is_no_error() {
+    for arguments in ["claims", "model dense states=30", "value tiger --json", "--help", "completions bash"] {
+        let (reader, writer) = std::io::pipe().unwrap();
+        drop(reader);
+        let found = command(arguments).stdout(writer).output().unwrap();
+        assert_eq!((found.status.code(), &*found.stderr), (Some(0), &b""[..]), "{arguments}");
+    }
+}
+
+#[test]
+fn a_full_disk_is_an_error_with_its_cause() {
+    let full = || File::create("/dev/full").unwrap();
+    let found = command("value tiger").stdout(full()).output().unwrap();
+    assert_eq!(found.status.code(), Some(2));
+    assert!(String::from_utf8_lossy(&found.stderr).contains("standard output cannot be written"));
+    assert_eq!(command("value nowhere").stderr(full()).output().unwrap().status.code(), Some(2));
+    let found = crate::command::run("value tiger --policy-out /dev/full", "");
+    assert!(found.code == 2 && found.err.contains("/dev/full: cannot be written: no storage space"), "{}", found.err);
+}
+
+#[test]
+fn a_write_that_fails_midway_keeps_the_earlier_file() {
+    let scratch = Scratch::new();
+    let (program, path) = (env!("CARGO_BIN_EXE_pomcheck"), scratch.write("c.json", "earlier"));
+    let script = r#"trap '' XFSZ; ulimit -f 1; exec "$0" value tiger --certificate "$1""#;
+    let found = finish(Command::new("sh").args(["-c", script, program, &path]), "");
+    assert!(found.code == 2 && found.err.contains("c.json: cannot be written"), "{}", found.err);
+    assert_eq!((scratch.read("c.json"), std::fs::read_dir(scratch.path("")).unwrap().count()), ("earlier".into(), 1));
+}
+
+#[test]
+fn bash_completes_commands_and_their_options() {
+    let completed = |words: &str| {
+        let ask = format!("COMP_WORDS=({words}); COMP_CWORD=$((${{#COMP_WORDS[@]}} - 1))");
+        let call = r#"_pomcheck pomcheck "${COMP_WORDS[-1]}" "${COMP_WORDS[-2]}"; echo "${COMPREPLY[@]}""#;
+        finish(&mut Command::new("bash"), format!("{}\n{ask}\n{call}\n", output("completions bash", ""))).out
+    };
+    assert_eq!([completed("pomcheck lo"), completed("pomcheck value --cert")], ["lower-bound\n", "--certificate\n"]);
+    assert_eq!(completed("pomcheck lower-bound --js"), "--json\n");
+    for shell in ["zsh", "fish", "PowerShell", "elvish"] {
+        assert!(output(&format!("completions {shell}"), "").contains("lower-bound"), "{shell}");
+    }
+    refused("completions tcsh", "", &["bash"]);
+}
