@@ -115,7 +115,6 @@ pub struct Run {
     pub seed: u64,
     pub rounds: Vec<Round>,
     pub end: End,
-
     /// The last greedy policy as a policy/1 file, where it was asked for.
     pub policy: Option<String>,
     /// Spent on learning and evaluation, but not on exact values.

@@ -1,12 +1,14 @@
 //! What the user chooses about a run.
 
 use super::episodes::Interface;
-use super::porl2::recipe::MOST_RANK;
 use crate::error::{Error, Result};
 use crate::limits;
 use crate::model::Model;
 
-pub const MOST_EPISODES: usize = 1_000_000_000;
+const MOST_EPISODES: usize = 1_000_000_000;
+pub const MOST_RANK: usize = 32;
+/// What the kept transitions of one run may take.
+pub const MOST_MEBIBYTES: usize = 3 << 10;
 /// Actions in the episodes of one round.
 const MOST_ACTIONS_IN_A_ROUND: usize = 100_000_000;
 /// The default batch grows so that a run with no goal has about this many rounds at most.

@@ -13,9 +13,8 @@ mod windows;
 
 use super::episodes::{Episodes, Interface, Sampler};
 use super::learner::{Agent, Agents, Halt, Learner, Method, decode, encode};
-use super::porl2::recipe::MOST_RANK;
 use super::random::Key;
-use super::settings::Settings;
+use super::settings::{MOST_RANK, Settings};
 use crate::budget::{Budget, Decided};
 use crate::error::Result;
 use decoder::Decoder;

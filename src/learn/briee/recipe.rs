@@ -4,9 +4,7 @@ use super::descent::Rule;
 use super::windows::Layout;
 use crate::error::{Error, Result};
 use crate::learn::episodes::Interface;
-use crate::learn::porl2::recipe::MOST_RANK;
-use crate::learn::porl2::vectors::MOST_MEBIBYTES;
-use crate::learn::settings::Settings;
+use crate::learn::settings::{MOST_MEBIBYTES, MOST_RANK, Settings};
 use std::ops::Range;
 
 /// The latest transitions of each step that are kept, at least.

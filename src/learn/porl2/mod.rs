@@ -3,6 +3,7 @@
 
 pub mod agent;
 mod beliefs;
+pub mod block;
 pub mod finite;
 pub mod mixture;
 pub mod neural;
@@ -15,14 +16,14 @@ pub mod vectors;
 use super::episodes::{Episodes, Interface, Sampler, Space};
 use super::learner::{Agent, Agents, Halt, Learner, Method, decode, encode};
 use super::random::Key;
-use super::settings::Settings;
+use super::settings::{MOST_RANK, Settings};
 use crate::budget::{Budget, Decided};
 use crate::error::{Error, Result};
 use agent::TableAgent;
 use mixture::Mixture;
 use planner::{Choices, StepModel};
 use rayon::prelude::*;
-use recipe::{MOST_RANK, Recipe, RollIn};
+use recipe::{Recipe, RollIn};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use std::sync::Arc;

@@ -3,9 +3,9 @@
 //! f(z) holds the raw window, and each older observation again in the slot of the action after it:
 //! whether an action was a state's key is not linear in the two apart. Hidden units lie in the lanes.
 
+use super::block::Block;
 use super::mixture::Mixture;
 use super::recipe::Recipe;
-use super::vectors::Block;
 use crate::learn::lanes::{LANES, Lanes, ONE, each, exp, greater, ln, total, vectorised};
 use crate::learn::random::{Key, below};
 use itertools::izip;

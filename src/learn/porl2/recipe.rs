@@ -8,7 +8,6 @@ use std::ops::Range;
 
 /// Numbers in the learned tables of all steps.
 const MOST_ENTRIES: usize = 1 << 26;
-pub const MOST_RANK: usize = 32;
 
 /// Numbers the windows of symbols. A *cell* is a window, with zeros before the first step, and a
 /// *row* is a cell with an action: `cell * actions + action`.

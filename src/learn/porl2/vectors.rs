@@ -1,49 +1,24 @@
 //! The model classes for observed vectors: μ is a mixture of Gaussians, and φ a table or a network.
 
+use super::block::Block;
 use super::mixture::{Mixture, Points, Weights};
 use super::planner::{StepModel, Tally};
 use super::recipe::{Cells, Recipe, RollIn};
 use super::{Class, Fitted, neural};
 use crate::budget::{Budget, Decided, within};
 use crate::learn::episodes::Episodes;
-use crate::learn::lanes::{LANES, Lanes, Words, fixed, vectorised};
+use crate::learn::lanes::{LANES, Words, fixed, vectorised};
 use crate::learn::learner::Halt;
 use crate::learn::random::{Key, below};
+use crate::learn::settings::MOST_MEBIBYTES;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-/// What the kept transitions of one run may take.
-pub const MOST_MEBIBYTES: usize = 3 << 10;
 /// Sweeps of EM with φ, after the one without it that places the decoder's means.
 const SWEEPS: usize = 2;
 /// What the fit's key draws for.
 const FIRST_MEAN: usize = 0;
 const NETWORK: usize = 1;
-
-/// Sixteen transitions of one step.
-#[derive(Serialize, Deserialize)]
-pub struct Block {
-    /// The observations of the window, and then the next one.
-    vectors: Vec<Lanes>,
-    /// The action after each observation of the window.
-    pub actions: Vec<Words>,
-    rewards: Lanes,
-    in_covariance: bool,
-}
-
-impl Block {
-    /// The observations at a place in the window; the place after the last holds the next ones.
-    #[inline(always)]
-    pub fn points(&self, place: usize) -> Points<'_> {
-        let width = self.vectors.len() / (self.actions.len() + 1);
-        &self.vectors[place * width..][..width]
-    }
-
-    #[inline(always)]
-    pub fn next(&self) -> Points<'_> {
-        self.points(self.actions.len())
-    }
-}
 
 #[derive(Serialize, Deserialize)]
 pub struct Vectors {

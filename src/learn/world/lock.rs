@@ -4,7 +4,6 @@
 use crate::error::Result;
 use crate::learn::episodes::{Dice, Episodes, Interface, Simulator, Space};
 use crate::learn::lanes::{Lanes, Words, each, vectorised};
-
 use crate::model::families::pocomblock::{BLANK, DEAD, Variant};
 
 pub const ACTIONS: usize = 10;

@@ -6,7 +6,6 @@ use crate::learn::episodes::{Episodes, Interface};
 use crate::learn::lanes::{LANES, each};
 use crate::learn::learner::Agent;
 use crate::model::families::pocomblock::BLANK;
-
 use crate::model::policy::MOST_ENTRIES;
 use crate::model::{Policy, SILENT, Trace};
 use itertools::Itertools;
