@@ -1,8 +1,9 @@
 //! The back end that runs every learner, on the processor's threads.
 
 use super::episodes::{Sampler, Simulator};
+use super::halt::Halt;
 use super::job::{Backend, Job, Known};
-use super::learner::{Agent, Halt};
+use super::learner::Agent;
 use super::ledger::{Ledger, Snapshot};
 use super::random::{Key, Purpose};
 use super::run::{End, Estimate, Run};
@@ -57,21 +58,21 @@ fn run_on(simulator: &dyn Simulator, job: &Job, seed: u64, ledger: &Ledger) -> R
     let (mut greedy, mut known, mut saved) = (None, Known::default(), Instant::now());
     while !run.is_finished() {
         let (started, key) = (Instant::now(), |purpose| Key::of(seed, purpose, run.rounds.len()));
-        let sampler = Sampler::new(simulator, key(Purpose::Training));
-        let round = job
-            .budget
-            .check()
-            .map_err(Halt::from)
-            .and_then(|()| learner.round(&sampler, key(Purpose::Fitting), &job.budget));
-        let agents = match round {
-            Ok(agents) => agents,
+        let sampler = Sampler::new(simulator, key(Purpose::Training), &job.budget);
+        let mut round = || {
+            job.budget.check()?;
+            let agents = learner.round(&sampler, key(Purpose::Fitting), &job.budget)?;
+            let is_last = run.rounds.len() + 1 == job.most_rounds();
+            Ok((Estimate::of_round(&*agents.greedy, simulator, key, is_last, &job.budget)?, agents))
+        };
+        let (estimate, agents) = match round() {
+            Ok(played) => played,
             Err(Halt::Failed(error)) => return Err(error),
             Err(Halt::Stopped(why)) => {
                 run.end = End::Stopped(why.to_string());
                 break;
             }
         };
-        let estimate = Estimate::of_round(&*agents.greedy, simulator, key, run.rounds.len() + 1 == job.most_rounds())?;
         run.seconds += started.elapsed().as_secs_f64();
         let values = job.values(&agents, &mut known);
         if job.truth.is_some() && job.budget.is_spent() {

@@ -1,10 +1,15 @@
 //! What a learner may know: the environment's sizes, and the episodes that it plays.
 
+use super::halt::Halt;
 use super::lanes::{LANES, Lanes, Words, each, vectorised};
 use super::random::{Key, below};
+use crate::budget::Budget;
 use crate::error::Result;
 use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering};
+
+/// Episodes between two looks at the budget.
+const STRETCH: usize = 4 * LANES;
 
 /// What an environment shows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -131,16 +136,17 @@ pub trait Simulator: Sync {
     ) -> Result<()>;
 }
 
-/// A learner's only way to the environment. It counts the episodes.
+/// A learner's only way to the environment. It counts the episodes, and stops with the budget.
 pub struct Sampler<'a> {
     simulator: &'a dyn Simulator,
     key: Key,
+    budget: &'a Budget,
     used: AtomicU64,
 }
 
 impl<'a> Sampler<'a> {
-    pub fn new(simulator: &'a dyn Simulator, key: Key) -> Self {
-        Self { simulator, key, used: AtomicU64::new(0) }
+    pub fn new(simulator: &'a dyn Simulator, key: Key, budget: &'a Budget) -> Self {
+        Self { simulator, key, budget, used: AtomicU64::new(0) }
     }
 
     pub fn used(&self) -> u64 {
@@ -155,11 +161,14 @@ impl<'a> Sampler<'a> {
         steps: usize,
         mut choose: impl FnMut(usize, &Episodes) -> Option<Words>,
         mut keep: impl FnMut(&Episodes),
-    ) -> Result<()> {
+    ) -> std::result::Result<(), Halt> {
         let interface = self.simulator.interface();
         let mut record = Episodes::new(interface);
         self.used.fetch_add(numbers.len() as u64, Ordering::Relaxed);
         for first in numbers.clone().step_by(LANES) {
+            if (first - numbers.start).is_multiple_of(STRETCH) {
+                self.budget.check()?;
+            }
             let dice = Dice { key: self.key, first: first as u32 };
             let uniform = |step| {
                 vectorised(

@@ -1,9 +1,10 @@
 //! What every learner does, and the policies that it makes.
 
 use super::episodes::{Episodes, Sampler};
+use super::halt::Halt;
 use super::lanes::Words;
 use super::random::Key;
-use crate::budget::{Budget, Undecided};
+use crate::budget::Budget;
 use crate::error::{Error, Result};
 use crate::model::Policy;
 use serde::Serialize;
@@ -30,27 +31,6 @@ pub struct Agents {
     pub optimistic: Arc<dyn Agent>,
     /// What the learner would answer with if it stopped now.
     pub greedy: Arc<dyn Agent>,
-}
-
-/// Why a round was not finished.
-#[derive(Debug)]
-pub enum Halt {
-    /// The command fails.
-    Failed(Error),
-    /// The run ends with the round before.
-    Stopped(Undecided),
-}
-
-impl From<Error> for Halt {
-    fn from(error: Error) -> Self {
-        Self::Failed(error)
-    }
-}
-
-impl From<Undecided> for Halt {
-    fn from(why: Undecided) -> Self {
-        Self::Stopped(why)
-    }
 }
 
 /// An algorithm with all its constants chosen for one environment.

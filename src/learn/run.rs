@@ -1,10 +1,11 @@
 //! The record of one seed: what each round measured, and why the run ended.
 
 use super::episodes::{Interface, Sampler, Simulator};
+use super::halt::Halt;
 use super::lanes::{ONE, fixed};
 use super::learner::Agent;
 use super::random::{Key, Purpose};
-use crate::error::Result;
+use crate::budget::Budget;
 use crate::exact::{Interval, Q};
 use serde::{Deserialize, Serialize};
 
@@ -29,10 +30,16 @@ impl Estimate {
         interface.goal.map_or(u64::MAX, |goal| ((goal * ONE) as u64).saturating_sub(interface.horizon as u64))
     }
 
-    pub fn of(agent: &dyn Agent, simulator: &dyn Simulator, key: Key, episodes: usize) -> Result<Self> {
+    pub fn of(
+        agent: &dyn Agent,
+        simulator: &dyn Simulator,
+        key: Key,
+        episodes: usize,
+        budget: &Budget,
+    ) -> Result<Self, Halt> {
         let (interface, mut estimate) = (simulator.interface(), Self { episodes: episodes as u64, ..Self::default() });
         let threshold = Self::threshold(interface);
-        Sampler::new(simulator, key).play(
+        Sampler::new(simulator, key, budget).play(
             0..episodes,
             interface.horizon,
             |t, seen| Some(agent.act(t, seen)),
@@ -53,10 +60,11 @@ impl Estimate {
         simulator: &dyn Simulator,
         key: impl Fn(Purpose) -> Key,
         is_last: bool,
-    ) -> Result<Self> {
-        let first = Self::of(agent, simulator, key(Purpose::Evaluation), EVALUATION)?;
+        budget: &Budget,
+    ) -> Result<Self, Halt> {
+        let first = Self::of(agent, simulator, key(Purpose::Evaluation), EVALUATION, budget)?;
         if first.is_solved() || is_last {
-            Self::of(agent, simulator, key(Purpose::LastEvaluation), LAST_EVALUATION)
+            Self::of(agent, simulator, key(Purpose::LastEvaluation), LAST_EVALUATION, budget)
         } else {
             Ok(first)
         }

@@ -13,7 +13,7 @@ use itertools::iproduct;
 /// The policies of a round, and the learner after it.
 fn round(job: &Job, learner: &mut dyn Learner, k: usize) -> ([Policy; 2], Vec<u8>) {
     job.world.with_simulator(0, |simulator| {
-        let sampler = Sampler::new(simulator, Key::of(7, Purpose::Training, k));
+        let sampler = Sampler::new(simulator, Key::of(7, Purpose::Training, k), &job.budget);
         let agents = learner.round(&sampler, Key::of(7, Purpose::Fitting, k), &job.budget).unwrap();
         assert_eq!(sampler.used(), job.method.round_length as u64);
         ([agents.optimistic, agents.greedy].map(|agent| job.world.policy(&*agent).unwrap()), learner.save())

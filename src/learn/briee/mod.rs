@@ -12,7 +12,8 @@ mod ridge;
 mod windows;
 
 use super::episodes::{Episodes, Interface, Sampler};
-use super::learner::{Agent, Agents, Halt, Learner, Method, decode, encode};
+use super::halt::Halt;
+use super::learner::{Agent, Agents, Learner, Method, decode, encode};
 use super::random::Key;
 use super::settings::{MOST_RANK, Settings};
 use crate::budget::{Budget, Decided};
@@ -24,9 +25,6 @@ use rayon::prelude::*;
 use recipe::Recipe;
 use std::sync::Arc;
 use windows::{Scaling, Transitions};
-
-/// Episodes between two looks at the budget.
-const STRETCH: usize = 64;
 
 pub fn method(interface: &Interface, settings: &Settings) -> Result<Method> {
     let (recipe, width) = (Recipe::new(interface, settings)?, interface.width());
@@ -58,18 +56,15 @@ impl<const N: usize> Briee<N> {
     }
 
     /// Plays a round's episodes, and gives the scaling of what is kept. The first round fixes it.
-    fn collect(&mut self, sampler: &Sampler, budget: &Budget) -> std::result::Result<Scaling, Halt> {
+    fn collect(&mut self, sampler: &Sampler) -> std::result::Result<Scaling, Halt> {
         let (Recipe { layout, batch, kept, faithful, .. }, last) = (self.recipe, self.last.as_deref());
         for (k, uniform) in self.recipe.roll_ins().enumerate() {
-            for first in (0..batch).step_by(STRETCH) {
-                budget.check()?;
-                sampler.play(
-                    k * batch + first..k * batch + batch.min(first + STRETCH),
-                    uniform.end,
-                    |t, seen: &Episodes| last.filter(|_| t < uniform.start).map(|agent| agent.act(t, seen)),
-                    |seen| uniform.clone().for_each(|step| self.data[step].add(layout, step, seen)),
-                )?;
-            }
+            sampler.play(
+                k * batch..(k + 1) * batch,
+                uniform.end,
+                |t, seen: &Episodes| last.filter(|_| t < uniform.start).map(|agent| agent.act(t, seen)),
+                |seen| uniform.clone().for_each(|step| self.data[step].add(layout, step, seen)),
+            )?;
         }
         let scaling = match last {
             Some(agent) => agent.scaling.clone(),
@@ -97,7 +92,7 @@ impl<const N: usize> Briee<N> {
 
 impl<const N: usize> Learner for Briee<N> {
     fn round(&mut self, sampler: &Sampler, key: Key, budget: &Budget) -> std::result::Result<Agents, Halt> {
-        let scaling = self.collect(sampler, budget)?;
+        let scaling = self.collect(sampler)?;
         let (decoders, recipe) = (self.fit(key, budget)?, &self.recipe);
         let agent = |bonus| {
             let steps = plan(recipe, &self.data, &decoders, bonus, budget);

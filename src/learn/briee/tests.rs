@@ -310,10 +310,10 @@ impl Trial {
     fn round(&mut self, round: usize, budget: Budget) -> std::result::Result<Estimate, Halt> {
         self.world.with_simulator(5, |simulator| {
             let key = |purpose| Key::of(5, purpose, round);
-            let sampler = Sampler::new(simulator, key(Purpose::Training));
+            let sampler = Sampler::new(simulator, key(Purpose::Training), &budget);
             let agents = self.learner.round(&sampler, key(Purpose::Fitting), &budget)?;
             assert_eq!(sampler.used(), self.learner.recipe.round_length() as u64);
-            Ok(Estimate::of(&*agents.greedy, simulator, key(Purpose::Evaluation), 256)?)
+            Estimate::of(&*agents.greedy, simulator, key(Purpose::Evaluation), 256, &budget)
         })
     }
 

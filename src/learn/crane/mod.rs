@@ -13,8 +13,9 @@ mod tabular;
 mod tests;
 
 use super::episodes::{Episodes, Interface, Sampler};
+use super::halt::Halt;
 use super::lanes::LANES;
-use super::learner::{Agent, Agents, Halt, Learner, Method};
+use super::learner::{Agent, Agents, Learner, Method};
 use super::random::Key;
 use super::settings::Settings;
 use crate::budget::{Budget, Decided};
@@ -107,7 +108,6 @@ impl Exploration {
             };
             let end = (k + 1) * self.batch;
             for first in (k * self.batch..end).step_by(LANES) {
-                budget.check()?;
                 sampler.play(first..end.min(first + LANES), horizon, choose, |seen| played.push(seen.clone()))?;
                 if played.len() * LANES * horizon >= HANDFUL {
                     set.add(&std::mem::take(&mut played), budget)?;

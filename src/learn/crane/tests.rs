@@ -170,7 +170,7 @@ fn the_exploration_policies_are_the_papers() {
         let (exploration, mut recorder) =
             (Exploration::new(&world(&model).interface(), &settings, 1).unwrap(), Recorder(Vec::new()));
         world(&model).with_simulator(0, |simulator| {
-            exploration.collect(&Sampler::new(simulator, Key([0, 0])), &agent, &mut recorder, &budget).unwrap()
+            exploration.collect(&Sampler::new(simulator, Key([0, 0]), &budget), &agent, &mut recorder, &budget).unwrap()
         });
         let action = |policy: &[Vec<u32>], t: usize| {
             policy.iter().map(|actions| actions[t]).all_equal_value().map_or("?".to_owned(), |a| a.to_string())

@@ -8,9 +8,9 @@ use crate::budget::Budget;
 use crate::error::{Error, Result};
 use crate::learn::cpu::Cpu;
 use crate::learn::episodes::{Sampler, Simulator};
+use crate::learn::halt::Halt;
 use crate::learn::job::{Backend, Job};
 use crate::learn::lanes::LANES;
-use crate::learn::learner::Halt;
 use crate::learn::ledger::Ledger;
 use crate::learn::porl2::block::Block;
 use crate::learn::porl2::planner::{StepModel, plan};
@@ -129,12 +129,9 @@ fn compare_rounds<C: Mirrored>(
     };
     for round in 0..layout.rounds {
         let key = |purpose| Key::of(SEEDS[1], purpose, round);
-        let played =
-            learner.fitted_round(&Sampler::new(simulator, key(Purpose::Training)), key(Purpose::Fitting), &job.budget);
-        let (fitted, agents) = played.map_err(|halt| match halt {
-            Halt::Failed(error) => error,
-            Halt::Stopped(why) => Error::new(why),
-        })?;
+        let sampler = Sampler::new(simulator, key(Purpose::Training), &job.budget);
+        let (fitted, agents) =
+            learner.fitted_round(&sampler, key(Purpose::Fitting), &job.budget).map_err(Halt::into_error)?;
         // The first slot drops out, as a solved seed does.
         let estimates = batch.round(if round == 0 { &[0, 1] } else { &[1] })?;
         let reader = Reader { batch: &batch, layout };
@@ -162,7 +159,8 @@ fn compare_rounds<C: Mirrored>(
             .zip(reader.parts(Buffer::Choices, 2 * recipe.horizon)?)
             .for_each(|(expected, found)| all.add("plan", expected, &found));
         let words = |e: Estimate| [e.episodes, e.rewards, e.rewards >> 32, e.successes].map(|n| n as u32);
-        let expected = Estimate::of_round(&*agents.greedy, simulator, key, round + 1 == job.most_rounds())?;
+        let expected = Estimate::of_round(&*agents.greedy, simulator, key, round + 1 == job.most_rounds(), &job.budget)
+            .map_err(Halt::into_error)?;
         all.add(evaluate, words(expected), &words(estimates[estimates.len() - 1]));
     }
     Ok(())

@@ -14,7 +14,7 @@ use itertools::{Itertools, iproduct};
 pub fn sampled(model: &Model, episodes: usize) -> Vec<Episodes> {
     let mut all = Vec::new();
     World::of_model(model).unwrap().with_simulator(0, |simulator| {
-        Sampler::new(simulator, Key([3, 4]))
+        Sampler::new(simulator, Key([3, 4]), &Budget::unlimited())
             .play(0..episodes, model.horizon(), |_, _| None, |seen| all.push(seen.clone()))
             .unwrap();
     });

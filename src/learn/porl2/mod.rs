@@ -14,7 +14,8 @@ pub mod symbols;
 pub mod vectors;
 
 use super::episodes::{Episodes, Interface, Sampler, Space};
-use super::learner::{Agent, Agents, Halt, Learner, Method, decode, encode};
+use super::halt::Halt;
+use super::learner::{Agent, Agents, Learner, Method, decode, encode};
 use super::random::Key;
 use super::settings::{MOST_RANK, Settings};
 use crate::budget::{Budget, Decided};
@@ -122,10 +123,9 @@ impl<C: Class> Porl2<C> {
         Self { recipe, width, class, rounds: 0, last: None }
     }
 
-    fn collect(&mut self, sampler: &Sampler, budget: &Budget) -> std::result::Result<(), Halt> {
+    fn collect(&mut self, sampler: &Sampler) -> std::result::Result<(), Halt> {
         let (recipe, last) = (&self.recipe, self.last.as_deref());
         let play = |(k, roll_in): (usize, &RollIn)| {
-            budget.check()?;
             let (numbers, mut pieces) = (k * recipe.batch..(k + 1) * recipe.batch, Vec::new());
             let choose =
                 |t, seen: &Episodes| last.filter(|_| !roll_in.uniform.contains(&t)).map(|agent| agent.act(t, seen));
@@ -148,7 +148,7 @@ impl<C: Class> Porl2<C> {
         budget: &Budget,
     ) -> std::result::Result<(Fitted, Agents), Halt> {
         self.class.has_room(&self.recipe, self.width, self.rounds + 1)?;
-        self.collect(sampler, budget)?;
+        self.collect(sampler)?;
         let (fitted, recipe) = (self.class.fit(&self.recipe, key, budget)?, &self.recipe);
         let agent = |weight| {
             let choices = planner::plan(recipe, &fitted.steps, weight);

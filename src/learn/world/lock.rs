@@ -132,6 +132,7 @@ impl Simulator for Lock {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::budget::Budget;
     use crate::learn::episodes::Sampler;
     use crate::learn::random::Key;
 
@@ -162,7 +163,7 @@ mod tests {
                 noise.extend_from_slice(&x[..10]);
             }
         };
-        Sampler::new(&lock, Key([0, 0])).play(0..4_000, 7, |_, _| None, inspect).unwrap();
+        Sampler::new(&lock, Key([0, 0]), &Budget::unlimited()).play(0..4_000, 7, |_, _| None, inspect).unwrap();
         let spread = (noise.iter().map(|x| x * x).sum::<f64>() / noise.len() as f64).sqrt();
         assert!((spread - 0.1).abs() < 0.001, "{spread}");
         assert!((1_870..2_130).contains(&blanks[0]) && (3_740..3_860).contains(&blanks[1]) && blanks[2] == 0);

@@ -1,7 +1,8 @@
 use super::*;
 use crate::analysis::Analysis;
-use crate::budget::Budget;
+use crate::budget::{Budget, Interrupt};
 use crate::learn::episodes::Episodes;
+use crate::learn::halt::Halt;
 use crate::learn::lanes::{Words, each};
 use crate::learn::random::Key;
 use crate::learn::run::Estimate;
@@ -34,8 +35,9 @@ fn sampled_returns_agree_with_exact_values() {
     models.extend([as_psr(&models[1]), as_psr(&models[2])]);
     for model in models {
         let (world, agent) = (World::of_model(&model).unwrap(), Scrambled(model.actions()));
-        let estimate =
-            world.with_simulator(0, |simulator| Estimate::of(&agent, simulator, Key([5, 5]), 20_000)).unwrap();
+        let estimate = world
+            .with_simulator(0, |simulator| Estimate::of(&agent, simulator, Key([5, 5]), 20_000, &Budget::unlimited()))
+            .unwrap();
         let (analysis, policy) = (Analysis::new(model, Budget::unlimited()), world.policy(&agent).unwrap());
         let exact = analysis.value_of(&policy).unwrap().unwrap();
         let Form::Table { window, steps } = &policy.0 else { panic!("a small policy is a table") };
@@ -45,4 +47,25 @@ fn sampled_returns_agree_with_exact_values() {
         let slack = 0.015 * (interface.rewards[1] - interface.rewards[0]).abs() * (interface.horizon as f64).sqrt();
         assert!((estimate.mean_return(&interface) - exact.approx().unwrap()).abs() < slack, "{interface:?}");
     }
+}
+
+/// Ends its budget when it is first asked.
+struct Interrupting(Interrupt);
+
+impl Agent for Interrupting {
+    fn window(&self) -> usize {
+        1
+    }
+
+    fn act(&self, _: usize, _: &Episodes) -> Words {
+        self.0.raise();
+        Words::default()
+    }
+}
+
+#[test]
+fn a_budget_that_ends_within_an_evaluation_stops_it() {
+    let (world, agent) = (World::Lock { variant: Variant::Published, horizon: 2 }, Interrupting(Interrupt::default()));
+    let found = world.with_simulator(0, |lock| Estimate::of(&agent, lock, Key([0, 0]), 512, &agent.0.budget()));
+    assert!(matches!(found, Err(Halt::Stopped(_))));
 }
