@@ -1,8 +1,11 @@
 //! What the learners on symbols ask of an environment, and of the members of a finite class.
 
 use super::episodes::Interface;
+use super::halt::Halt;
 use super::settings::Settings;
+use crate::budget::Budget;
 use crate::error::{Error, Result};
+use crate::model::Model;
 use std::fmt::Display;
 
 /// The number of symbols, for a learner that cannot read vectors.
@@ -37,6 +40,20 @@ pub fn check(interface: &Interface, settings: &Settings) -> Result<()> {
         }
     }
     Ok(())
+}
+
+/// What a learner needs of each member. Those that the end of the budget cuts short are left out:
+/// no run starts after that, so the command reports stopped runs.
+pub fn prepare<T>(
+    class: &[Model],
+    budget: &Budget,
+    mut member: impl FnMut(&Model) -> std::result::Result<T, Halt>,
+) -> Result<Vec<T>> {
+    let prepared = class.iter().enumerate().filter_map(|(index, model)| match member(model) {
+        Err(Halt::Stopped(_)) if budget.is_spent() => None,
+        found => Some(found.map_err(|cause| refuse(index, cause.into_error()))),
+    });
+    prepared.collect()
 }
 
 pub fn refuse(index: usize, cause: impl Display) -> Error {

@@ -134,8 +134,7 @@ fn stored_checkpoints_open_and_go_on() {
         let stored =
             std::fs::read(format!("{}/tests/fixtures/checkpoint-1-{class}.bin", env!("CARGO_MANIFEST_DIR"))).unwrap();
         let resuming = format!("learn {job} --checkpoint {}", scratch.write("c", &stored));
-        // A class is planned in before the checkpoint is read, which takes some budget.
-        assert!(job.contains("--class") || kept(&resuming)[0]["rounds"] != 0 && kept(&resuming)[0]["end"] == "stopped");
+        assert!(kept(&resuming)[0]["rounds"] != 0 && kept(&resuming)[0]["end"] == "stopped");
         assert_eq!(runs(json(&resuming, "")), runs(json(&format!("learn {job}"), "")));
 
         refused(&format!("{resuming} --faithful"), "", &["another job", "`faithful`"]);
@@ -153,6 +152,16 @@ fn a_checkpoint_of_another_class_is_refused() {
     let job = format!("learn porl2 lock --episodes 100 --checkpoint {}", scratch.path("c"));
     output(&format!("{job} --class lock"), "");
     refused(&format!("{job} --class -"), &output("model lock p=1/2", ""), &["another job", "`digests`"]);
+}
+
+#[test]
+fn a_budget_that_ends_while_a_class_is_prepared_leaves_a_stopped_run() {
+    for learner in ["crane", "porl2-observable --faithful"] {
+        let found = run(&format!("learn {learner} lock --class lock --budget 0 --json"), "");
+        assert_eq!(found.code, 3, "{}", found.err);
+        let report: Value = serde_json::from_str(&found.out).unwrap();
+        assert_eq!((&report["parameters"]["members"], &report["runs"][0]["end"]), (&1.into(), &"stopped".into()));
+    }
 }
 
 #[test]

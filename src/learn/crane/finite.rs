@@ -17,13 +17,11 @@ use crate::learn::random::Key;
 use crate::learn::settings::Settings;
 use crate::model::Model;
 use crate::plan::Process;
+use crate::workers::beside;
 use itertools::Itertools;
 use rayon::prelude::*;
 use std::cmp::Reverse;
 use std::sync::Arc;
-
-/// The plan of a member recurses once for each step.
-const STACK_BYTES: usize = 64 << 20;
 
 pub struct Member {
     likelihood: Likelihood,
@@ -41,18 +39,15 @@ pub struct Finite {
 }
 
 impl Member {
-    pub fn new(model: &Model, interface: &Interface, budget: &Budget) -> Result<Self> {
+    pub fn new(model: &Model, interface: &Interface, budget: &Budget) -> std::result::Result<Self, Halt> {
         let minimises = model.pomdp().is_some_and(|pomdp| pomdp.minimise);
         if minimises != (interface.rewards[0] > interface.rewards[1]) {
-            return Err(Error::new("it differs from the environment in whether it has rewards or costs"));
+            return Err(Error::new("it differs from the environment in whether it has rewards or costs").into());
         }
         let plan = || Process::new(model, budget).and_then(|process| optimum(&process, budget));
-        let planned = std::thread::scope(|scope| {
-            let worker = std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, plan);
-            worker.map(|worker| worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
-        });
-        let (value, agent) = planned.map_err(Error::new)?.map_err(Error::new)?;
-        let likelihood = Likelihood::new(model, interface, budget).map_err(Error::new)?;
+        // The plan recurses once for each step, and the caller's stack may be small.
+        let (value, agent) = std::thread::scope(|scope| beside(scope, plan)())?;
+        let likelihood = Likelihood::new(model, interface, budget)?;
         Ok(Self { likelihood, worth: if minimises { -value } else { value }, agent: Arc::new(agent) })
     }
 }
@@ -64,8 +59,7 @@ pub fn method(interface: &Interface, settings: &Settings, budget: &Budget) -> Re
         m = m.max(Analysis::new(model.clone(), *budget).m().map_err(|why| members::refuse(index, why))?.unwrap_or(1));
     }
     let exploration = Exploration::new(interface, settings, m)?;
-    let member = |(index, model)| Member::new(model, interface, budget).map_err(|cause| members::refuse(index, cause));
-    let members: Arc<[Member]> = class.iter().enumerate().map(member).collect::<Result<_>>()?;
+    let members: Arc<[Member]> = members::prepare(class, budget, |model| Member::new(model, interface, budget))?.into();
     // By Ville's inequality, the truth then stays in the set for ever with probability 1 - δ/2.
     let beta = settings.beta.unwrap_or_else(|| (2.0 * class.len() as f32 / DELTA).ln());
     Ok(exploration.method("finite", ("members", class.len()), beta, move || Finite::new(members.clone(), beta)))

@@ -16,6 +16,7 @@ use crate::learn::learner::Method;
 use crate::learn::members;
 use crate::learn::random::Key;
 use crate::learn::settings::{Algorithm, Settings};
+use crate::model::Model;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use std::ops::Range;
@@ -49,25 +50,21 @@ pub fn method(interface: &Interface, settings: &Settings, budget: &Budget) -> Re
         return Err(Error::new("`neural` cannot be set with a class, whose members have their own features"));
     }
     let (recipe, is_observable) = (recipe(interface, settings, 1)?, settings.algorithm == Algorithm::Porl2Observable);
-    let (mut members, mut entries) = (Vec::new(), 0usize);
-    for (index, member) in settings.class.iter().enumerate() {
-        let pomdp =
-            member.pomdp().ok_or_else(|| members::refuse(index, "it is a PSR, and PORL² needs latent states"))?;
-        let states = pomdp.states.len();
-        entries =
-            entries.saturating_add(Latent::entries(recipe.horizon, states, interface.actions, recipe.cells.symbols));
-        if entries > MOST_ENTRIES {
-            return Err(Error::new(format!("the tables of the class are past the limit of {MOST_ENTRIES} entries")));
-        }
-        beliefs::check_size(&recipe, states)?;
-        let model = Latent::of(pomdp);
+    let states = || settings.class.iter().filter_map(Model::states);
+    let entries = |states| Latent::entries(recipe.horizon, states, interface.actions, recipe.cells.symbols);
+    if states().map(entries).fold(0, usize::saturating_add) > MOST_ENTRIES {
+        return Err(Error::new(format!("the tables of the class are past the limit of {MOST_ENTRIES} entries")));
+    }
+    states().try_for_each(|states| beliefs::check_size(&recipe, states))?;
+    let members = members::prepare(&settings.class, budget, |member| {
+        let model = Latent::of(member.pomdp().ok_or_else(|| Error::new("it is a PSR, and PORL² needs latent states"))?);
         let priors = if is_observable && recipe.faithful {
-            Priors::of_design(&model, budget).map_err(|why| members::refuse(index, why))?
+            Priors::of_design(&model, budget)?
         } else {
             Priors::uniform_actions(&model)
         };
-        members.push(Member { model, priors, scores: vec![0.0; recipe.horizon] });
-    }
+        Ok(Member { model, priors, scores: vec![0.0; recipe.horizon] })
+    })?;
     let empty = move |Recipe { horizon, cells, .. }: &Recipe| Finite {
         members: members.clone(),
         is_observable,
