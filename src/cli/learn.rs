@@ -317,6 +317,6 @@ fn fingerprint(job: &Job, environment: Value) -> Value {
         "class": job.method.class, "digests": class.iter().map(digest).collect_vec(), "faithful": faithful,
         "window": job.method.window, "episodes": job.ceiling, "exact": job.truth.is_some(),
     });
-    job.method.parameters.iter().for_each(|(name, value)| all[name] = value.to_string().into());
+    job.method.parameters.iter().for_each(|(name, value)| all[name] = value.as_str().into());
     all
 }

@@ -38,8 +38,8 @@ pub struct Method {
     /// The name of its model class.
     pub class: &'static str,
     pub window: Option<usize>,
-    /// The other constants, to report.
-    pub parameters: Vec<(&'static str, f32)>,
+    /// The other constants as decimals, to report.
+    pub parameters: Vec<(&'static str, String)>,
     /// The episodes that a round plays.
     pub round_length: usize,
     /// What it only approximates of its paper's algorithm, as a sentence to show with every result.

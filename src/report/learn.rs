@@ -89,8 +89,7 @@ impl Learning<'_> {
             self.add_exact(run, &mut entry);
             entry
         };
-        let parameter =
-            |(name, x): &(&str, f32)| ((*name).to_owned(), x.to_string().parse::<Value>().unwrap_or_default());
+        let parameter = |(name, x): &(&str, String)| ((*name).to_owned(), x.parse::<Value>().unwrap_or_default());
         let rest = json!({
             "algorithm": settings.algorithm.name(), "class": method.class, "faithful": settings.faithful,
             "approximation": method.approximation, "window": method.window,
@@ -164,7 +163,6 @@ impl Learning<'_> {
         grid.push(["episodes".to_owned(), episodes, format!("of at most {}", self.job.ceiling)]);
         let source =
             if self.returns_are_exact() { "from its exact value" } else { "a sample mean over fresh episodes" };
-
         grid.push([
             study.objective().to_owned(),
             self.shown(self.returns()),

@@ -165,6 +165,12 @@ fn a_budget_that_ends_while_a_class_is_prepared_leaves_a_stopped_run() {
 }
 
 #[test]
+fn a_large_batch_is_reported_as_it_was_given() {
+    let found = run("learn porl2 tiger --horizon 1 --batch 16777217 --episodes 2e7 --budget 0", "");
+    assert!(found.out.contains("batch 16777217,"), "{}", found.out);
+}
+
+#[test]
 fn seeds_that_never_started_are_in_no_median() {
     let scratch = Scratch::new();
     let job = format!("learn porl2 tiger --episodes 600 --checkpoint {}", scratch.path("c"));

@@ -31,7 +31,11 @@ pub fn method(interface: &Interface, settings: &Settings) -> Result<Method> {
     Ok(Method {
         class: "softmax",
         window: Some(recipe.layout.window),
-        parameters: vec![("rank", recipe.rank as f32), ("batch", recipe.batch as f32), ("bonus", recipe.bonus)],
+        parameters: vec![
+            ("rank", recipe.rank.to_string()),
+            ("batch", recipe.batch.to_string()),
+            ("bonus", recipe.bonus.to_string()),
+        ],
         round_length: recipe.round_length(),
         approximation: None,
         start: Box::new(move || match recipe.lanes() {

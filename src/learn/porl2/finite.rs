@@ -74,7 +74,7 @@ pub fn method(interface: &Interface, settings: &Settings, budget: &Budget) -> Re
     };
     let mut method = method_for("finite", interface, recipe, empty);
     method.parameters.retain(|(name, _)| *name != "rank");
-    method.parameters.insert(0, ("members", settings.class.len() as f32));
+    method.parameters.insert(0, ("members", settings.class.len().to_string()));
     Ok(method)
 }
 

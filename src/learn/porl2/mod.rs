@@ -94,15 +94,15 @@ pub fn method_for<C: Class>(
     recipe: Recipe,
     empty: impl Fn(&Recipe) -> C + Sync + 'static,
 ) -> Method {
-    let (width, sizes) = (interface.width(), [("rank", recipe.rank), ("batch", recipe.batch)]);
+    let width = interface.width();
     Method {
         class,
         window: Some(recipe.cells.window),
-        parameters: sizes
-            .map(|(name, size)| (name, size as f32))
-            .into_iter()
-            .chain([("bonus", recipe.bonus)])
-            .collect(),
+        parameters: vec![
+            ("rank", recipe.rank.to_string()),
+            ("batch", recipe.batch.to_string()),
+            ("bonus", recipe.bonus.to_string()),
+        ],
         round_length: recipe.round_length(),
         approximation: None,
         start: Box::new(move || Box::new(Porl2::new(recipe.clone(), width, empty(&recipe)))),

@@ -31,7 +31,7 @@ pub fn method(interface: &Interface, settings: &Settings) -> Result<Method> {
         counted: (0..recipe.horizon).map(|h| vec![0; recipe.cells.rows(h)]).collect(),
     };
     let mut method = method_for("latent", interface, recipe, empty);
-    method.parameters.insert(0, ("states", sizes.states as f32));
+    method.parameters.insert(0, ("states", sizes.states.to_string()));
     method.approximation = Some("The likeliest model is searched for by EM with restarts, which may miss it.");
     Ok(method)
 }
