@@ -203,7 +203,7 @@ impl Learn {
             },
         };
         if matches!(&world, World::Tabular(sampler) if sampler.is_coarse) {
-            session.complain("warning", "some rewards differ by less than 2^-20 of their range: the learner and the estimates may not tell them apart");
+            session.complain("warning", "some rewards differ by less than 2^-20 of their range or size: the learner and the estimates may not tell them apart");
         }
         let truth = model.filter(|_| !self.no_exact).map(|model| Analysis::new(model.clone(), budget));
         let policy_of = self.outputs.policy_out.as_ref().map(|_| seeds[0]);

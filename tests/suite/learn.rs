@@ -182,13 +182,14 @@ fn seeds_that_never_started_are_in_no_median() {
 
 #[test]
 fn rewards_that_rounding_merges_are_warned_of() {
-    let model = |least: &str| {
+    let model = |rewards: &str| {
         let tables = r#""initial": [1], "emission": [[1]], "transition": [[[1]], [[1]], [[1]]]"#;
         let sizes = r#""format": "pomdp/1", "horizon": 2, "states": 1, "actions": 3, "observations": 1"#;
-        format!(r#"{{{sizes}, {tables}, "reward": [[0, 0.05, {least}]]}}"#)
+        format!(r#"{{{sizes}, {tables}, "reward": [[{rewards}]]}}"#)
     };
-    let warns = |least| run("learn porl2 - --episodes 100", model(least)).err.contains("may not tell them apart");
-    assert!(warns("-1e6") && !warns("-1e3"));
+    let warns = |rewards| run("learn porl2 - --episodes 100", model(rewards)).err.contains("may not tell them apart");
+    assert!(warns("0, 0.05, -1e6") && !warns("0, 0.05, -1e3"));
+    assert!(warns("1e9, 1e9, 1000000001") && !warns("1e3, 1e3, 1001"));
 }
 
 #[test]

@@ -111,7 +111,10 @@ impl Tabular {
         let (latent, observed) = (ends(&rows.rewards[at_start..]), ends(&paid));
         let extremes = iproduct!([latent.0 + observed.0, latent.1 + observed.1], &discounts).map(|(r, w)| r * w);
         let [worst, best] = reward_scale(extremes, pomdp.minimise)?;
-        let is_near = |(x, y): (f64, f64)| x != y && y - x < (best - worst).abs() / f64::from(1 << 20);
+        // The parts of a reward are rounded before the shift, so their size counts as well as the range.
+        let size =
+            [best - worst, latent.0, latent.1, observed.0, observed.1].map(f64::abs).into_iter().fold(0.0, f64::max);
+        let is_near = |(x, y): (f64, f64)| x != y && y - x < size / f64::from(1 << 20);
         let is_coarse = [&rows.rewards[at_start..], &paid]
             .iter()
             .any(|rewards| rewards.iter().copied().dedup().sorted_by(f64::total_cmp).tuple_windows().any(is_near));
