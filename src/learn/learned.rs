@@ -11,6 +11,7 @@ use super::world::{World, written};
 use crate::budget::{Budget, Decided};
 use crate::error::{Error, Result};
 use crate::model::{Model, Policy};
+use std::fmt;
 use std::sync::Arc;
 
 /// The last greedy policy of a run, and what was measured on the way.
@@ -36,6 +37,13 @@ pub fn learn(environment: &impl Environment, settings: &Settings, seed: u64, bud
 /// Likewise.
 pub fn learn_model(model: &Model, settings: &Settings, seed: u64, budget: Budget) -> Result<Learned> {
     Learned::by(&Job::new(World::of_model(model)?, settings, budget)?, seed)
+}
+
+impl fmt::Debug for Learned {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let mut fields = out.debug_struct("Learned");
+        fields.field("episodes", &self.episodes()).field("mean_return", &self.mean_return()).finish_non_exhaustive()
+    }
 }
 
 impl Learned {

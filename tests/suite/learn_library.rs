@@ -9,9 +9,10 @@ struct Cue {
     size: f32,
     width: usize,
     prize: f64,
+    goal: f64,
 }
 
-const CUE: Cue = Cue { size: 1.0, width: 3, prize: 5.0 };
+const CUE: Cue = Cue { size: 1.0, width: 3, prize: 5.0, goal: 5.0 };
 
 impl Cue {
     fn shown(self, cue: usize, noise: f32) -> Observation {
@@ -39,7 +40,7 @@ impl Environment for Cue {
     }
 
     fn goal(&self) -> Option<f64> {
-        Some(5.0)
+        Some(self.goal)
     }
 
     fn start(&self, random: &mut Random) -> (usize, Observation) {
@@ -75,8 +76,9 @@ fn an_environment_is_held_to_what_it_declares() {
         (Cue { width: 4, ..CUE }, "observation 0 is a vector of length 4"),
         (Cue { size: f32::NAN, ..CUE }, "coordinate NaN"),
         (Cue { prize: 6.0, ..CUE }, "step 1 paid 6"),
+        (Cue { goal: f64::NAN, ..CUE }, "the goal must be a number"),
     ] {
-        let error = learn(&cue, &Settings::new(Algorithm::Porl2), 0, Budget::unlimited()).err().unwrap();
+        let error = learn(&cue, &Settings::new(Algorithm::Porl2), 0, Budget::unlimited()).unwrap_err();
         assert!(error.to_string().contains(cause), "{error}");
     }
     assert!(learn(&CUE, &Settings::new(Algorithm::Porl2), 0, Budget::new(std::time::Duration::ZERO)).is_err());

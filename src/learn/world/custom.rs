@@ -36,7 +36,7 @@ pub trait Environment: Sync {
     /// What observations are.
     fn space(&self) -> Space;
 
-    /// The least and the greatest reward of one step.
+    /// The least and the greatest reward of one step; by default 0 and 1.
     fn reward_range(&self) -> [f64; 2] {
         [0.0, 1.0]
     }
@@ -77,6 +77,9 @@ impl<E: Deref<Target: Environment>> Custom<E> {
             return Err(Error::new(format!("the range of rewards must be finite and rise, unlike {worst} to {best}")));
         }
         let goal = environment.goal().map(|goal| ((goal - worst * horizon as f64) / (best - worst)) as f32);
+        if goal.is_some_and(f32::is_nan) {
+            return Err(Error::new("the goal must be a number, not NaN"));
+        }
         let rewards = [worst, best];
         Ok(Self {
             environment,
