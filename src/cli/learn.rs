@@ -216,22 +216,18 @@ impl Learn {
 
         let started = Instant::now();
         let backend = self.device.backend(&job, seeds.len())?;
-        let runs = session.with_progress(Some(seeds.len()), |bar| {
+        let (device, runs) = session.with_progress(Some(seeds.len()), |bar| {
             let progress = |run: &Run| {
                 bar.inc(run.is_finished().into());
                 let reached = run.mean_return(&job.interface).unwrap_or_default();
                 bar.set_message(format!("seed {}: return {reached:.3} after {} episodes", run.seed, run.episodes()));
             };
-            let ledger = Ledger::open(seeds, checkpoint, &progress)?;
-            // The checkpoint is written after a failure too.
-            let outcome = backend.run(&job, &ledger);
-            let runs = ledger.close();
-            outcome.and(runs)
+            backend.finish(&job, Ledger::open(seeds, checkpoint, &progress)?)
         })?;
         let seconds = started.elapsed().as_secs_f64();
         session.go_on()?;
         let name = lock.map_or_else(|| files::display(&self.environment), |variant| variant.name().to_owned());
-        self.report(&job, runs, (&name, loaded.as_ref()), (backend.name(), seconds), session)
+        self.report(&job, runs, (&name, loaded.as_ref()), (device, seconds), session)
     }
 
     fn report(

@@ -17,12 +17,8 @@ pub struct Cpu {
 }
 
 impl Backend for Cpu {
-    fn name(&self) -> &'static str {
-        "cpu"
-    }
-
     /// Threads go to the seeds first, and those left over to the work within a seed.
-    fn run(&self, job: &Job, ledger: &Ledger) -> Result<()> {
+    fn run(&self, job: &Job, ledger: &Ledger) -> Result<&'static str> {
         let (seeds, next) = (ledger.open_seeds(job.policy_of), AtomicUsize::new(0));
         let workers = self.threads.min(seeds.len());
         let work = || {
@@ -37,7 +33,8 @@ impl Backend for Cpu {
             workers
                 .into_iter()
                 .try_for_each(|worker| worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
-        })
+        })?;
+        Ok("cpu")
     }
 }
 
@@ -75,8 +72,7 @@ fn run_on(simulator: &dyn Simulator, job: &Job, seed: u64, ledger: &Ledger) -> R
         };
         run.seconds += started.elapsed().as_secs_f64();
         let values = job.values(&agents, &mut known);
-        if job.truth.is_some() && job.budget.is_spent() {
-            // The values may have been cut short, and a resumed run would find better ones.
+        if job.values_were_cut() {
             break;
         }
         job.record(&mut run, sampler.used(), estimate, values);

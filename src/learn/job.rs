@@ -16,12 +16,15 @@ use crate::plan;
 
 /// Where runs are computed. Every back end gives the same runs.
 pub trait Backend {
-    /// As in `--device`.
-    fn name(&self) -> &'static str;
-
     /// Takes each seed that the ledger has not finished to its end, or until the budget is spent,
-    /// and enters it there.
-    fn run(&self, job: &Job, ledger: &Ledger) -> Result<()>;
+    /// and enters it there. Gives the device that did the last of it, as in `--device`.
+    fn run(&self, job: &Job, ledger: &Ledger) -> Result<&'static str>;
+
+    /// As [`Self::run`], with the runs. The checkpoint is written after a failure too.
+    fn finish(&self, job: &Job, ledger: Ledger) -> Result<(&'static str, Vec<Run>)> {
+        let (device, runs) = (self.run(job, &ledger), ledger.close());
+        Ok((device?, runs?))
+    }
 }
 
 pub struct Job<'a> {
@@ -81,6 +84,11 @@ impl<'a> Job<'a> {
             Ok(value)
         };
         Some(Values { greedy: value(&*agents.greedy).ok()?, optimistic: value(&*agents.optimistic).ok()? })
+    }
+
+    /// Whether the end of the budget may have cut some values short. A resumed run would find better ones.
+    pub fn values_were_cut(&self) -> bool {
+        self.truth.is_some() && self.budget.is_spent()
     }
 
     /// Adds a round to a run, and ends the run if it is the last.

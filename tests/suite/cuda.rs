@@ -151,3 +151,12 @@ fn auto_takes_a_device_for_a_large_job_only() {
     assert_eq!([device(64, &[]), device(63, &[]), device(64, &[("EMULATE_NO_DEVICE", "1")])], ["cuda", "cpu", "cpu"]);
     fails_with(&emulated("learn porl2 tiger --device cuda", &[("EMULATE_NO_DEVICE", "1")]), "no device");
 }
+
+#[test]
+#[ignore = "needs g++"]
+fn auto_leaves_to_the_processor_what_the_device_has_no_memory_for() {
+    let arguments = "learn porl2 tiger --horizon 1 --episodes 8 --no-exact --threads 1 --seeds 64";
+    let found = report(&emulated(arguments, &[("EMULATE_MEMORY", "100")]), 0);
+    assert_eq!(untimed(found), untimed(json(&format!("{arguments} --device cpu"), "")));
+    fails_with(&emulated(arguments, &[("EMULATE_FAULT", "1")]), "(error 719)");
+}

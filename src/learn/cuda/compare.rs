@@ -213,8 +213,8 @@ pub struct Race {
 pub fn race(gpu: &Gpu, cpu: &Cpu, job: &Job, seeds: &[u64]) -> Result<Race> {
     let timed = |backend: &dyn Backend| -> Result<(f64, Vec<Run>)> {
         let (ledger, started) = (Ledger::open(seeds.to_vec(), None, &|_| ())?, Instant::now());
-        backend.run(job, &ledger)?;
-        let (seconds, runs) = (started.elapsed().as_secs_f64(), ledger.close()?);
+        let (_, runs) = backend.finish(job, ledger)?;
+        let seconds = started.elapsed().as_secs_f64();
         job.budget.check().map_err(Error::new)?;
         Ok((seconds, runs))
     };

@@ -9,11 +9,13 @@ mod params;
 pub use driver::Gpu;
 pub use layout::Layout;
 
+use super::halt::Halt;
 use super::job::{Backend, Job, Known};
 use super::ledger::Ledger;
 use super::porl2::{Family, vectors};
 use super::run::{End, Run};
-use crate::error::{Error, Result};
+use crate::budget::{Decided, Undecided};
+use crate::error::Result;
 use batch::Batch;
 use itertools::{Itertools, izip};
 use params::MOST_SLOTS;
@@ -27,11 +29,23 @@ const FIRST_ROUNDS: usize = 3;
 const GROWTH: usize = 4;
 
 impl Backend for Gpu {
-    fn name(&self) -> &'static str {
-        "cuda"
+    fn run(&self, job: &Job, ledger: &Ledger) -> Result<&'static str> {
+        self.run_while_it_fits(job, ledger).map_err(Halt::into_error)
     }
+}
 
-    fn run(&self, job: &Job, ledger: &Ledger) -> Result<()> {
+/// The limit of a run on the processor, so that both stop at the same round.
+fn has_room(layout: &Layout, rounds: usize) -> Decided<()> {
+    if layout.family == Family::Tables {
+        Ok(())
+    } else {
+        vectors::has_room(&layout.recipe, layout.job.interface.width(), rounds)
+    }
+}
+
+impl Gpu {
+    /// As [`Backend::run`], but it stops, and does not fail, where the device has no room for one seed.
+    pub fn run_while_it_fits(&self, job: &Job, ledger: &Ledger) -> std::result::Result<&'static str, Halt> {
         let (mut layout, mut seeds) = (Layout::new(job)?, ledger.open_seeds(job.policy_of));
         let mut rounds =
             if layout.family == Family::Tables { usize::MAX } else { FIRST_ROUNDS * job.interface.horizon };
@@ -43,22 +57,11 @@ impl Backend for Gpu {
             seeds = self.run_all(&layout, &seeds, ledger)?;
             rounds = rounds.saturating_mul(GROWTH);
         }
-        Ok(())
+        Ok("cuda")
     }
-}
 
-/// The limit of a run on the processor, so that both stop at the same round.
-fn has_room(layout: &Layout, rounds: usize) -> crate::budget::Decided<()> {
-    if layout.family == Family::Tables {
-        Ok(())
-    } else {
-        vectors::has_room(&layout.recipe, layout.job.interface.width(), rounds)
-    }
-}
-
-impl Gpu {
     /// Runs the seeds in batches that fit the device's memory. Gives those that need more rounds.
-    fn run_all(&self, layout: &Layout, mut seeds: &[u64], ledger: &Ledger) -> Result<Vec<u64>> {
+    fn run_all(&self, layout: &Layout, mut seeds: &[u64], ledger: &Ledger) -> std::result::Result<Vec<u64>, Halt> {
         let (bytes, mut unfinished) = (4 * layout.slot_words().iter().sum::<usize>(), Vec::new());
         let mut slots = (self.free_bytes()? / 10 * 9 / bytes).clamp(1, MOST_SLOTS);
         while !seeds.is_empty() && !layout.job.budget.is_spent() {
@@ -71,10 +74,10 @@ impl Gpu {
                 // Another program may have taken memory since it was measured.
                 None if now.len() > 1 => slots = now.len() / 2,
                 None => {
-                    return Err(Error::new(format!(
+                    return Err(Halt::Stopped(Undecided::because(format!(
                         "CUDA: out of memory; one seed needs {} MiB. --device cpu needs no GPU",
                         bytes.div_ceil(1 << 20)
-                    )));
+                    ))));
                 }
             }
         }
@@ -112,6 +115,10 @@ fn run_batch(mut batch: Batch, layout: &Layout, seeds: &[u64], ledger: &Ledger) 
             run.seconds += seconds;
             job.record(run, job.method.round_length as u64, estimate, values);
             (ledger.progress)(run);
+        }
+        if job.values_were_cut() {
+            // No run counts as finished with them.
+            continue;
         }
         active
             .extract_if(.., |(_, run, _)| run.is_finished())
