@@ -2,8 +2,7 @@
 
 use super::input::{Reading, positive};
 use super::session::{Exit, Layout, Session};
-use crate::analysis::{self, Analysis};
-use crate::bounds::Query;
+use crate::analysis::Analysis;
 use crate::error::{Error, Result};
 use crate::exact::Q;
 use crate::format::{Loaded, files};
@@ -23,7 +22,6 @@ use crate::report::learn::Learning;
 use crate::survey::Bounds;
 use itertools::Itertools;
 use num_traits::ToPrimitive;
-use serde_json::{Value, json};
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
@@ -129,6 +127,21 @@ struct Outputs {
     checkpoint_every: f32,
 }
 
+impl Outputs {
+    fn write(&self, study: &Study, session: &Session) -> Result<()> {
+        let Self { policy_out, curve, plot, .. } = self;
+        curve.iter().try_for_each(|path| files::write(path, &curve::table(study).csv()))?;
+        plot.iter().try_for_each(|path| files::write(path, &curve::plot(study).svg()))?;
+        match (policy_out, &study.runs[0].policy) {
+            (Some(path), Some(policy)) => files::write(path, policy)?,
+            (Some(_), None) => session
+                .complain("warning", "no policy was written: no round was finished, or it has over a million windows"),
+            (None, _) => {}
+        }
+        Ok(())
+    }
+}
+
 fn whole(text: &str) -> std::result::Result<usize, String> {
     let number = positive(text)?;
     number
@@ -185,12 +198,15 @@ impl Learn {
         paths.cartesian_product(inputs).try_for_each(|(path, input)| session.prepare_output(path, input))
     }
 
+    /// The lock with noisy vectors, if the environment names one and no file.
+    fn lock(&self, session: &Session) -> Option<Variant> {
+        let family =
+            self.environment.to_str().and_then(Family::named).filter(|_| !session.is_file(&self.environment))?;
+        [Variant::Published, Variant::Memory].into_iter().find(|variant| variant.name() == family.name)
+    }
+
     pub fn run(self, session: &Session) -> Result<Exit> {
-        let is_named = |variant: &Variant| {
-            let family = self.environment.to_str().and_then(Family::named);
-            !session.is_file(&self.environment) && family.is_some_and(|family| family.name == variant.name())
-        };
-        let lock = [Variant::Published, Variant::Memory].into_iter().find(is_named);
+        let lock = self.lock(session);
         let loaded = lock.is_none().then(|| self.reading.load(&self.environment, session)).transpose()?;
         let (model, budget) = (loaded.as_ref().map(|loaded| &loaded.model), session.budget_until(85, BUDGET));
         let (settings, seeds) = (self.settings(model, session)?, self.seeds(session.global.seed)?);
@@ -208,9 +224,11 @@ impl Learn {
         let truth = model.filter(|_| !self.no_exact).map(|model| Analysis::new(model.clone(), budget));
         let policy_of = self.outputs.policy_out.as_ref().map(|_| seeds[0]);
         let job = Job { truth: truth.as_ref(), policy_of, ..Job::new(world, &settings, budget)? };
+        // An ε that the bounds cannot take is refused before the learning.
+        job.query(&self.epsilon, 0)?;
         let checkpoint = self.outputs.checkpoint.clone().map(|path| Checkpoint {
             path,
-            job: fingerprint(&job, lock.map_or_else(|| model.map(digest).into(), |variant| variant.name().into())),
+            job: job.identity(model),
             interval: Duration::from_secs_f32(self.outputs.checkpoint_every),
         });
 
@@ -238,23 +256,13 @@ impl Learn {
         (device, seconds): (&str, f64),
         session: &Session,
     ) -> Result<Exit> {
-        let analysis = |percent: u32| {
+        let analysis = |percent| {
             let budget = session.budget_until(percent, BUDGET).at_most(EXACT_BUDGET);
-            let (class, searches) = (job.settings.class.clone(), Some(budget.share(2)));
-            loaded.map(|loaded| {
-                Analysis::with(
-                    loaded.model.clone(),
-                    budget,
-                    analysis::Settings { class, searches, ..Default::default() },
-                )
-            })
+            loaded.map(|loaded| job.analysis(&loaded.model, budget))
         };
         let optimum = job.truth.and_then(|_| analysis(91)).map(|analysis| analysis.value());
         let study = Study { interface: job.interface, runs, optimum };
-        let analysis = analysis(97);
-        let bounds = job.truth.map(|_| {
-            self.query(job, &study).map(|query| Bounds::of(analysis.as_ref(), &query, self.algorithm.bounds()))
-        });
+        let (analysis, query) = (analysis(97), job.query(&self.epsilon, study.episodes())?);
         let subject = analysis.as_ref().zip(loaded).map(|(analysis, loaded)| Subject {
             name,
             analysis,
@@ -265,7 +273,7 @@ impl Learn {
             subject,
             job,
             study: &study,
-            bounds: bounds.transpose()?,
+            bounds: query.map(|query| Bounds::of(analysis.as_ref(), &query, self.algorithm.bounds())),
             epsilon: &self.epsilon,
             device,
             seconds,
@@ -276,43 +284,7 @@ impl Learn {
             || learning.document(&session.style),
             || learning.runs_table(),
         )?;
-
-        let Outputs { policy_out, curve, plot, .. } = &self.outputs;
-        curve.iter().try_for_each(|path| files::write(path, &curve::table(&study).csv()))?;
-        plot.iter().try_for_each(|path| files::write(path, &curve::plot(&study).svg()))?;
-        match (policy_out, &study.runs[0].policy) {
-            (Some(path), Some(policy)) => files::write(path, policy)?,
-            (Some(_), None) => session
-                .complain("warning", "no policy was written: no round was finished, or it has over a million windows"),
-            (None, _) => {}
-        }
+        self.outputs.write(&study, session)?;
         Ok(if study.runs.iter().all(Run::is_finished) { Exit::Done } else { Exit::Undecided })
     }
-
-    /// The bounds are asked about the window and the episodes that the learner had.
-    fn query(&self, job: &Job, study: &Study) -> Result<Query> {
-        let given = [
-            ("epsilon", Some(self.epsilon.to_string())),
-            ("L", job.method.window.map(|window| window.to_string())),
-            ("m", job.settings.m.map(|m| m.to_string())),
-            ("episodes", Some(study.episodes()).filter(|n| *n > 0).map(|n| n.to_string())),
-        ];
-        Query::parse(&given.into_iter().filter_map(|(key, value)| Some(format!("{key}={}", value?))).collect_vec())
-    }
-}
-
-fn digest(model: &Model) -> String {
-    format!("{:08x}", crc32fast::hash(model.to_json().as_bytes()))
-}
-
-/// All that decides the course of a run, but for its seed.
-fn fingerprint(job: &Job, environment: Value) -> Value {
-    let Settings { algorithm, class, faithful, .. } = job.settings;
-    let mut all = json!({
-        "algorithm": algorithm.name(), "environment": environment, "horizon": job.interface.horizon,
-        "class": job.method.class, "digests": class.iter().map(digest).collect_vec(), "faithful": faithful,
-        "window": job.method.window, "episodes": job.ceiling, "exact": job.truth.is_some(),
-    });
-    job.method.parameters.iter().for_each(|(name, value)| all[name] = value.as_str().into());
-    all
 }

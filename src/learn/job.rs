@@ -7,12 +7,15 @@ use super::porl2;
 use super::run::{End, Estimate, Round, Run, Values};
 use super::settings::{Algorithm, Settings};
 use super::world::{World, written};
-use crate::analysis::Analysis;
+use crate::analysis::{self, Analysis};
+use crate::bounds::Query;
 use crate::budget::{Budget, Decided};
 use crate::error::Result;
-use crate::exact::Interval;
-use crate::model::Policy;
+use crate::exact::{Interval, Q};
+use crate::model::{Model, Policy};
 use crate::plan;
+use itertools::Itertools;
+use serde_json::{Value, json};
 
 /// Where runs are computed. Every back end gives the same runs.
 pub trait Backend {
@@ -106,5 +109,39 @@ impl<'a> Job<'a> {
         self.policy_of
             .filter(|seed| *seed == run.seed)
             .and_then(|_| Some(written(greedy, &self.interface, self.world.is_lock()).ok()?.to_json()))
+    }
+
+    /// All that decides the course of a run, but for its seed. `model` is the environment, if that is one.
+    pub fn identity(&self, model: Option<&Model>) -> Value {
+        let digest = |model: &Model| format!("{:08x}", crc32fast::hash(model.to_json().as_bytes()));
+        let (Settings { algorithm, class, faithful, .. }, method) = (self.settings, &self.method);
+        let environment = match self.world {
+            World::Lock { variant, .. } => Some(variant.name().to_owned()),
+            _ => model.map(digest),
+        };
+        let mut all = json!({
+            "algorithm": algorithm.name(), "environment": environment, "horizon": self.interface.horizon,
+            "class": method.class, "digests": class.iter().map(digest).collect_vec(), "faithful": faithful,
+            "window": method.window, "episodes": self.ceiling, "exact": self.truth.is_some(),
+        });
+        method.parameters.iter().for_each(|(name, value)| all[name] = value.as_str().into());
+        all
+    }
+
+    /// An analysis of the environment that knows the learner's class, for the optimum or the bounds.
+    pub fn analysis(&self, model: &Model, budget: Budget) -> Analysis {
+        let (class, searches) = (self.settings.class.clone(), Some(budget.share(2)));
+        Analysis::with(model.clone(), budget, analysis::Settings { class, searches, ..Default::default() })
+    }
+
+    /// What the bounds are asked, if there is a true model: the window and the episodes are the learner's.
+    pub fn query(&self, epsilon: &Q, episodes: u64) -> Result<Option<Query>> {
+        let given = [
+            Some(format!("epsilon={epsilon}")),
+            self.method.window.map(|window| format!("L={window}")),
+            self.settings.m.map(|m| format!("m={m}")),
+            (episodes > 0).then(|| format!("episodes={episodes}")),
+        ];
+        self.truth.map(|_| Query::parse(&given.into_iter().flatten().collect_vec())).transpose()
     }
 }

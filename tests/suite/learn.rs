@@ -201,6 +201,14 @@ fn a_small_plan_of_crane_is_written_as_a_table() {
 }
 
 #[test]
+fn an_epsilon_past_the_limit_is_refused_before_the_learning() {
+    let scratch = Scratch::new();
+    let checkpoint = scratch.path("c");
+    refused(&format!("learn porl2 tiger --epsilon 1e-1000 --checkpoint {checkpoint}"), "", &["`epsilon`", "limit"]);
+    assert!(!std::fs::exists(checkpoint).unwrap());
+}
+
+#[test]
 fn bad_settings_are_refused() {
     for (arguments, cause) in [
         ("porl2 tiger --neural", "shows symbols"),
