@@ -14,6 +14,8 @@ from collections.abc import Iterable, Iterator
 from fractions import Fraction
 from typing import Any
 
+from timing import table
+
 DECODABLE = [1129, 2531, 2745, 5243, 5485, 8423, 9852, 10312, 17781, 18215, 20576, 22528]
 DECODABLE += [25152, 30167, 31963, 32458, 33573, 35554, 38534, 41236, 43457, 44461, 45298, 51180]
 OBSERVABLE = [63, 564, 1077, 1201, 2675, 2840, 3061, 3222, 4116, 4230, 4594, 4811]
@@ -42,8 +44,8 @@ def optimum(model: str) -> Fraction:
     return exact(json.loads(pomcheck("value", "-", "--json", "--budget", 600, model=model))["value"])
 
 
-def fractions(table: Any) -> Any:
-    return [fractions(row) for row in table] if isinstance(table, list) else Fraction(table)
+def fractions(given: Any) -> Any:
+    return [fractions(item) for item in given] if isinstance(given, list) else Fraction(given)
 
 
 def undominated(vectors: Iterable[Vector]) -> list[Vector]:
@@ -88,7 +90,7 @@ def hard_models(family: str, seeds: list[int], myopic: bool) -> dict[int, str]:
     return models
 
 
-def row(learner: str, name: str, models: dict[int, str]) -> None:
+def row(learner: str, name: str, models: dict[int, str]) -> list[object]:
     gaps, seconds = [], []
     for seed, model in models.items():
         report = pomcheck("learn", *learner.split(), "-", "--seed", seed, "--threads", 1, "--json", model=model)
@@ -96,19 +98,16 @@ def row(learner: str, name: str, models: dict[int, str]) -> None:
         gaps.append(optimum(model) - exact(run["value"]))
         seconds.append(run["seconds"])
     within = f"{sum(gap <= TOLERANCE for gap in gaps)} of {len(gaps)}"
-    cells = [f"`{learner}`", name, within, f"{float(max(gaps)):.3f}", f"{statistics.mean(seconds):.2f}"]
-    print("|", " | ".join(cells), "|", flush=True)
+    return [f"`{learner}`", name, within, f"{float(max(gaps)):.3f}", f"{statistics.mean(seconds):.2f}"]
 
 
 def main() -> None:
     decodable = hard_models("decodable", DECODABLE, myopic=False)
     observable = hard_models("observable", OBSERVABLE, myopic=True)
     locks = {seed: pomcheck("model", "lock", "p=1/3", "horizon=4", "actions=3", "--seed", seed) for seed in LOCKS}
-    print("| learner | models | within 0.05 | largest gap | mean seconds |")
-    print("| --- | --- | --- | --- | --- |")
-    row("porl2", "decodable", decodable)
-    row("porl2-observable --window 3", "observable", observable)
-    row("crane", "lock", locks)
+    cases = [("porl2", "decodable", decodable), ("porl2-observable --window 3", "observable", observable)]
+    cases += [("crane", "lock", locks)]
+    table(["learner", "models", "within 0.05", "largest gap", "mean seconds"], (row(*case) for case in cases))
 
 
 if __name__ == "__main__":
