@@ -45,7 +45,7 @@ fn solves(model: &Model, settings: &Settings) {
 
 #[track_caller]
 fn refuses(model: &Model, settings: &Settings, cause: &str) {
-    let error = learn_model(model, settings, 0, Budget::unlimited()).err().expect("an error").to_string();
+    let error = learn_model(model, settings, 0, Budget::unlimited()).unwrap_err().to_string();
     assert!(error.contains(cause), "{error}");
 }
 
@@ -170,7 +170,7 @@ fn an_environment_may_have_unknown_states_and_continuous_rewards_but_no_vectors(
         let learned = learn(&Recall(Space::Symbols(3)), &settings, 0, Budget::unlimited()).unwrap();
         let named = [0, 1].map(|coin| learned.action(&[coin, 2].map(Observation::Symbol), &[0]).unwrap());
         assert_eq!(named, [0, 1]);
-        let error = learn(&Recall(Space::Vectors(3)), &settings, 0, Budget::unlimited()).err().unwrap();
+        let error = learn(&Recall(Space::Vectors(3)), &settings, 0, Budget::unlimited()).unwrap_err();
         assert!(error.to_string().contains("pomcheck model pocomblock | pomcheck learn"), "{error}");
     }
 }
