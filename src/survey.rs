@@ -99,7 +99,7 @@ impl<'a> Survey<'a> {
                 );
             let checks =
                 beside(scope, || request.checks.then(|| checks::on_model::run_all(forms, analysis, request.seed)));
-            let bounds = request.bounds.map(|query| Bounds::new(Some(analysis), query, false));
+            let bounds = request.bounds.map(|query| Bounds::of(Some(analysis), query, &bounds::HEADLINE));
             Self {
                 analysis,
                 figures: figures.into_iter().map(|join| join()).collect(),
@@ -119,17 +119,17 @@ impl<'a> Survey<'a> {
 }
 
 impl Bounds {
-    /// Every bound and bracket number, or only the main theorems and the baseline.
-    pub fn new(analysis: Option<&Analysis>, query: &Query, in_full: bool) -> Self {
-        Self::with(analysis, query, Some(&bounds::HEADLINE[..]).filter(|_| !in_full))
+    /// Every bound and bracket number.
+    pub fn all(analysis: Option<&Analysis>, query: &Query, budget: &Budget) -> Self {
+        Self::with(analysis, query, None, budget)
     }
 
     /// Only the bounds with these ids.
     pub fn of(analysis: Option<&Analysis>, query: &Query, ids: &[&str]) -> Self {
-        Self::with(analysis, query, Some(ids))
+        Self::with(analysis, query, Some(ids), &analysis.map_or_else(Budget::unlimited, |given| given.budget))
     }
 
-    fn with(analysis: Option<&Analysis>, query: &Query, only: Option<&[&str]>) -> Self {
+    fn with(analysis: Option<&Analysis>, query: &Query, only: Option<&[&str]>, budget: &Budget) -> Self {
         let is_chosen = |id: &str| only.is_none_or(|ids| ids.contains(&id));
         let changed = analysis.and_then(|given| {
             given.learner_view().ok().filter(|view| !std::ptr::eq(*view, given)).map(|view| (given, view))
@@ -146,7 +146,7 @@ impl Bounds {
             let _ahead = needed
                 .map(|(find, _)| beside(scope, move || analysis.and_then(|given| given.learner_view().ok()).map(find)))
                 .collect_vec();
-            let facts = Facts::new(analysis, query);
+            let facts = Facts::new(analysis, query, budget);
             let rows = facts.rows(is_chosen);
             let view = changed.map(|(_, view)| view.model()).map(|model| View {
                 sizes: [model.horizon(), model.states().unwrap_or(0), model.observations()],

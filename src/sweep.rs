@@ -232,12 +232,13 @@ impl Sweep {
             self.set_up(&at).map_err(|cause| Error::new(format!("at {}: {cause}", place())))?;
         let settings = Settings { searches: Some(budget.share(self.fields.len().min(2))), ..settings };
         let analysis = model.map(|model| Analysis::with(model, *budget, settings));
-        let rows = Facts::new(analysis.as_ref(), &query).rows(|id| self.fields.iter().any(|field| field.name() == id));
+        let rows =
+            Facts::new(analysis.as_ref(), &query, budget).rows(|id| self.fields.iter().any(|field| field.name() == id));
         let value = |field: &Field| match (field, &analysis) {
             (Field::Quantity(quantity), Some(analysis)) => Ok(quantity.summary(&(quantity.compute)(analysis)?)),
             _ => {
                 let row = rows.iter().find(|row| row.id == field.name()).expect("every chosen bound has a row");
-                Ok(row.episodes.clone()?.filter(|_| row.applies == Ok(true)))
+                if row.applies.clone()? { row.episodes.clone() } else { Ok(None) }
             }
         };
         Ok(Point { values: self.fields.iter().map(value).collect(), at })

@@ -91,15 +91,19 @@ fn low_rank(sheet: &mut Sheet) -> Filled<LogBrackets> {
 }
 
 fn test_count(sheet: &mut Sheet, core: &Core) -> Filled {
-    match (sheet.given("U"), core.listed, core.m) {
-        (Some(given), ..) => Ok(given),
-        (None, Some(listed), _) => Ok(sheet.record("U", listed, "from the given tests")),
-        (None, None, Some(m)) => {
-            let count = sheet.size("O")?.pow(m) * sheet.size("A")?.pow(m - 1);
-            Ok(sheet.record("U", count, "O^m A^(m-1)"))
-        }
-        (None, None, None) => Err(Sheet::missing("m or U")),
+    let counted = |sheet: &mut Sheet| match (core.listed, core.m) {
+        (Some(listed), _) => Ok((listed.into(), "from the given tests")),
+        (None, Some(m)) => Ok((sheet.size("O")?.pow(m) * sheet.size("A")?.pow(m - 1), "O^m A^(m-1)")),
+        (None, None) => Err(Sheet::missing("m or U")),
+    };
+    let Some(given) = sheet.given("U") else {
+        let (count, source) = counted(sheet)?;
+        return Ok(sheet.record("U", count, source));
+    };
+    if sheet.has_model() && given.lower() < counted(sheet)?.0.lower() {
+        sheet.doubts.push("the core tests of a step are more than the given U".to_owned());
     }
+    Ok(given)
 }
 
 /// Entries of projected operators are at most max(1, 1/α) in size.
@@ -181,7 +185,8 @@ impl Facts<'_> {
     pub(crate) fn brackets(&self) -> Vec<Bracket> {
         let evaluate = |(id, is_explicit, fill): (&'static str, bool, Fill)| {
             let mut sheet = Sheet::new(self);
-            let log = fill(&mut sheet)
+            let log = sheet
+                .filled_by(fill)
                 .map(|log| log(&sheet.record("radius", self.query.epsilon(), "ε")).tidy())
                 .map_err(|gap| match gap {
                     Gap::NotMet(why) => why,

@@ -1,7 +1,6 @@
 //! The core tests that the bounds of CRANE are evaluated for, and their α.
 
 use super::sheet::{Filled, Gap, Sheet, steps};
-
 use crate::exact::{Interval, Z};
 use crate::structure::core_tests::Tests;
 

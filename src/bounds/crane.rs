@@ -54,12 +54,11 @@ fn best(sheet: &mut Sheet, kind: Kind, guarantee: Guarantee, reason: Reason, cla
         return formula(sheet, &Core { m: None, sequences, alpha, listed: None });
     };
     if let Some(least) = least.filter(|least| first < *least) {
-        let what = [
-            (Reason::Revealing, "the model is not weakly revealing"),
-            (Reason::Decodable, "the model is not decodable"),
-        ];
-        let what =
-            what.into_iter().find(|(why, _)| *why == reason).map_or("the futures are not core tests", |(_, what)| what);
+        let what = match reason {
+            Reason::Rank => "the futures are not core tests",
+            Reason::Revealing => "the model is not weakly revealing",
+            Reason::Decodable => "the model is not decodable",
+        };
         return Err(Gap::NotMet(format!("{what} for m = {first}; the least m is {least}")));
     }
     let (epsilon, start) = (sheet.epsilon_unrecorded()?, sheet.clone());
@@ -67,7 +66,8 @@ fn best(sheet: &mut Sheet, kind: Kind, guarantee: Guarantee, reason: Reason, cla
         let mut trial = start.clone();
         let core = futures(&mut trial, m, alpha, m == first)?;
         let formula = formula(&mut trial, &core)?;
-        Filled::Ok((formula.episodes(&epsilon).map(|episodes| episodes.upper().clone()), m, formula, trial))
+        let episodes = formula.episodes(&epsilon, &trial.facts.arithmetic)?;
+        Filled::Ok((episodes.map(|episodes| episodes.upper().clone()), m, formula, trial))
     };
     let (mut best, mut last) = (attempt(first, None)?, first);
     let is_free = fixed.is_none()

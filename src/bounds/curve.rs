@@ -1,5 +1,6 @@
 //! How a bound falls with the number of rounds, and the rounds that reach a given error.
 
+use crate::budget::{Budget, Decided};
 use crate::exact::{Interval, Q, Z, q};
 use num_traits::{One, Signed};
 
@@ -7,7 +8,7 @@ use num_traits::{One, Signed};
 const PRECISION: u64 = 96;
 
 /// After T rounds the mean regret is at most `fast / T + slow / √T + floor`. None of the three
-/// falls as T grows.
+/// is negative, or falls as T grows.
 pub struct Terms {
     pub fast: Interval,
     pub slow: Interval,
@@ -33,7 +34,7 @@ impl Curve {
 
     fn terms(&self, rounds: &Q) -> [Interval; 3] {
         let Terms { fast, slow, floor } = (self.terms)(&rounds.clone().into());
-        [fast, slow, floor].map(|term| term.rounded(PRECISION))
+        [fast, slow, floor].map(|term| term.greatest(0.into()).rounded(PRECISION))
     }
 
     /// The bound on the mean regret of this many rounds.
@@ -44,13 +45,17 @@ impl Curve {
 
     /// Encloses the least number of rounds whose error is at most `target`. `None` if there is
     /// none, or if the floor comes too close to the target to tell.
-    pub fn rounds(&self, target: &Q) -> Option<Interval> {
+    pub fn rounds(&self, target: &Q, budget: &Budget) -> Decided<Option<Interval>> {
         // With the terms frozen at a number that is not too large, the equation is a quadratic in
         // √T whose root is again not too large. So the iteration climbs towards the answer.
         let mut lower = Q::one();
         for _ in 0..500 {
+            budget.check()?;
             let [fast, slow, floor] = self.terms(&lower);
-            let room = Some(Interval::from(target.clone()) - floor).filter(|room| room.lower().is_positive())?;
+            let room = Interval::from(target.clone()) - floor;
+            if !room.lower().is_positive() {
+                return Ok(None);
+            }
             let root = ((slow.pow(2) + fast * &room * 4).sqrt() + slow) / (room * 2);
             let next = root.pow(2).rounded(PRECISION).lower().ceil().to_integer();
             let gain = &next - lower.numer();
@@ -61,10 +66,13 @@ impl Curve {
         }
         let margins =
             [Z::default(), Z::one()].into_iter().chain([60u8, 40, 20, 10].map(|bits| (lower.numer() >> bits) + 2));
-        let upper = margins
-            .map(|margin| Q::from_integer(lower.numer() + margin))
-            .find(|rounds| self.error(rounds).upper() <= target)?;
-        Some(Interval::new(lower, upper))
+        for upper in margins.map(|margin| Q::from_integer(lower.numer() + margin)) {
+            budget.check()?;
+            if self.error(&upper).upper() <= target {
+                return Ok(Some(Interval::new(lower.clone(), upper)));
+            }
+        }
+        Ok(None)
     }
 
     /// The whole rounds in some episodes, if there is one.

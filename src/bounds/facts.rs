@@ -5,7 +5,7 @@ use crate::analysis::{Analysis, Settings};
 use crate::belief;
 use crate::budget::{Budget, Decided, Undecided};
 use crate::exact::{Interval, Q, Z, common_denominator, lcm};
-use crate::model::{Kind, Table};
+use crate::model::{Kind, Model, Table};
 use crate::structure::core_tests::{Catalogue, Tests};
 use crate::structure::{alpha, decodable};
 use itertools::Itertools;
@@ -16,16 +16,20 @@ use std::time::Duration;
 
 /// The most time for all the tests and windows tried beyond those that are needed.
 const SEARCH_TIME: Duration = Duration::from_secs(2);
+/// While `(OA)^H` has at most this many bits, all the formulas together take about a second.
+const SHORT_BITS: u64 = 8_000;
 
 pub struct Facts<'a> {
     pub query: &'a Query,
     pub analysis: Option<&'a Analysis>,
+    /// For evaluating the formulas. Short ones are evaluated even once the searches have used up the time.
+    pub arithmetic: Budget,
     members: Vec<Analysis>,
     alphas: RefCell<BTreeMap<usize, Decided<Option<Interval>>>>,
     belief_errors: RefCell<BTreeMap<usize, Decided<Q>>>,
     late_length: OnceCell<Decided<Option<usize>>>,
     searches: [OnceCell<Budget>; 2],
-    rewards: OnceCell<Decided<(Q, Q)>>,
+    rewards: OnceCell<(Q, Q)>,
 }
 
 /// What is searched for the best bound.
@@ -36,7 +40,7 @@ pub enum Search {
 }
 
 impl<'a> Facts<'a> {
-    pub fn new(analysis: Option<&'a Analysis>, query: &'a Query) -> Self {
+    pub fn new(analysis: Option<&'a Analysis>, query: &'a Query, budget: &Budget) -> Self {
         let members = analysis.into_iter().flat_map(|own| {
             let others = own.settings.class.iter().filter(|member| !member.has_same_dynamics(own.model()));
             others.map(|member| {
@@ -44,7 +48,9 @@ impl<'a> Facts<'a> {
             })
         });
         let (alphas, belief_errors, late_length, searches, rewards) = Default::default();
-        Self { query, analysis, members: members.collect(), alphas, belief_errors, late_length, searches, rewards }
+        let (members, arithmetic) =
+            (members.collect(), if has_short_numbers(analysis, query) { Budget::unlimited() } else { *budget });
+        Self { query, analysis, arithmetic, members, alphas, belief_errors, late_length, searches, rewards }
     }
 
     /// The model as a learner sees it, and then the other members of its class.
@@ -83,9 +89,9 @@ impl<'a> Facts<'a> {
                 (widest, total) = (widest.max(range.upper().clone()), (total + range).rounded(256));
                 weight = (weight * discount.clone()).rounded(256);
             }
-            Ok((widest.clone(), total.upper() / widest))
+            (widest.clone(), total.upper() / widest)
         });
-        found.clone().map(Some)
+        Ok(Some(found.clone()))
     }
 
     pub fn scale(&self) -> Decided<Q> {
@@ -154,7 +160,7 @@ impl<'a> Facts<'a> {
         self.alphas.borrow_mut().entry(m).or_insert_with(worst).clone()
     }
 
-    /// At least the belief error of a window, with the prior that the paper's analysis needs.
+    /// At least the belief error of a window, with the prior that the paper's analysis needs; 0 without a model.
     pub fn belief_error(&self, window: usize) -> Decided<Q> {
         let own = |view: &Analysis| {
             let pomdp = view.model().pomdp().ok_or_else(|| Undecided::because("a PSR has no beliefs"))?;
@@ -175,6 +181,15 @@ impl<'a> Facts<'a> {
         };
         self.belief_errors.borrow_mut().entry(window).or_insert_with(worst).clone()
     }
+}
+
+fn has_short_numbers(analysis: Option<&Analysis>, query: &Query) -> bool {
+    let size = |key: &str, own: fn(&Model) -> usize| {
+        let own = analysis.map_or(1, |analysis| own(analysis.model()));
+        query.get(key).map_or_else(|| own.into(), Q::to_integer)
+    };
+    let steps = size("H", Model::horizon).max(size("L", |_| 1));
+    steps * (size("A", Model::actions).bits() + size("O", Model::observations).bits()) <= SHORT_BITS.into()
 }
 
 /// The greatest entry of a table less the least.

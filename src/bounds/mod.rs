@@ -32,6 +32,7 @@ pub use row::{Guarantee, Row};
 pub(crate) use sheet::Input;
 
 use crate::analysis::Analysis;
+use crate::budget::Budget;
 use itertools::Itertools;
 use row::Bound;
 
@@ -47,9 +48,10 @@ pub(crate) fn ids() -> impl Iterator<Item = &'static str> {
     all().map(|bound| bound.id)
 }
 
-/// Every bound, for a model or for the parameters of the query alone.
+/// Every bound: for a model, within the budget of its analysis, or for the parameters of the query alone.
 pub fn evaluate(analysis: Option<&Analysis>, query: &Query) -> Vec<Row> {
-    Facts::new(analysis, query).rows(|_| true)
+    let budget = analysis.map_or_else(Budget::unlimited, |analysis| analysis.budget);
+    Facts::new(analysis, query, &budget).rows(|_| true)
 }
 
 impl Facts<'_> {

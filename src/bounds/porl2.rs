@@ -8,7 +8,7 @@ use super::row::{Bound, Formula};
 use super::sheet::{Filled, Gap, Sheet, steps};
 use crate::analysis::Analysis;
 use crate::exact::{Interval, Q, decimal};
-use num_traits::{One, Signed, ToPrimitive, Zero};
+use num_traits::{One, ToPrimitive, Zero};
 use std::rc::Rc;
 
 pub const BOUNDS: &[Bound] = &[
@@ -41,6 +41,11 @@ pub const BOUNDS: &[Bound] = &[
     },
 ];
 
+/// `ln(1/x)` for an x below 1. The enclosure is positive however close to 1 that is.
+fn ln_inverse(x: &Interval) -> Interval {
+    (Interval::from(0) - x.ln()).greatest(Interval::from(1) - x)
+}
+
 #[derive(Clone)]
 struct Inputs {
     h: Interval,
@@ -57,7 +62,7 @@ impl Inputs {
     fn read(sheet: &mut Sheet) -> Filled<Self> {
         sheet.needs_states()?;
         let (h, a, d) = (sheet.size("H")?, sheet.size("A")?, sheet.transition_rank()?);
-        let (log, epsilon) = (sheet.finite_class()? - sheet.delta().ln(), sheet.epsilon()?);
+        let (log, epsilon) = (sheet.finite_class()? + ln_inverse(&sheet.delta()), sheet.epsilon()?);
         Ok(Self { h, a, d, window: 1, log, epsilon })
     }
 
@@ -106,8 +111,7 @@ impl Inputs {
 
     /// `max(1, ⌈γ⁻⁴ ln(d/ε₁)⌉)` from above, and ε₁, for an ε below 1.
     fn window_for(&self, gamma: &Interval, epsilon: &Interval) -> (Q, Interval) {
-        let logs = (Interval::from(0) - epsilon.ln()).greatest(Interval::from(1) - epsilon)
-            * ((self.d.clone() * &self.h * &self.a).ln() + &self.log).sqrt();
+        let logs = ln_inverse(epsilon) * ((self.d.clone() * &self.h * &self.a).ln() + &self.log).sqrt();
         let belief_error = epsilon.clone() * gamma.pow(4) / (self.h.pow(2) * self.d.sqrt() * logs);
         let window = (self.d.clone() / &belief_error).ln() / gamma.pow(4);
         (window.upper().ceil().max(Q::one()), belief_error)
@@ -186,7 +190,16 @@ fn observable_regret(sheet: &mut Sheet, measured_in: &str) -> Filled<Formula> {
     let (horizon, given_error) = (steps(&inputs.h), sheet.given("epsilon_1"));
     let with_window = |sheet: &mut Sheet, window: usize| {
         let error = match &given_error {
-            Some(given) => given.clone(),
+            Some(given) => {
+                match sheet.facts.belief_error(window) {
+                    Ok(own) if own > *given.lower() => {
+                        sheet.doubts.push("the belief error is not proved to be at most the given ε₁".to_owned())
+                    }
+                    Ok(_) => {}
+                    Err(why) => sheet.not_compared("epsilon_1", &why),
+                }
+                given.clone()
+            }
             None if sheet.has_model() => sheet.record(
                 "epsilon_1",
                 sheet.facts.belief_error(window)?,
@@ -207,9 +220,8 @@ fn observable_regret(sheet: &mut Sheet, measured_in: &str) -> Filled<Formula> {
     for window in (1..whole).take_while(|&window| facts.can_try(Search::Window, window)) {
         let mut trial = sheet.clone();
         trial.record("L", window, "the shortest window whose belief error lets the bound reach ε");
-        if let Some(formula) = with_window(&mut trial, window)
-            .ok()
-            .filter(|formula| formula.episodes(inputs.epsilon.lower()).is_some_and(|n| n.lower().is_positive()))
+        if let Ok(formula) = with_window(&mut trial, window)
+            && formula.episodes(inputs.epsilon.lower(), &facts.arithmetic)?.is_some()
         {
             *sheet = trial;
             return Ok(formula);

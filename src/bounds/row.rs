@@ -2,8 +2,8 @@
 
 use super::curve::Curve;
 use super::facts::Facts;
-use super::sheet::{Gap, Input, Sheet};
-use crate::budget::Decided;
+use super::sheet::{Filled, Gap, Input, Sheet};
+use crate::budget::{Budget, Decided};
 use crate::claims::{self, Claim, Status};
 use crate::exact::{Interval, Q};
 use num_traits::Signed;
@@ -54,12 +54,12 @@ pub enum Formula {
 
 impl Formula {
     /// `None` if no number of episodes reaches the error.
-    pub fn episodes(&self, epsilon: &Q) -> Option<Interval> {
-        match self {
+    pub fn episodes(&self, epsilon: &Q, budget: &Budget) -> Decided<Option<Interval>> {
+        Ok(match self {
             Self::Closed { numerator } => Some((numerator.clone() / Interval::from(epsilon.clone()).pow(2)).tidy()),
-            Self::Curve(curve) => Some(curve.rounds(epsilon)? * &curve.round),
+            Self::Curve(curve) => curve.rounds(epsilon, budget)?.map(|rounds| rounds * &curve.round),
             Self::Count(episodes) => Some(episodes.clone().tidy()),
-        }
+        })
     }
 
     /// The error that some episodes buy.
@@ -77,7 +77,7 @@ pub struct Bound {
     pub id: &'static str,
     pub kind: Kind,
     pub guarantee: Guarantee,
-    pub fill: fn(&mut Sheet) -> Result<Formula, Gap>,
+    pub fill: fn(&mut Sheet) -> Filled<Formula>,
 }
 
 /// One bound, evaluated.
@@ -88,11 +88,12 @@ pub struct Row {
     pub id: &'static str,
     /// Whether its hypotheses hold. Without a model they are taken as given.
     pub applies: Decided<bool>,
-    /// Why they do not, or why there is no number.
+    /// Why they do not or are undecided, or why there is no number.
     pub reason: Option<String>,
     /// What the number is worth.
     pub guarantee: Guarantee,
-    /// An enclosure of the episodes that the formula asks for.
+    /// An enclosure of the episodes that the formula asks for, whether or not the bound applies;
+    /// `None` if an input is lacking, or no number of episodes reaches ε.
     pub episodes: Decided<Option<Interval>>,
     pub(crate) kind: Kind,
     /// Its place among the explicit sample bounds that apply, from 1.
@@ -129,11 +130,16 @@ impl Row {
 impl Bound {
     pub fn row(&self, facts: &Facts) -> Row {
         let mut sheet = Sheet::new(facts);
-        let filled = (self.fill)(&mut sheet).and_then(|formula| Ok((formula, sheet.epsilon_unrecorded()?)));
+        let filled = sheet.filled_by(self.fill);
+        let (applies, reason) = match (sheet.doubts.first(), &sheet.open) {
+            (Some(doubt), _) => (Ok(false), Some(doubt.clone())),
+            (None, Some(why)) => (Err(why.clone()), Some(why.to_string())),
+            (None, None) => (Ok(true), None),
+        };
         let mut row = Row {
             id: self.id,
-            applies: Ok(sheet.doubts.is_empty()),
-            reason: sheet.doubts.first().cloned(),
+            applies,
+            reason,
             guarantee: self.guarantee,
             episodes: Ok(None),
             kind: self.kind,
@@ -149,8 +155,8 @@ impl Bound {
             epsilon_bought: None,
             regret: None,
         };
-        match filled {
-            Ok((formula, epsilon)) => row.evaluate(&formula, &epsilon, sheet),
+        match filled.and_then(|formula| row.evaluate(&formula, sheet)) {
+            Ok(()) => {}
             Err(Gap::NotMet(why)) => (row.applies, row.reason) = (Ok(false), Some(why)),
             Err(Gap::Missing(what)) => {
                 (row.applies, row.reason, row.lacks_input) = (Ok(false), Some(format!("it needs {what}")), true)
@@ -164,8 +170,15 @@ impl Bound {
 }
 
 impl Row {
-    fn evaluate(&mut self, formula: &Formula, epsilon: &Q, mut sheet: Sheet) {
-        let episodes = formula.episodes(epsilon);
+    fn evaluate(&mut self, formula: &Formula, mut sheet: Sheet) -> Filled<()> {
+        let budget = &sheet.facts.arithmetic;
+        let episodes = formula.episodes(&sheet.epsilon_unrecorded()?, budget)?;
+        if self.kind == Kind::Regret {
+            if let Some(largest) = sheet.total_reward().ok().filter(|total| total.lower().is_positive()) {
+                self.beats_trivial = formula.episodes(largest.lower(), budget)?;
+            }
+            self.inputs = sheet.inputs.clone();
+        }
         match &episodes {
             None => {
                 self.reason.get_or_insert_with(|| {
@@ -184,27 +197,23 @@ impl Row {
             }
             Some(_) => {}
         }
-        let (given, scale) = (sheet.facts.query.get("episodes"), sheet.facts.scale().unwrap_or_default());
+        let (given, scale) = (sheet.facts.query.get("episodes"), sheet.facts.scale()?);
         let bought =
             given.and_then(|given| sheet.inverse.take().map_or_else(|| formula.error(given), |inverse| inverse(given)));
-        self.buys_nothing = bought
-            .as_ref()
-            .zip(sheet.clone().total_reward().ok())
-            .is_some_and(|(error, total)| error.lower() >= total.upper());
+        self.buys_nothing =
+            bought.as_ref().zip(sheet.total_reward().ok()).is_some_and(|(error, total)| error.lower() >= total.upper());
         self.epsilon_bought = bought.map(|error| (error * scale).rounded(64));
         if let Formula::Curve(curve) = formula {
             self.rounds = episodes.clone().map(|episodes| episodes / &curve.round);
             if self.kind == Kind::Regret {
-                let largest = sheet.total_reward().ok().filter(|total| total.lower().is_positive());
-                self.beats_trivial = largest.and_then(|total| formula.episodes(total.lower()));
                 self.regret = self
                     .epsilon_bought
                     .clone()
                     .zip(given.and_then(|given| curve.rounds_in(given)))
                     .map(|(error, rounds)| error * rounds);
-                self.inputs = sheet.inputs;
             }
         }
         self.episodes = Ok(episodes);
+        Ok(())
     }
 }

@@ -41,6 +41,8 @@ pub struct Sheet<'a> {
     pub notes: Vec<String>,
     /// Hypotheses that fail, though the formula can still be evaluated.
     pub doubts: Vec<String>,
+    /// A hypothesis that was not decided, though the formula can still be evaluated.
+    pub open: Option<Undecided>,
     pub trivial: bool,
     /// For a formula whose inputs depend on ε.
     pub inverse: Option<Inverse>,
@@ -59,9 +61,16 @@ impl<'a> Sheet<'a> {
             factors: Vec::new(),
             notes: Vec::new(),
             doubts: Vec::new(),
+            open: None,
             trivial: false,
             inverse: None,
         }
+    }
+
+    /// Fills the sheet in, unless the time for its arithmetic has run out.
+    pub fn filled_by<T>(&mut self, fill: fn(&mut Sheet) -> Filled<T>) -> Filled<T> {
+        self.facts.arithmetic.check()?;
+        fill(self)
     }
 
     pub fn record(&mut self, name: &'static str, value: impl Into<Interval>, source: impl Into<String>) -> Interval {
@@ -135,9 +144,15 @@ impl<'a> Sheet<'a> {
                 self.doubts.push(format!("the model's {what} is {own}, above the given {key}"))
             }
             Ok(_) => {}
-            Err(why) => self.note(format!("the given {key} was not compared with the model's: {why}")),
+            Err(why) => self.not_compared(key, &why),
         }
         Ok(given)
+    }
+
+    /// Leaves open whether the model has a constant that is given.
+    pub fn not_compared(&mut self, key: &str, why: &Undecided) {
+        let why = format!("the given {key} was not compared with the model's: {why}");
+        self.open.get_or_insert(Undecided::because(why));
     }
 
     /// `H`, `S`, `A` or `O`.
@@ -230,8 +245,12 @@ impl<'a> Sheet<'a> {
             (None, Some((files, _))) => (count(files), "the number of class files"),
             (None, None) => return None,
         };
-        if self.facts.class().is_some_and(|(_, holds_model)| !holds_model) {
-            self.doubts.push("the model is not among the class files".to_owned());
+        match self.facts.class() {
+            Some((_, false)) => self.doubts.push("the model is not among the class files".to_owned()),
+            Some((files, _)) if count(files) > size => {
+                self.doubts.push(format!("there are {files} class files, more than the given F"))
+            }
+            _ => {}
         }
         Some(self.record("F", size, source).ln())
     }

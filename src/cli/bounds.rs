@@ -114,7 +114,7 @@ impl Bounds {
             horizon_assumed: *horizon_assumed,
         });
         let found = session.with_progress(None, |_| {
-            survey::Bounds::new(subject.as_ref().map(|subject| subject.analysis), &query, true)
+            survey::Bounds::all(subject.as_ref().map(|subject| subject.analysis), &query, &session.budget())
         });
         let json = || {
             let mut report =

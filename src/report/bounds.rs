@@ -41,9 +41,8 @@ fn kind(row: &Row) -> &'static str {
 fn row_json(row: &Row) -> Value {
     let optional = |number: &Option<Interval>| number.as_ref().map_or(Value::Null, number_json);
     let mut entry = json!({"id": row.id, "kind": kind(row)});
-    if let (Ok(applies), Ok(episodes)) = (&row.applies, &row.episodes) {
-        (entry["applies"], entry["episodes"]) = ((*applies).into(), optional(episodes));
-    }
+    row.applies.iter().for_each(|applies| entry["applies"] = (*applies).into());
+    row.episodes.iter().for_each(|episodes| entry["episodes"] = optional(episodes));
     let rest = json!({
         "reason": row.reason,
         "constants": constants(row.guarantee == Guarantee::Explicit),
@@ -94,7 +93,7 @@ pub fn fields(bounds: &Bounds) -> Vec<(String, Decided<Value>)> {
 }
 
 pub fn undecided(bounds: &Bounds) -> Vec<(String, String)> {
-    bounds.rows.iter().filter_map(|row| Some((row.id.to_owned(), row.episodes.as_ref().err()?.to_string()))).collect()
+    bounds.rows.iter().filter_map(|row| Some((row.id.to_owned(), row.applies.as_ref().err()?.to_string()))).collect()
 }
 
 fn place(rank: usize) -> String {

@@ -116,6 +116,9 @@ fn a_row_says_why_it_does_not_apply() {
         ("lock R=1/1000", "baseline", "above the given R"),
         ("lock p=1/3", "crane.theorem-3", "p is not"),
         ("lock F=1", "crane.theorem-3.corrected", "too small"),
+        ("lock L=1 epsilon_1=0", "porl2.theorem-31", "given ε₁"),
+        ("lock U=1", "crane.corollary-5.explicit", "given U"),
+        ("lock F=1 --class lock --class lock", "baseline", "given F"),
         ("lock alpha=1/2", "crane.theorem-1", "given α"),
         ("tests/cases/dense-0.json m=1", "crane.theorem-1", "not core"),
         ("tests/cases/dense-0.json", "crane.corollary-3", "not m-step decodable"),
@@ -127,6 +130,30 @@ fn a_row_says_why_it_does_not_apply() {
             found["applies"] == false && found["rank"].is_null() && found["reason"].as_str().unwrap().contains(reason),
             "{found}"
         );
+    }
+}
+
+#[test]
+fn a_key_that_was_not_compared_with_the_model_leaves_the_hypotheses_undecided() {
+    let (report, id) = (json("bounds lock d=1 L=1 --budget 0", ""), "porl2.theorem-5.explicit");
+    let found = row(&report, id);
+    assert!(found.get("applies").is_none() && found["rank"].is_null() && found["episodes"].is_object(), "{found}");
+    assert!(report["undecided"].as_array().unwrap().contains(&json!(id)));
+}
+
+#[test]
+fn only_long_formulas_wait_for_the_budget() {
+    let with = |sizes: &str| bound(&format!("{sizes} S=2 d=2 m=9 alpha=1/2 --budget 0"), "crane.corollary-5");
+    assert!(with("H=10 A=10 O=10")["episodes"].is_object());
+    assert!(with("H=1000 A=1e18 O=1e18").get("episodes").is_none());
+}
+
+#[test]
+fn a_delta_next_to_one_is_ordinary() {
+    let keys = format!("H=1 S=1 A=1 O=1 d=1 L=1 m=1 alpha=1 gamma=1 epsilon_1=0 F=1 delta=0.{}", "9".repeat(50));
+    let report = json(&format!("bounds {keys} episodes=1"), "");
+    for id in ["porl2.theorem-5", "porl2.theorem-10", "porl2.theorem-19", "crane.theorem-1"] {
+        assert!(ends(&row(&report, id)["episodes"])[0] > q("0"), "{id}");
     }
 }
 
