@@ -7,7 +7,7 @@ use crate::analysis::Analysis;
 use crate::bounds::lock::Lock;
 use crate::budget::{Budget, Undecided};
 use crate::checks::harness::{Check, Checked, Instance, Sides, check, instance, require};
-use crate::exact::{Q, count, q};
+use crate::exact::{Interval, Q, count, q};
 use crate::model::families::lock;
 use num_traits::{One, Pow, Signed, Zero};
 use rand::RngExt;
@@ -115,7 +115,7 @@ impl Attempt {
         require(self.lock().printed_threshold() >= self.episodes.into(), "the episodes are past the threshold")
     }
 
-    fn succeeds_at_most(&self, bound: Q, sides: &mut Sides, budget: &Budget) -> Checked {
+    fn succeeds_at_most(&self, bound: impl Into<Interval>, sides: &mut Sides, budget: &Budget) -> Checked {
         let best = self.lock().best_success(budget).nth(self.episodes);
         let best = best.unwrap_or_else(|| Err(Undecided::because("the best learner was not found")))?;
         sides.at_most(best, bound, || format!("the best learner's chance of success with {} episodes", self.episodes));

@@ -4,14 +4,17 @@
 //! policy can have for two secrets at most. What it knows is the set of secrets still possible, a
 //! tree of actions whose shape is all that matters.
 
-use crate::budget::{Budget, Decided, within};
-use crate::exact::{Q, Z, count};
+use crate::budget::{Budget, Decided, Undecided, within};
+use crate::exact::{Interval, Q, Z, count};
+use itertools::Itertools;
 use num_traits::{One, Pow, Zero};
 use rustc_hash::FxHashMap;
 
 const MOST_STATES: usize = 1_500_000;
 /// Episodes times steps, which is how deep the recursion goes.
 const MOST_DEPTH: usize = 4_000;
+/// A longer bound is rounded outwards.
+const BOUND_BITS: u64 = 4_096;
 
 /// The lock of Theorem 3 of "PAC Reinforcement Learning for Predictive State Representations".
 #[derive(Clone, Debug)]
@@ -23,15 +26,25 @@ pub struct Lock {
     pub actions: usize,
 }
 
+/// The best learner's chances on a lock, beside the bound on them.
+pub struct LowerBound {
+    pub lock: Lock,
+    /// For 0, 1, 2, ... episodes: the best learner's chance of success, and the bound on it.
+    pub rows: Vec<[Interval; 2]>,
+    /// Why the later chances are intervals.
+    pub stopped: Option<Undecided>,
+}
+
 impl Lock {
     pub fn secrets(&self) -> Z {
         Pow::pow(Z::from(self.actions), self.horizon - 1)
     }
 
     /// `1 - (1-p)^(T(H-2)) max(0, 1 - (T+2)/n)`: at least any learner's chance of success.
-    pub fn success_bound(&self, episodes: usize) -> Q {
-        let untried = (Q::one() - count(episodes + 2) / self.secrets()).max(Q::zero());
-        Q::one() - Pow::pow(Q::one() - &self.p, episodes * (self.horizon - 2)) * untried
+    pub fn success_bound(&self, episodes: usize) -> Interval {
+        let untried = (Interval::from(1) - Interval::from(episodes + 2) / self.secrets()).greatest(0.into());
+        let unseen = Interval::from(Pow::pow(Q::one() - &self.p, episodes * (self.horizon - 2)));
+        (Interval::from(1) - unseen.rounded(BOUND_BITS) * untried).rounded(BOUND_BITS)
     }
 
     /// The episodes up to which the printed proof argues that a learner fails: `min(1/(2pH), n/10)`.
@@ -61,6 +74,21 @@ impl Lock {
             within(episodes * self.horizon, MOST_DEPTH, "episodes times steps")?;
             Ok(search.between_episodes(Some(all), episodes)? / self.secrets())
         })
+    }
+
+    /// The rows for up to `episodes` episodes.
+    pub fn lower_bound(self, episodes: usize, budget: &Budget) -> LowerBound {
+        // The bounds come first, so that the search can have all the time that is left.
+        let bounds = (0..=episodes).map(|episodes| self.success_bound(episodes)).collect_vec();
+        let found = self.best_success(budget).take(bounds.len()).take_while_inclusive(Result::is_ok).collect_vec();
+        // More episodes never hurt, so the last exact chance is below all later ones.
+        let least = found.iter().flatten().last().cloned().unwrap_or_default();
+        let row = |(episodes, bound): (usize, Interval)| match found.get(episodes) {
+            Some(Ok(best)) => [best.clone().into(), bound],
+            _ => [Interval::new(least.clone(), bound.upper().clone()), bound],
+        };
+        let rows = bounds.into_iter().enumerate().map(row).collect();
+        LowerBound { rows, stopped: found.into_iter().find_map(Result::err), lock: self }
     }
 }
 
@@ -183,7 +211,6 @@ mod tests {
 
     #[test]
     fn shapes_agree_with_explicit_sets_and_stay_under_the_bound() {
-        use itertools::Itertools;
         for (p, horizon, actions) in
             [(q(1, 3), 4, 2), (q(1, 2), 3, 3), (q(0, 1), 2, 5), (q(1, 1), 4, 2), (q(1, 2), 3, 1)]
         {
@@ -191,8 +218,18 @@ mod tests {
             let secrets = (1..horizon).map(|_| 0..actions).multi_cartesian_product().collect_vec();
             for (episodes, found) in best(&lock, 3).into_iter().enumerate() {
                 assert_eq!(found, brute_force(&lock, &secrets, &[], episodes) / lock.secrets());
-                assert!(found <= lock.success_bound(episodes));
+                assert!(found <= *lock.success_bound(episodes).exact().unwrap());
             }
         }
+    }
+
+    #[test]
+    fn a_long_bound_is_enclosed_and_a_spent_budget_leaves_intervals() {
+        let lock = Lock { p: q(1, 1000), horizon: 52, actions: 2 };
+        let exact = Q::one() - Pow::pow(q(999, 1000), 500_u32) * (Q::one() - q(12, 1 << 51));
+        let LowerBound { rows, stopped, .. } = lock.lower_bound(10, &Budget::new(std::time::Duration::ZERO));
+        let [best, bound] = &rows[10];
+        assert!(stopped.is_some() && *bound.lower() < exact && exact < *bound.upper());
+        assert_eq!(*best, Interval::new(q(2, 1 << 51), bound.upper().clone()));
     }
 }

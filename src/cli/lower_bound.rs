@@ -3,11 +3,9 @@
 use super::session::{Exit, Layout, Session};
 use crate::bounds::lock::Lock;
 use crate::error::{Error, Result};
-use crate::exact::{Interval, Q, q};
+use crate::exact::{Q, q};
 use crate::limits;
 use crate::params::Params;
-use crate::report::lock::LowerBound;
-use itertools::Itertools;
 use num_traits::{One, Signed};
 
 /// Compute the best chance of any learner on the lock, beside the bound of crane.theorem-3
@@ -38,27 +36,7 @@ impl Lower {
                 "`horizon` must be at least 2, and horizon × episodes × the bits of p's denominator at most 100000",
             ));
         }
-        let (budget, wanted) = (session.budget(), usize::from(self.episodes) + 1);
-        let found = session.with_progress(None, |_| {
-            lock.best_success(&budget).take(wanted).take_while_inclusive(|best| best.is_ok()).collect_vec()
-        });
-        // More episodes never hurt, so the last exact chance is below all later ones.
-        let least = found.iter().flatten().last().cloned().unwrap_or_default();
-        let row = |episodes: usize| {
-            let bound = lock.success_bound(episodes);
-            [
-                found
-                    .get(episodes)
-                    .and_then(|best| best.clone().ok())
-                    .map_or_else(|| Interval::new(least.clone(), bound.clone()), Interval::from),
-                bound.into(),
-            ]
-        };
-        let result = LowerBound {
-            rows: (0..wanted).map(row).collect(),
-            stopped: found.last().and_then(|best| best.clone().err()),
-            lock,
-        };
+        let result = session.with_progress(None, |_| lock.lower_bound(self.episodes.into(), &session.budget()));
         self.layout.print(session, || result.json(), || result.document(&session.style), || result.csv())?;
         Ok(Exit::Done)
     }

@@ -1,19 +1,10 @@
 //! The best learner on the lock, beside the lower bound.
 
 use super::{Document, Grid, Style, csv_ends, number_json};
-use crate::bounds::lock::Lock;
-use crate::budget::Undecided;
+use crate::bounds::lock::{Lock, LowerBound};
 use crate::exact::{Interval, decimal};
 use itertools::Itertools;
 use serde_json::{Value, json};
-
-pub struct LowerBound {
-    pub lock: Lock,
-    /// For 0, 1, 2, ... episodes: the best learner's chance of success, and the bound on it.
-    pub rows: Vec<[Interval; 2]>,
-    /// Why the later chances are intervals.
-    pub stopped: Option<Undecided>,
-}
 
 impl LowerBound {
     pub fn json(&self) -> Value {
