@@ -7,6 +7,11 @@ use crate::exact::sparse::{self, Sparse};
 use crate::model::{Kind, Model, SILENT, Trace};
 use num_traits::Zero;
 
+/// The observations that a step can show.
+pub fn observations_at(model: &Model, step: usize) -> Vec<usize> {
+    if step == 0 && model.silent_start() { vec![SILENT] } else { (0..model.observations()).collect() }
+}
+
 /// Where a history has led. For a POMDP the vector is the joint probability of the history and
 /// each next state; for a PSR it is the product of its own operators.
 #[derive(Clone, Debug)]
@@ -35,11 +40,7 @@ impl<'a> Position<'a> {
     }
 
     pub fn observations(&self) -> Vec<usize> {
-        if self.step() == 0 && self.model.silent_start() {
-            vec![SILENT]
-        } else {
-            (0..self.model.observations()).collect()
-        }
+        observations_at(self.model, self.step())
     }
 
     /// For a POMDP, the joint probability of the history, the observation and each state.

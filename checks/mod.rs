@@ -12,8 +12,10 @@
 mod crane;
 mod direct;
 pub(crate) mod harness;
+mod latent;
 pub(crate) mod on_model;
 mod porl2;
+mod simulated;
 
 pub use harness::{Report, Verdict};
 

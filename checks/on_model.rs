@@ -11,8 +11,8 @@ pub fn run_all(forms: &[Form], analysis: &Analysis, seed: u64) -> Vec<Report> {
     let mut reports: Vec<Option<Report>> = vec![None; forms.len()];
     let mut open: Vec<usize> = (0..forms.len()).collect();
     for longest in [Duration::from_millis(100), Duration::MAX] {
-        for (done, i) in std::mem::take(&mut open).into_iter().enumerate().collect::<Vec<_>>().into_iter().rev() {
-            let turn = analysis.budget.share(done + 1).at_most(longest);
+        for (waiting, i) in std::mem::take(&mut open).into_iter().enumerate().rev() {
+            let turn = analysis.budget.share(waiting + 1).at_most(longest);
             let report = forms[i].on_model(analysis, seed, &turn);
             if report.verdict == Verdict::Undecided && turn.is_spent() {
                 open.push(i);

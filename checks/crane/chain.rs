@@ -3,9 +3,10 @@
 //! A system need not be valid: its entries may be signed, and its weights need not sum to 1.
 
 use crate::budget::{Budget, Decided, within};
+use crate::checks::direct::Position;
 use crate::exact::sparse::{self, Matrix, Sparse};
 use crate::exact::{Q, Z, content, lcm, ratio};
-use crate::model::{Kind, Model, Operators, Readout};
+use crate::model::{Model, Operators, Readout};
 use itertools::Itertools;
 use num_traits::{One, Signed, Zero};
 use rustc_hash::FxHashMap;
@@ -34,11 +35,8 @@ impl Chain {
     pub fn of(model: &Model, budget: &Budget) -> Decided<Self> {
         within(model.horizon(), MOST_STEPS, "steps to follow")?;
         within(model.states().unwrap_or(0), MOST_WIDTH, "states to follow")?;
-        let (form, start) = match &model.0 {
-            Kind::Pomdp(pomdp) => (model.observable_form(budget)?, &pomdp.initial),
-            Kind::Psr(psr) => (model.observable_form(budget)?, &psr.initial),
-        };
-        Ok(Self::new(start.clone(), form.steps, &form.readouts[model.horizon() - 1], form.actions))
+        let form = model.observable_form(budget)?;
+        Ok(Self::new(Position::start(model).vector, form.steps, &form.readouts[model.horizon() - 1], form.actions))
     }
 }
 

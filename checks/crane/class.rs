@@ -1,16 +1,17 @@
 //! Assumptions 3 and 4, and the corollaries that rest on Assumption 4: finite classes of models.
 
 use super::chain::bracket_around;
-use super::dynamics::{latent, with_tests};
+use super::core_matrix::proved_alpha;
+use super::dynamics::with_tests;
 use super::episodes::Episodes;
 use super::parameters::common_alpha;
-use super::regularity::proved_alpha;
 use super::revealing::{decoding_m, require_revealing};
 use super::tables::{matching_rows, nudged, small_pomdp, small_sizes};
 use crate::Rng;
 use crate::analysis::{Analysis, Settings};
 use crate::budget::{Budget, Decided, Undecided};
 use crate::checks::harness::{Case, Check, Checked, Sides, model_check, require};
+use crate::checks::latent::latent;
 use crate::exact::{Q, q};
 use crate::model::families::{Sizes, random};
 use crate::model::{Model, Pomdp};

@@ -3,13 +3,12 @@
 use super::class::{case_of, given_class};
 use super::covers::bracket_number;
 use super::learner::{CONFIDENCE, Event, Evidence, Learner};
-use super::need;
 use super::parameters::action_sequences;
 use super::tables::nudged;
 use crate::Rng;
 use crate::analysis::Analysis;
 use crate::budget::{Budget, Decided, Undecided};
-use crate::checks::harness::{Builder, Case, Check, Checked, Instance, Sides, check, instance};
+use crate::checks::harness::{Builder, Case, Check, Checked, Instance, Sides, check, ensure, instance, require};
 use crate::exact::{Interval, Q, count, q, ratio};
 use crate::model::families::{Sizes, random};
 use num_traits::{One, Signed, Zero};
@@ -30,8 +29,8 @@ instance! {
 
 impl Instance for Run {
     fn validate(&self) -> Result<(), String> {
-        need((1..=MOST_ROUNDS).contains(&self.rounds), "`rounds` must be from 1 to 200")?;
-        need(self.delta.is_positive() && self.delta <= Q::one(), "`delta` must be above 0 and at most 1")?;
+        ensure((1..=MOST_ROUNDS).contains(&self.rounds), "`rounds` must be from 1 to 200")?;
+        ensure(self.delta.is_positive() && self.delta <= Q::one(), "`delta` must be above 0 and at most 1")?;
         self.case.validate()
     }
 }
@@ -77,9 +76,8 @@ pub fn checks() -> Vec<Check> {
 fn on_runs(id: &'static str, generate: fn(&mut Rng) -> Run, statement: Statement) -> Builder<Run> {
     check(id, generate, evaluate(statement)).instances(40).around_model(|analysis, rng| {
         let holds_truth = given_class(analysis)?.iter().any(|member| member.has_same_dynamics(analysis.model()));
-        crate::checks::harness::require(holds_truth, "the model is not among the class files")?;
-        let case = Case { model: analysis.model().clone(), settings: analysis.settings.clone() };
-        Ok(Run { case, rounds: 1, delta: q(1, rng.random_range(1..=10)), seed: None })
+        require(holds_truth, "the model is not among the class files")?;
+        Ok(Run { case: Case::behind(analysis), rounds: 1, delta: q(1, rng.random_range(1..=10)), seed: None })
     })
 }
 

@@ -1,15 +1,16 @@
 //! Definition 1, equation (2), Lemma 1 and Assumption 2: ranks, core tests and core histories.
 
+use super::core_matrix::{column_norm, core_matrices, predictive_states, proved_alpha, pseudo_inverse};
 use super::dynamics::{
-    any_with_futures, core_matrices, futures_matrix, in_each_state, independent_columns, latent, listed,
-    observations_at, predictive_states, rank, spanning_histories, with_tests,
+    any_with_futures, futures_matrix, in_each_state, independent_columns, listed, missing_last_tests, rank,
+    spanning_histories, with_tests,
 };
-use super::regularity::{column_norm, proved_alpha, pseudo_inverse};
 use crate::Rng;
 use crate::analysis::{Analysis, Settings};
 use crate::budget::{Budget, Decided};
 use crate::checks::direct::{self, Position};
 use crate::checks::harness::{Case, Check, Checked, Sides, model_check, require};
+use crate::checks::latent::latent;
 use crate::exact::Q;
 use crate::model::{Model, Trace};
 use crate::structure::core_tests::{Catalogue, Tests};
@@ -151,12 +152,6 @@ fn one_vector_serves(given: &DMatrix<Q>, all: &DMatrix<Q>, budget: &Budget) -> D
 /// One equation can be solved unless its predictive state is zero.
 fn each_history_has_a_vector(given: &DMatrix<Q>, _: &DMatrix<Q>, budget: &Budget) -> Decided<bool> {
     budget.check().map(|()| given.column_iter().all(|state| !state.iter().all(Q::is_zero)))
-}
-
-/// How many observations are not among the tests of the last step.
-pub fn missing_last_tests(model: &Model, last_tests: &[Trace]) -> usize {
-    let observations = observations_at(model, model.horizon() - 1);
-    observations.into_iter().filter(|&o| !last_tests.iter().any(|test| test.0 == [o])).count()
 }
 
 fn last_tests(analysis: &Analysis, sides: &mut Sides, _: &Budget) -> Checked {

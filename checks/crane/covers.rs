@@ -1,14 +1,13 @@
 //! Definitions 2, 7 and 8: the exact bracket and covering numbers of a finite class.
 
 use super::chain::{Chain, bracket_around, bracket_size};
-use super::class::{case_of, given_class, on_same_tests, with_truth};
-use super::need;
+use super::class::{case_of, on_same_tests, with_truth};
 use super::parameters::Parameters;
 use super::tables::{matching_rows, nudge, radius, small_sizes};
 use crate::Rng;
 use crate::analysis::Analysis;
 use crate::budget::{Budget, Decided, within};
-use crate::checks::harness::{Builder, Case, Check, Checked, Instance, Sides, check, instance, require};
+use crate::checks::harness::{Builder, Case, Check, Checked, Instance, Sides, check, ensure, instance, require};
 use crate::exact::{Q, q, sparse};
 use crate::model::Pomdp;
 use crate::model::families::{Sizes, random};
@@ -29,7 +28,7 @@ instance! {
 
 impl Instance for Cover {
     fn validate(&self) -> Result<(), String> {
-        need(self.epsilon.is_positive(), "`epsilon` must be positive")?;
+        ensure(self.epsilon.is_positive(), "`epsilon` must be positive")?;
         self.case.validate()
     }
 }
@@ -68,9 +67,7 @@ fn counted(
         Ok(())
     };
     check(id, generate, evaluate).instances(40).around_model(|analysis, _| {
-        given_class(analysis)?;
-        let case = Case { model: analysis.model().clone(), settings: analysis.settings.clone() };
-        Ok(Cover { case, epsilon: q(1, 10), count: with_truth(analysis)?.len() })
+        Ok(Cover { case: Case::behind(analysis), epsilon: q(1, 10), count: with_truth(analysis)?.len() })
     })
 }
 

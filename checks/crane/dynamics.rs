@@ -1,13 +1,12 @@
 //! Parts of the system-dynamics matrix, written out from a model's tables.
 
-use super::regularity::{core_matrix, require_core_tests};
 use crate::Rng;
 use crate::analysis::Analysis;
 use crate::budget::{Budget, Decided, within};
-use crate::checks::direct::Position;
-use crate::checks::harness::{Case, Checked, Stop};
+use crate::checks::direct::{Position, observations_at};
+use crate::checks::harness::Case;
 use crate::exact::{Q, span, sparse};
-use crate::model::{Kind, Model, Pomdp, SILENT, Trace};
+use crate::model::{Kind, Model, Trace};
 use crate::structure::core_tests::Tests;
 use itertools::Itertools;
 use nalgebra::DMatrix;
@@ -19,10 +18,6 @@ const MOST_STEPS: usize = 64;
 /// Moves times the entries that they act on, for one matrix or for one level of histories.
 const MOST_MOVES: usize = 20_000;
 const MOST_TESTS: usize = 128;
-
-pub fn latent(model: &Model) -> Checked<&Pomdp> {
-    model.pomdp().ok_or_else(|| Stop::HypothesisNotMet("a PSR has no latent states".to_owned()))
-}
 
 /// A small model with futures of 1 to 3 observations as its tests, core or not.
 pub fn any_with_futures(rng: &mut Rng) -> Case {
@@ -51,11 +46,6 @@ pub fn small_width(model: &Model) -> Decided<usize> {
     within(width, MOST_STATES, "states or tests to write out").map(|()| width)
 }
 
-/// The observations that a step can show.
-pub fn observations_at(model: &Model, step: usize) -> Vec<usize> {
-    if step == 0 && model.silent_start() { vec![SILENT] } else { (0..model.observations()).collect() }
-}
-
 /// The tests of one step, including futures that no history can pass.
 pub fn listed(model: &Model, tests: &Tests, step: usize) -> Decided<Vec<Trace>> {
     let m = match tests {
@@ -69,6 +59,12 @@ pub fn listed(model: &Model, tests: &Tests, step: usize) -> Decided<Vec<Trace>> 
         futures = longer.map(|(test, a, o)| test.then(&[a, o])).collect();
     }
     within(futures.len(), MOST_TESTS, "tests").map(|()| futures)
+}
+
+/// How many observations are not among the tests of the last step.
+pub fn missing_last_tests(model: &Model, last_tests: &[Trace]) -> usize {
+    let observations = observations_at(model, model.horizon() - 1);
+    observations.into_iter().filter(|&o| !last_tests.iter().any(|test| test.0 == [o])).count()
 }
 
 /// For each level, reachable histories whose vectors span those of all. Where emissions depend on
@@ -130,29 +126,6 @@ pub fn in_each_state(model: &Model, step: usize, action: usize) -> Decided<Vec<P
         position
     };
     Ok((0..small_width(model)?).map(position).collect())
-}
-
-/// The predictive states after some positions, as columns.
-pub fn predictive_states(
-    model: &Model,
-    tests: &[Trace],
-    positions: &[Position],
-    budget: &Budget,
-) -> Decided<DMatrix<Q>> {
-    core_matrix(model, tests, &positions.iter().map(|position| position.history.clone()).collect_vec(), budget)
-}
-
-/// The core matrix of each step, for the best core histories found.
-pub fn core_matrices(analysis: &Analysis, budget: &Budget) -> Checked<Vec<DMatrix<Q>>> {
-    let model = analysis.model();
-    small_width(model)?;
-    require_core_tests(analysis)?;
-    let tests: Vec<_> = (0..model.horizon()).map(|t| listed(model, analysis.tests()?, t)).try_collect()?;
-    let matrices = analysis.regularity()?.0.iter().flatten().zip(tests).map(|(step, tests)| {
-        within(step.histories.len(), crate::structure::alpha::MOST_EXACT_RANK, "core histories to invert")?;
-        core_matrix(model, &tests, &step.histories, budget)
-    });
-    Ok(matrices.try_collect()?)
 }
 
 /// The first columns that span all.

@@ -1,10 +1,9 @@
 //! Lemma 17, with its constant: errors that are small on the past are small on the present.
 
-use super::need;
-use super::parameters::norm;
+use super::core_matrix::norm;
 use crate::Rng;
 use crate::budget::Budget;
-use crate::checks::harness::{Check, Checked, Instance, Sides, check, instance};
+use crate::checks::harness::{Check, Checked, Instance, Sides, check, ensure, instance};
 use crate::exact::{Interval, Q, count, q};
 use itertools::{Itertools, iproduct, izip};
 use num_traits::Zero;
@@ -27,9 +26,9 @@ instance! {
 impl Instance for Rounds {
     fn validate(&self) -> Result<(), String> {
         let vectors = self.rounds.iter().flat_map(|round| round.w.iter().chain(&round.x)).collect_vec();
-        need((1..=64).contains(&self.dimension), "`dimension` must be from 1 to 64")?;
-        need(self.rounds.len() <= 500 && vectors.len() <= 2_000, "at most 500 rounds and 2,000 vectors are allowed")?;
-        need(vectors.iter().all(|vector| vector.len() == self.dimension), "every vector needs `dimension` entries")
+        ensure((1..=64).contains(&self.dimension), "`dimension` must be from 1 to 64")?;
+        ensure(self.rounds.len() <= 500 && vectors.len() <= 2_000, "at most 500 rounds and 2,000 vectors are allowed")?;
+        ensure(vectors.iter().all(|vector| vector.len() == self.dimension), "every vector needs `dimension` entries")
     }
 }
 

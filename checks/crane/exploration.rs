@@ -1,8 +1,9 @@
 //! Step 3 of the proof of Theorem 2: what exploration sees bounds the errors of the operators.
 
 use super::class::{given_class, on_same_tests, with_others};
+use super::core_matrix::norm;
 use super::episodes::{Episodes, Exploration};
-use super::parameters::{Parameters, action_sequences, common_alpha, norm};
+use super::parameters::{Parameters, action_sequences, common_alpha};
 use crate::analysis::Analysis;
 use crate::budget::{Budget, Decided};
 use crate::checks::harness::{Check, Checked, Sides, model_check};

@@ -1,12 +1,11 @@
 //! Definitions 4 and 6 and the cover of low-rank POMDPs: tables that are products of features.
 
-use super::dynamics::latent;
-use super::need;
-use super::tables::{is_law, laws, radius, rows, small_sizes};
+use super::tables::{laws, radius, rows, small_sizes};
 use crate::Rng;
 use crate::analysis::Analysis;
 use crate::budget::Budget;
-use crate::checks::harness::{Case, Check, Checked, Instance, Sides, check, instance, model_check, require};
+use crate::checks::harness::{Case, Check, Checked, Instance, Sides, check, ensure, instance, model_check, require};
+use crate::checks::latent::{distinct_steps, is_law, latent};
 use crate::exact::{Q, count, q, span, sparse};
 use crate::model::families::random;
 use crate::model::{Names, Pomdp, Steps, Table};
@@ -48,10 +47,10 @@ impl Product {
     fn validate(&self, factors: usize) -> Result<(), String> {
         let is_small =
             |table: &Table| [table.rows.len(), table.width].iter().all(|size| (1..=MOST_SIZE).contains(size));
-        need(self.factors.len() == factors, &format!("a product here needs {factors} factors"))?;
-        need(self.factors.iter().all(is_small), "a factor needs 1 to 200 rows and columns")?;
+        ensure(self.factors.len() == factors, &format!("a product here needs {factors} factors"))?;
+        ensure(self.factors.iter().all(is_small), "a factor needs 1 to 200 rows and columns")?;
         let fit = self.factors.iter().tuple_windows().all(|(left, right)| left.width == right.rows.len());
-        need(fit, "a factor needs as many rows as the one before has columns")
+        ensure(fit, "a factor needs as many rows as the one before has columns")
     }
 
     fn random(sizes: &[usize], rng: &mut Rng) -> Self {
@@ -78,7 +77,7 @@ impl Instance for Linear {
     fn validate(&self) -> Result<(), String> {
         self.start.validate(2)?;
         self.emission.iter().chain(&self.transition).try_for_each(|product| product.validate(3))?;
-        need(self.model.emits_as_in_papers(), "every step must show an observation that depends on the state alone")?;
+        ensure(self.model.emits_as_in_papers(), "every step must show an observation that depends on the state alone")?;
         let (states, shape) = (self.model.states.len(), &self.model.shape);
         let wanted = [
             vec![(1, states)],
@@ -89,17 +88,17 @@ impl Instance for Linear {
             |product: &Product| (product.factors[0].rows.len(), product.factors[product.factors.len() - 1].width);
         let found = [std::slice::from_ref(&self.start), &self.emission, &self.transition]
             .map(|part| part.iter().map(size).collect_vec());
-        need(found == wanted, "the products must have the number and shapes of the model's tables")
+        ensure(found == wanted, "the products must have the number and shapes of the model's tables")
     }
 }
 
 impl Instance for LowRank {
     fn validate(&self) -> Result<(), String> {
-        need((1..=20).contains(&self.members.len()), "a class needs 1 to 20 members")?;
+        ensure((1..=20).contains(&self.members.len()), "a class needs 1 to 20 members")?;
         self.members.iter().try_for_each(|member| member.validate(2))?;
         let shapes =
             |member: &Product| member.factors.iter().map(|table| (table.rows.len(), table.width)).collect_vec();
-        need(self.members.iter().map(shapes).all_equal(), "the members' features must have the same shapes")
+        ensure(self.members.iter().map(shapes).all_equal(), "the members' features must have the same shapes")
     }
 }
 
@@ -150,9 +149,9 @@ fn factorises(analysis: &Analysis, sides: &mut Sides, budget: &Budget, actions: 
     if let Some(claimed) = analysis.settings.claimed.rank {
         sides.at_most(rank, claimed, || "the transition rank against the claimed rank".to_owned());
     }
-    for (t, basis) in bases.iter().enumerate().unique_by(|(t, _)| std::sync::Arc::as_ptr(model.transitions(*t))) {
+    for t in distinct_steps(model) {
         let all = ranks::transition_rows(model, t);
-        let features = basis.iter().filter(|&row| row / states < actions).map(|&row| all[row].clone()).collect_vec();
+        let features = bases[t].iter().filter(|&row| row / states < actions).map(|&row| all[row].clone()).collect_vec();
         let is_spanned = span::span(&features, states, budget)?.holds_all(&all, budget)?;
         sides.equal(usize::from(is_spanned), 1, || format!("whether ψ spans every transition row of step {}", t + 1));
     }

@@ -1,12 +1,11 @@
 //! Assumption 5 and Lemma 6: mixtures of MDPs that short runs tell apart.
 
 use super::dynamics::rank;
-use super::need;
 use super::singular::least_square;
-use super::tables::is_law;
 use crate::Rng;
 use crate::budget::Budget;
-use crate::checks::harness::{Check, Checked, Instance, Sides, check, instance, require};
+use crate::checks::harness::{Check, Checked, Instance, Sides, check, ensure, instance, require};
+use crate::checks::latent::is_law;
 use crate::exact::sparse::Sparse;
 use crate::exact::{Q, count, q};
 use crate::model::families::random;
@@ -31,19 +30,22 @@ instance! {
 
 impl Instance for Mixture {
     fn validate(&self) -> Result<(), String> {
-        need((1..=8).contains(&self.mdps.len()), "there must be 1 to 8 MDPs")?;
-        need(!self.mdps[0].is_empty() && self.mdps.iter().map(Vec::len).all_equal(), "the MDPs need the same actions")?;
+        ensure((1..=8).contains(&self.mdps.len()), "there must be 1 to 8 MDPs")?;
+        ensure(
+            !self.mdps[0].is_empty() && self.mdps.iter().map(Vec::len).all_equal(),
+            "the MDPs need the same actions",
+        )?;
         let (states, mut tables) = (self.states(), self.mdps.iter().flatten());
         let fits = |table: &Table| {
             (table.rows.len(), table.width) == (states, 2 * states) && table.rows.iter().all(|row| is_law(row))
         };
-        need(
+        ensure(
             (1..=8).contains(&states) && tables.all(fits),
             "each table needs S laws on 2S outcomes, with S from 1 to 8",
         )?;
-        need((1..=6).contains(&self.length), "`length` must be from 1 to 6")?;
-        need(self.moves().saturating_pow(self.length as u32) <= MOST_RUNS, "there are more than 4,096 runs")?;
-        need(self.alpha.iter().all(Signed::is_positive), "`alpha` must be positive")
+        ensure((1..=6).contains(&self.length), "`length` must be from 1 to 6")?;
+        ensure(self.moves().saturating_pow(self.length as u32) <= MOST_RUNS, "there are more than 4,096 runs")?;
+        ensure(self.alpha.iter().all(Signed::is_positive), "`alpha` must be positive")
     }
 }
 

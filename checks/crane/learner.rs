@@ -6,6 +6,7 @@ use crate::Rng;
 use crate::analysis::Analysis;
 use crate::budget::{Budget, Decided, Undecided, within};
 use crate::checks::harness::Checked;
+use crate::checks::simulated::hoeffding;
 use crate::exact::{Interval, Q, Z, common_denominator, count, make_primitive, numerator_over, q, ratio};
 use itertools::{Itertools, izip};
 use num_traits::{One, Signed, ToPrimitive, Zero};
@@ -17,8 +18,6 @@ const MOST_MEMBERS: usize = 8;
 const MOST_DATA_SETS: usize = 100_000;
 /// A simulation looks at its interval after this many runs, and stops once it is decisive.
 const LOOKS: [usize; 4] = [100, 400, 1_600, 6_400];
-/// One over the chance that any of those intervals misses.
-const ODDS: usize = 1_000_000;
 pub const CONFIDENCE: &str = "Hoeffding interval, wrong with probability at most 1e-6 on each instance";
 
 /// What the data so far say. The truth is the last member.
@@ -225,20 +224,13 @@ impl Learner {
             for _ in done..runs {
                 failures += usize::from(fails()?);
             }
-            (done, interval) = (runs, hoeffding(failures, runs));
+            (done, interval) = (runs, hoeffding(failures, runs, LOOKS.len()));
             if interval.upper() <= bound || interval.lower() > bound {
                 break;
             }
         }
         Ok(interval)
     }
-}
-
-/// Each end of each look misses with probability at most `exp(-2·runs·width²)`.
-fn hoeffding(failures: usize, runs: usize) -> Interval {
-    let width = (Interval::from(2 * LOOKS.len() * ODDS).ln() / (2 * runs)).sqrt().rounded(12).upper().clone();
-    let share = count(failures) / count(runs);
-    Interval::new((&share - &width).max(Q::zero()), (share + width).min(Q::one()))
 }
 
 #[cfg(test)]

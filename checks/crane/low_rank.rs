@@ -1,10 +1,10 @@
 //! Lemmas 2 and 8: the PSR rank of a POMDP is at most its number of states, and its transition rank.
 
-use super::dynamics::latent;
 use crate::analysis::Analysis;
 use crate::budget::{Budget, Decided};
 use crate::checks::direct;
 use crate::checks::harness::{Case, Check, Checked, Sides, model_check, require};
+use crate::checks::latent::{action_rank, distinct_steps, emits_by_action, latent};
 use crate::exact::{span, sparse};
 use crate::model::{Model, Pomdp};
 use crate::structure::ranks;
@@ -44,7 +44,7 @@ fn rank_bound(
 ) -> Checked {
     let given = latent(analysis.model())?;
     let mut model = Cow::Borrowed(given);
-    if (0..given.horizon()).any(|t| given.emission_depends_on_action(t)) {
+    if emits_by_action(given) {
         model = Cow::Owned(given.with_action_in_state(budget)?);
         sides.note(format!(
             "emissions depend on the action, so the state is joined to the last action: {} states",
@@ -63,7 +63,7 @@ fn rank_bound(
 
 /// The ranks of the matrices of all histories against all tests that reach the horizon. Shorter
 /// tests are sums of those.
-pub fn ranks_in_full(model: &Model, budget: &Budget) -> Decided<Vec<usize>> {
+fn ranks_in_full(model: &Model, budget: &Budget) -> Decided<Vec<usize>> {
     let levels = direct::histories(model, usize::MAX, budget)?;
     let ends = levels[levels.len() - 1]
         .iter()
@@ -89,11 +89,5 @@ fn transition_rank(model: &Pomdp, budget: &Budget) -> Checked<usize> {
 
 fn rank_of_one_action(model: &Pomdp, budget: &Budget) -> Checked<usize> {
     require(model.horizon() > 1, "with one step there is no transition")?;
-    let (states, mut largest) = (model.states.len(), 0);
-    for t in 0..model.horizon() - 1 {
-        for rows in ranks::transition_rows(model, t).chunks(states) {
-            largest = largest.max(span::rank(rows, states, budget)?);
-        }
-    }
-    Ok(largest)
+    distinct_steps(model).try_fold(0, |most, t| Ok(most.max(action_rank(model, t, budget)?)))
 }

@@ -1,12 +1,11 @@
 //! Theorem 3: the lock is regular, and no learner opens it fast.
 
-use super::need;
-use super::regularity::proved_alpha;
+use super::core_matrix::proved_alpha;
 use crate::Rng;
 use crate::analysis::Analysis;
 use crate::bounds::lock::Lock;
 use crate::budget::{Budget, Undecided};
-use crate::checks::harness::{Check, Checked, Instance, Sides, check, instance, require};
+use crate::checks::harness::{Check, Checked, Instance, Sides, check, ensure, instance, require};
 use crate::exact::{Interval, Q, count, q};
 use crate::model::families::lock;
 use num_traits::{One, Pow, Signed, Zero};
@@ -23,9 +22,9 @@ instance! {
 
 impl Instance for Secret {
     fn validate(&self) -> Result<(), String> {
-        need(self.p.is_positive() && self.p <= Q::one(), "`p` must be above 0 and at most 1")?;
-        need((1..=50).contains(&self.actions) && self.secret.len() < 50, "a lock has 1 to 50 actions and steps")?;
-        need(self.secret.iter().all(|a| *a < self.actions), "`secret` has an action that the lock lacks")
+        ensure(self.p.is_positive() && self.p <= Q::one(), "`p` must be above 0 and at most 1")?;
+        ensure((1..=50).contains(&self.actions) && self.secret.len() < 50, "a lock has 1 to 50 actions and steps")?;
+        ensure(self.secret.iter().all(|a| *a < self.actions), "`secret` has an action that the lock lacks")
     }
 }
 
@@ -40,9 +39,9 @@ instance! {
 
 impl Instance for Attempt {
     fn validate(&self) -> Result<(), String> {
-        need(!self.p.is_negative() && self.p <= Q::one(), "`p` must be from 0 to 1")?;
-        need((2..=8).contains(&self.horizon), "`horizon` must be from 2 to 8")?;
-        need(
+        ensure(!self.p.is_negative() && self.p <= Q::one(), "`p` must be from 0 to 1")?;
+        ensure((2..=8).contains(&self.horizon), "`horizon` must be from 2 to 8")?;
+        ensure(
             (1..=100).contains(&self.actions) && self.episodes <= 20,
             "1 to 100 actions and at most 20 episodes are allowed",
         )

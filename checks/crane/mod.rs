@@ -4,6 +4,7 @@ mod brackets;
 mod chain;
 mod class;
 mod confidence;
+mod core_matrix;
 mod core_tests;
 mod covers;
 mod dynamics;
@@ -49,9 +50,4 @@ pub fn checks() -> Vec<Check> {
         tabular::checks,
     ];
     groups.into_iter().flat_map(|group| group()).collect()
-}
-
-/// For `Instance::validate`: refuses an instance unless it meets a need.
-fn need(is_met: bool, need: &str) -> Result<(), String> {
-    if is_met { Ok(()) } else { Err(need.to_owned()) }
 }

@@ -1,11 +1,11 @@
 //! A system's parameters `(q_0, M)` as dense matrices, which can be moved off the valid ones.
 
 use super::chain::Chain;
-use super::core_tests::missing_last_tests;
-use super::dynamics::{listed, observations_at, small_width};
-use super::regularity::{proved_alpha, require_core_tests};
+use super::core_matrix::{proved_alpha, require_core_tests};
+use super::dynamics::{listed, missing_last_tests, small_width};
 use crate::analysis::Analysis;
 use crate::budget::{Budget, Decided, within};
+use crate::checks::direct::observations_at;
 use crate::checks::harness::{Checked, Stop, require};
 use crate::exact::sparse::{self, Matrix};
 use crate::exact::{Q, Z, common_denominator, count};
@@ -138,9 +138,4 @@ pub fn common_alpha<'a>(analyses: impl IntoIterator<Item = &'a Analysis>) -> Che
     let alphas: Vec<Q> =
         analyses.into_iter().map(|one| proved_alpha(one).map(|alpha| alpha.lower().clone())).try_collect()?;
     alphas.into_iter().min().ok_or_else(|| Stop::HypothesisNotMet("the class is empty".to_owned()))
-}
-
-/// The 1-norm.
-pub fn norm<'a>(entries: impl IntoIterator<Item = &'a Q>) -> Q {
-    crate::exact::sum(&entries.into_iter().map(Signed::abs).collect_vec())
 }

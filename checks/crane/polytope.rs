@@ -1,10 +1,9 @@
 //! Appendix D: the PSR of the perfect-matching polytope is valid and has a small rank.
 
-use super::need;
 use crate::Rng;
 use crate::analysis::Analysis;
 use crate::budget::{Budget, Undecided};
-use crate::checks::harness::{Check, Checked, Instance, Sides, check, instance};
+use crate::checks::harness::{Check, Checked, Instance, Sides, check, ensure, instance};
 use crate::exact::sparse::{self, Sparse};
 use crate::exact::{Z, span};
 use crate::model::{Kind, Model};
@@ -20,7 +19,7 @@ instance! {
 
 impl Instance for Graph {
     fn validate(&self) -> Result<(), String> {
-        need([4, 6, 8].contains(&self.vertices), "`vertices` must be 4, 6 or 8")
+        ensure([4, 6, 8].contains(&self.vertices), "`vertices` must be 4, 6 or 8")
     }
 }
 

@@ -1,10 +1,10 @@
 //! Lemma 12 and the bound on entries: projected operators, and what fails for others.
 
 use super::chain::{Move, gap, worst_policy};
-use super::dynamics::{any_with_futures, core_matrices};
-use super::parameters::{Parameters, action_sequences, common_alpha, norm};
+use super::core_matrix::{core_matrices, norm, proved_alpha, pseudo_inverse, require_core_tests};
+use super::dynamics::any_with_futures;
+use super::parameters::{Parameters, action_sequences, common_alpha};
 use super::propagation::{Shifted, any_shift};
-use super::regularity::{proved_alpha, pseudo_inverse, require_core_tests};
 use crate::Rng;
 use crate::analysis::Analysis;
 use crate::budget::{Budget, Undecided};

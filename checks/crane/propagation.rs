@@ -2,14 +2,14 @@
 
 use super::chain::{Move, bracket_size, gap, worst_policy};
 use super::class::{given_class, on_same_tests, with_others};
+use super::core_matrix::norm;
 use super::dynamics::{small_width, with_tests};
-use super::need;
-use super::parameters::{Parameters, Source, action_sequences, common_alpha, norm};
+use super::parameters::{Parameters, Source, action_sequences, common_alpha};
 use super::tables::{pattern, small_pomdp};
 use crate::Rng;
 use crate::analysis::Analysis;
 use crate::budget::Budget;
-use crate::checks::harness::{Case, Check, Checked, Instance, Sides, check, instance, model_check, require};
+use crate::checks::harness::{Case, Check, Checked, Instance, Sides, check, ensure, instance, model_check, require};
 use crate::exact::{Q, Z, count, q};
 use crate::structure::core_tests::Tests;
 use num_traits::{One, Signed, Zero};
@@ -30,8 +30,8 @@ instance! {
 
 impl Instance for Shifted {
     fn validate(&self) -> Result<(), String> {
-        need(self.shift.iter().flatten().all(|x| x.abs() <= Q::one()), "the entries of `shift` must be in [-1, 1]")?;
-        need(self.scale.is_positive(), "`scale` must be positive")?;
+        ensure(self.shift.iter().flatten().all(|x| x.abs() <= Q::one()), "the entries of `shift` must be in [-1, 1]")?;
+        ensure(self.scale.is_positive(), "`scale` must be positive")?;
         self.case.validate()
     }
 }
@@ -82,7 +82,7 @@ fn around(analysis: &Analysis, rng: &mut Rng) -> Checked<Shifted> {
     small_width(model)?;
     let mut shift = vec![Vec::new(); model.horizon() - 1];
     shift.push(pattern(rng));
-    Ok(Shifted { case: Case { model: model.clone(), settings: analysis.settings.clone() }, shift, scale: Q::one() })
+    Ok(Shifted { case: Case::behind(analysis), shift, scale: Q::one() })
 }
 
 fn perturbation(shifted: &Shifted, sides: &mut Sides, budget: &Budget, source: Source) -> Checked {

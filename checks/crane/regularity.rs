@@ -1,5 +1,6 @@
 //! Assumption 1 and Lemmas 4 and 16: core matrices, and products of the projected operators.
 
+use super::core_matrix::{column_norm, core_matrix, proved_alpha, pseudo_inverse, require_core_tests};
 use super::projection::{reversed_products, unprojected_stability};
 use crate::analysis::Analysis;
 use crate::budget::{Budget, Decided, Undecided};
@@ -46,58 +47,6 @@ pub fn checks() -> Vec<Check> {
         .model_variant("unprojected", "the operators need not be projected", unprojected_stability)
         .build(),
     ]
-}
-
-/// Stops unless the analysis's tests are core at every step.
-pub fn require_core_tests(analysis: &Analysis) -> Checked {
-    analysis
-        .not_core_at()?
-        .map_or(Ok(()), |t| Err(Stop::HypothesisNotMet(format!("the tests are not core after {t} steps"))))
-}
-
-/// The best α, whose lower end is positive.
-pub fn proved_alpha(analysis: &Analysis) -> Checked<Interval> {
-    require_core_tests(analysis)?;
-    let alpha = analysis.alpha()?.filter(|alpha| alpha.lower().is_positive());
-    Ok(alpha.ok_or_else(|| Undecided::because("no positive lower bound on α was proved"))?)
-}
-
-/// The predictive states of some histories, as columns, from the model's tables.
-pub fn core_matrix(model: &Model, tests: &[Trace], histories: &[Trace], budget: &Budget) -> Decided<DMatrix<Q>> {
-    let mut entries = Vec::new();
-    for history in histories {
-        let position = Position::start(model).after(&history.0);
-        let probability = position.probability();
-        for test in tests {
-            budget.check()?;
-            entries.push(position.joint(&test.0) / &probability);
-        }
-    }
-    Ok(DMatrix::from_vec(tests.len(), histories.len(), entries))
-}
-
-/// `(KᵀK)⁻¹Kᵀ`, if `K` has full column rank.
-pub fn pseudo_inverse(matrix: &DMatrix<Q>, budget: &Budget) -> Decided<Option<DMatrix<Q>>> {
-    let (numerators, scales): (Vec<_>, Vec<_>) =
-        matrix.column_iter().map(|column| crate::exact::clear_denominators(column.as_slice())).unzip();
-    let Some((inverse, denominator)) =
-        dense::inverse(&dense::inner_products(&numerators, &numerators, budget)?, budget)?
-    else {
-        return Ok(None);
-    };
-    let product = dense::inner_products(&inverse, &dense::transposed(&numerators), budget)?;
-    let entries = itertools::iproduct!(0..matrix.nrows(), 0..matrix.ncols())
-        .map(|(u, i)| budget.check().map(|()| ratio(&product[i][u] * &scales[i], denominator.clone())));
-    Ok(Some(DMatrix::from_vec(matrix.ncols(), matrix.nrows(), entries.collect::<Decided<_>>()?)))
-}
-
-/// The largest absolute column sum.
-pub fn column_norm(matrix: &DMatrix<Q>) -> Q {
-    matrix
-        .column_iter()
-        .map(|column| crate::exact::sum(&column.iter().map(Signed::abs).collect_vec()))
-        .max()
-        .unwrap_or_default()
 }
 
 fn regularity(
@@ -207,14 +156,14 @@ fn stability(analysis: &Analysis, sides: &mut Sides, budget: &Budget, bound: fn(
 }
 
 /// The sum of the norms of the products of the operators up to step `last` with a vector.
-pub struct Growth<'a> {
-    pub form: &'a ObservableForm,
-    pub last: usize,
+struct Growth<'a> {
+    form: &'a ObservableForm,
+    last: usize,
 }
 
 impl Growth<'_> {
     /// A vector with each observation whose operators do not ignore it.
-    pub fn nodes(&self, level: usize, weight: Q, mut vector: Sparse<Z>) -> Vec<(Q, (usize, Sparse<Z>))> {
+    fn nodes(&self, level: usize, weight: Q, mut vector: Sparse<Z>) -> Vec<(Q, (usize, Sparse<Z>))> {
         let weight = weight * sparse::make_primitive(&mut vector);
         let acting =
             self.form.steps[level].maps.iter().filter(|(_, map)| sparse::matches(&vector, &map.rows).next().is_some());

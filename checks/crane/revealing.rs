@@ -1,15 +1,15 @@
 //! Definitions 3 and 5 and Lemmas 3, 5 and 7: POMDPs whose futures are core tests.
 
+use super::core_matrix::require_core_tests;
 use super::dynamics::{
-    any_with_futures, chosen_m, futures_matrix, in_each_state, latent, rank, small_width, spanning_histories,
-    with_tests,
+    any_with_futures, chosen_m, futures_matrix, in_each_state, rank, small_width, spanning_histories, with_tests,
 };
-use super::regularity::require_core_tests;
 use super::tables::small_sizes;
 use crate::Rng;
 use crate::analysis::Analysis;
 use crate::budget::{Budget, Decided, within};
 use crate::checks::harness::{Case, Check, Checked, Sides, model_check, require};
+use crate::checks::latent::{emits_by_action, latent};
 use crate::exact::{Q, q};
 use crate::model::families::{Sizes, random};
 use crate::model::{Model, Pomdp};
@@ -176,7 +176,7 @@ fn most_states_left(model: &Pomdp, m: usize, budget: &Budget) -> Decided<usize> 
 fn decoding(analysis: &Analysis, budget: &Budget) -> Checked<(usize, usize)> {
     let (model, horizon) = (latent(analysis.model())?, analysis.model().horizon());
     small_width(analysis.model())?;
-    require(!(0..horizon).any(|t| model.emission_depends_on_action(t)), "emissions depend on the action")?;
+    require(!emits_by_action(model), "emissions depend on the action")?;
     let window = analysis.settings.window.map(std::num::NonZeroUsize::get);
     let chosen = chosen_m(analysis).or(window).map(|m| m.min(horizon));
     let mut m = chosen.unwrap_or(1);

@@ -1,11 +1,12 @@
 //! Remark 1 and Appendix A.1: core matrices against singular values and against the emissions.
 
-use super::dynamics::{any_with_futures, core_matrices, latent, rank};
-use super::regularity::{column_norm, pseudo_inverse};
+use super::core_matrix::{column_norm, core_matrices, pseudo_inverse};
+use super::dynamics::{any_with_futures, rank};
 use super::revealing::{emission_matrix, observable};
 use crate::analysis::Analysis;
 use crate::budget::{Budget, Decided, Undecided};
 use crate::checks::harness::{Check, Checked, Sides, Stop, model_check, require};
+use crate::checks::latent::latent;
 use crate::exact::{Interval, Q, clear_denominators, count, dense, q};
 use itertools::Itertools;
 use nalgebra::DMatrix;

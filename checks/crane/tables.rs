@@ -1,9 +1,9 @@
 //! A POMDP's tables as one list of rows, and POMDPs near a given one.
 
-use super::dynamics::latent;
 use crate::Rng;
 use crate::budget::{Decided, within};
 use crate::checks::harness::{Checked, require};
+use crate::checks::latent::latent;
 use crate::exact::{Q, q, sparse};
 use crate::model::families::{Sizes, random};
 use crate::model::{Model, Pomdp, Reward, Steps, Table};
@@ -93,10 +93,6 @@ pub fn nudged(model: &Pomdp, weight: &Q, rng: &mut Rng) -> Pomdp {
 pub fn pattern(rng: &mut Rng) -> Vec<Q> {
     let length = rng.random_range(1..=7);
     (0..length).map(|_| q(rng.random_range(-4..=4).clamp(-2, 2), 2)).collect()
-}
-
-pub fn is_law(row: &[(usize, Q)]) -> bool {
-    row.iter().all(|(_, p)| p.is_positive()) && row.iter().map(|(_, p)| p).sum::<Q>().is_one()
 }
 
 /// A table of random laws.

@@ -3,14 +3,14 @@
 
 use super::brackets::observation_sequences;
 use super::chain::bracket_around;
-use super::dynamics::{latent, small_width};
-use super::need;
-use super::parameters::norm;
+use super::core_matrix::norm;
+use super::dynamics::small_width;
 use super::tables::{map_rows, matching_rows, nudge, nudged, pattern, radius, small_pomdp, within_size};
 use crate::Rng;
 use crate::analysis::Analysis;
 use crate::budget::{Budget, Undecided};
-use crate::checks::harness::{Check, Checked, Instance, Sides, check, instance, require};
+use crate::checks::harness::{Check, Checked, Instance, Sides, check, ensure, instance, require};
+use crate::checks::latent::latent;
 use crate::exact::{Q, count, q, sparse};
 use crate::model::families::{Sizes, random};
 use crate::model::{Model, Pomdp};
@@ -42,7 +42,7 @@ instance! {
 
 impl Instance for Rounding {
     fn validate(&self) -> Result<(), String> {
-        need(self.epsilon.is_positive() && self.epsilon <= q(2, 1), "`epsilon` must be above 0 and at most 2")
+        ensure(self.epsilon.is_positive() && self.epsilon <= q(2, 1), "`epsilon` must be above 0 and at most 2")
     }
 }
 

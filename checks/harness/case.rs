@@ -10,7 +10,6 @@ use crate::format::json::{self, Node};
 use crate::model::families::random;
 use crate::model::{Model, Trace};
 use crate::structure::core_tests::Tests;
-use clap::ValueEnum;
 use serde_json::{Value, json};
 use std::num::NonZeroUsize;
 
@@ -75,10 +74,7 @@ impl Data for Case {
             .get("tests")
             .map(|node| json::tests_by_step(node, model.shape(), model.silent_start()))
             .transpose()?;
-        let prior = fields
-            .get("prior")
-            .map(|node| Prior::from_str(&node.text()?, true).map_err(|cause| node.error(cause)))
-            .transpose()?;
+        let prior = fields.get("prior").map(Prior::read).transpose()?;
         let settings = Settings {
             tests: listed.map(Tests::Given).or(positive("m")?.map(|m| Tests::Futures(m.get()))),
             window: positive("window")?,

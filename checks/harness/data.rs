@@ -1,10 +1,12 @@
 //! Instances as JSON, and their simpler neighbours.
 
+use crate::belief::Prior;
 use crate::error::Result;
 use crate::exact::{Q, Z, sparse};
 use crate::format::json::{self, Node, tables};
 use crate::format::{ReadOptions, rows::Rows};
 use crate::model::{Kind, Model, Names, Pomdp, Table, shrink};
+use clap::ValueEnum;
 use num_traits::{One, Zero};
 use serde_json::{Value, json};
 
@@ -30,6 +32,11 @@ pub trait Instance: Data {
     /// Refuses parts that do not fit together, or sizes past what the check can take. Instances
     /// from files and from shrinking pass through here, so that a check may index freely.
     fn validate(&self) -> std::result::Result<(), String>;
+}
+
+/// For [`Instance::validate`]: refuses an instance unless it meets a need.
+pub fn ensure(is_met: bool, need: &str) -> std::result::Result<(), String> {
+    if is_met { Ok(()) } else { Err(need.to_owned()) }
 }
 
 /// Declares a struct whose fields are [`Data`], and makes it [`Data`] too.
@@ -92,6 +99,16 @@ impl Data for usize {
 
     fn simpler(&self) -> Vec<Self> {
         [0, 1, self / 2, self.saturating_sub(1)].into_iter().filter(|other| other < self).collect()
+    }
+}
+
+impl Data for Prior {
+    fn write(&self) -> Value {
+        self.name().into()
+    }
+
+    fn read(node: Node) -> Result<Self> {
+        Self::from_str(&node.text()?, true).map_err(|cause| node.error(cause))
     }
 }
 

@@ -11,7 +11,7 @@ mod stored;
 
 pub use case::Case;
 pub(crate) use data::instance;
-pub use data::{Data, Instance};
+pub use data::{Data, Instance, ensure};
 pub use form::{Form, Plan, replay};
 pub use report::{Report, Verdict, Witness};
 pub use sides::{Checked, Comparison, Relation, Sides, Stop, require};

@@ -3,7 +3,7 @@
 use super::run::Trial;
 use super::{Comparison, Stop, Variant};
 use crate::claims::Claim;
-use crate::format::json::{self};
+use crate::format::json;
 use serde_json::{Value, json};
 
 pub(super) const WITNESS_FORMAT: &str = "witness/1";

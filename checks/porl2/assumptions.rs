@@ -8,10 +8,11 @@ use crate::analysis::Analysis;
 use crate::belief::design;
 use crate::budget::{Budget, Decided};
 use crate::checks::harness::{Case, Check, Checked, Sides, Stop, model_check, require};
+use crate::checks::latent::{action_rank, distinct_steps, emits_by_action, latent};
 use crate::exact::{Q, q, span, sparse};
 use crate::model::families::{Sizes, random};
 use crate::model::{Pomdp, Table};
-use crate::structure::ranks;
+use crate::structure::predictive;
 use itertools::Itertools;
 use num_traits::{One, Signed, Zero};
 use rand::RngExt;
@@ -46,7 +47,7 @@ fn low_rank(rng: &mut Rng) -> Case {
 }
 
 fn has_low_rank(analysis: &Analysis, sides: &mut Sides, budget: &Budget) -> Checked {
-    let model = models::latent(analysis)?;
+    let model = latent(analysis.model())?;
     require(model.horizon() > 1, "with one step there is no transition")?;
     let ranks = analysis.transition_bases()?.iter().map(|basis| basis.len()).collect_vec();
     let (rank, claimed) = (ranks.iter().copied().max().unwrap_or(0), analysis.settings.claimed.rank);
@@ -57,7 +58,7 @@ fn has_low_rank(analysis: &Analysis, sides: &mut Sides, budget: &Budget) -> Chec
         format!("the transition rank against {}", if claimed.is_some() { "the claimed d" } else { "S" })
     });
     if rank <= factors::MOST_RANK / 2 && model.states.len() * model.shape.actions.len() <= factors::MOST_ROWS {
-        models::distinct_steps(model).try_for_each(|t| rebuild(model, t, ranks[t], sides, budget))?;
+        distinct_steps(model).try_for_each(|t| rebuild(model, t, ranks[t], sides, budget))?;
     }
     Ok(())
 }
@@ -79,11 +80,9 @@ fn rebuild(model: &Pomdp, step: usize, rank: usize, sides: &mut Sides, budget: &
 }
 
 fn rank_of_one_action(analysis: &Analysis, sides: &mut Sides, budget: &Budget) -> Checked {
-    let (model, bases) = (models::latent(analysis)?, analysis.transition_bases()?);
-    for t in models::distinct_steps(model) {
-        let (rows, states) = (ranks::transition_rows(model, t), model.states.len());
-        let each: Vec<usize> = rows.chunks(states).map(|rows| span::rank(rows, states, budget)).try_collect()?;
-        sides.equal(bases[t].len(), each.into_iter().max().unwrap_or(0), || {
+    let (model, bases) = (latent(analysis.model())?, analysis.transition_bases()?);
+    for t in distinct_steps(model) {
+        sides.equal(bases[t].len(), action_rank(model, t, budget)?, || {
             format!("the rank against the largest rank of one action at step {}", t + 1)
         });
     }
@@ -98,14 +97,13 @@ pub fn decodable(rng: &mut Rng) -> Case {
 }
 
 fn window_predicts(analysis: &Analysis, sides: &mut Sides, budget: &Budget) -> Checked {
-    let model = models::latent(analysis)?;
+    let model = latent(analysis.model())?;
     let (found, whole) = (analysis.prediction()?, (model.horizon() - 1).max(1));
-    let by_action = (0..model.horizon()).any(|t| model.emission_depends_on_action(t));
-    let spans = found.length + usize::from(model.emission_depends_on_action(1)) >= whole;
+    let spans = predictive::is_trivial(model, found.length);
     let trivial = if spans { ", which spans the history and always works" } else { "" };
     let notes = [
         analysis.settings.window.is_none().then(|| format!("no window is given; the least is L = {}{trivial}", found.length)),
-        by_action.then(|| "emissions depend on the action, so a window here also holds the action before its oldest observation; a window as in the paper may need one observation more".to_owned()),
+        emits_by_action(model).then(|| "emissions depend on the action, so a window here also holds the action before its oldest observation; a window as in the paper may need one observation more".to_owned()),
     ];
     if notes.iter().any(Option::is_some) {
         sides.note(notes.into_iter().flatten().join("; "));
@@ -126,7 +124,7 @@ fn window_predicts(analysis: &Analysis, sides: &mut Sides, budget: &Budget) -> C
 }
 
 fn window_decodes(analysis: &Analysis, sides: &mut Sides, _: &Budget) -> Checked {
-    let never = models::latent(analysis)?.horizon() + 1;
+    let never = latent(analysis.model())?.horizon() + 1;
     sides.at_most(analysis.decodable_length()?.unwrap_or(never), analysis.prediction()?.length, || {
         "the least decoding window, or H + 1 if there is none, against the least for Assumption 2".to_owned()
     });
@@ -155,12 +153,12 @@ pub fn emission_rank(model: &Pomdp, budget: &Budget) -> Decided<usize> {
 }
 
 fn is_observable(analysis: &Analysis, sides: &mut Sides, budget: &Budget) -> Checked {
-    let model = models::latent(analysis)?;
+    let model = latent(analysis.model())?;
     require(model.emissions(model.horizon() - 1).is_some(), "no step shows an observation")?;
     let readings = [
         analysis.settings.claimed.gamma.is_none().then_some("no γ is claimed, so the question is whether γ > 0"),
         model.silent_start.then_some("the silent first step is left out"),
-        (0..model.horizon()).any(|t| model.emission_depends_on_action(t)).then_some("it must hold after each action"),
+        emits_by_action(model).then_some("it must hold after each action"),
     ];
     if readings.iter().any(Option::is_some) {
         sides.note(readings.iter().flatten().join("; "));
@@ -179,7 +177,7 @@ fn is_observable(analysis: &Analysis, sides: &mut Sides, budget: &Budget) -> Che
 fn pairs_suffice(analysis: &Analysis, sides: &mut Sides, budget: &Budget) -> Checked {
     let best = analysis.gamma().ok_or_else(|| Stop::HypothesisNotMet("the model has no γ".to_owned()))?;
     let mut least = Q::one();
-    for (x, y) in emission_tables(models::latent(analysis)?).flat_map(|table| table.rows.iter().tuple_combinations()) {
+    for (x, y) in emission_tables(latent(analysis.model())?).flat_map(|table| table.rows.iter().tuple_combinations()) {
         budget.check()?;
         least = least.min(filter::distance(x, y) * q(1, 2));
     }

@@ -1,11 +1,11 @@
 //! Lemma 16: the empirical covariance stays within a factor of the population's.
 
 use super::matrix::{Square, inner};
-use super::models::{ensure, pick};
+use super::models::pick;
 use super::runs::{self, Experiment, Tally};
 use crate::Rng;
 use crate::budget::{Budget, Decided};
-use crate::checks::harness::{Check, Checked, Instance, Sides, check, instance, require};
+use crate::checks::harness::{Check, Checked, Instance, Sides, check, ensure, instance, require};
 use crate::exact::{Interval, Q, count, q, sparse};
 use crate::model::Table;
 use crate::model::families::random;

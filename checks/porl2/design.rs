@@ -9,6 +9,7 @@ use crate::analysis::Analysis;
 use crate::belief::design::{self, Design};
 use crate::budget::{Budget, Decided, within};
 use crate::checks::harness::{Case, Check, Checked, Sides, model_check, require};
+use crate::checks::latent::{distinct_steps, latent};
 use crate::exact::{Q, count, q, span, sparse};
 use crate::model::Pomdp;
 use crate::model::families::{Sizes, random};
@@ -43,7 +44,7 @@ type AtStep = fn(&Pomdp, usize, &mut Sides, &Budget) -> Decided<()>;
 
 fn each_step(evaluate: AtStep) -> impl Fn(&Analysis, &mut Sides, &Budget) -> Checked {
     move |analysis, sides, budget| {
-        let model = models::latent(analysis)?;
+        let model = latent(analysis.model())?;
         require(model.horizon() > 1, "with one step there is no transition")?;
         within(model.states.len() * model.shape.actions.len(), factors::MOST_ROWS, "transition rows")?;
         within(
@@ -51,7 +52,7 @@ fn each_step(evaluate: AtStep) -> impl Fn(&Analysis, &mut Sides, &Budget) -> Che
             12,
             "dimensions in a design",
         )?;
-        Ok(models::distinct_steps(model).try_for_each(|t| evaluate(model, t, sides, budget))?)
+        Ok(distinct_steps(model).try_for_each(|t| evaluate(model, t, sides, budget))?)
     }
 }
 

@@ -16,10 +16,6 @@ pub fn mass(law: &[(usize, Q)]) -> Q {
     law.iter().map(|(_, p)| p).sum()
 }
 
-pub fn is_law(row: &[(usize, Q)]) -> bool {
-    mass(row).is_one() && !row.iter().any(|(_, p)| p.is_negative())
-}
-
 /// Zero stays zero.
 pub fn normalised(law: Law) -> Law {
     let total = mass(&law);

@@ -78,7 +78,9 @@ impl<'a> Histories<'a> {
 
     /// The terms of the value.
     pub fn rewards(&self) -> Vec<Payoff> {
-        (0..self.levels.len()).flat_map(|t| self.payoffs(t, |visit, a| reward(self.model, &visit.history, a))).collect()
+        (0..self.levels.len())
+            .flat_map(|t| self.payoffs(t, |visit, a| reward(self.model, t, &visit.history, a)))
+            .collect()
     }
 
     /// The largest mean, over all policies, of the 1-norm between the belief and the filter's.
@@ -98,8 +100,7 @@ impl<'a> Histories<'a> {
     }
 }
 
-/// The reward for an action after a history, in a model of the papers' form.
-pub fn reward(model: &Pomdp, history: &Trace, action: usize) -> Q {
-    let step = filter::step_of(history);
-    model.reward.by_observation(step).map_or_else(Q::zero, |table| table.get(history.0[2 * step], action))
+/// The reward for an action after a history or window that ends at a step, in a model of the papers' form.
+pub fn reward(model: &Pomdp, step: usize, seen: &Trace, action: usize) -> Q {
+    model.reward.by_observation(step).map_or_else(Q::zero, |table| table.get(seen.0[seen.0.len() - 1], action))
 }

@@ -3,34 +3,24 @@
 use super::filter::{self, Law};
 use super::histories::Visit;
 use super::matrix::Square;
-use super::models::{self, Cut, Room, ensure, pick};
+use super::models::{self, Cut, Room, pick};
 use super::policies::{self, Policy};
 use super::view::View;
 use crate::Rng;
 use crate::analysis::Analysis;
 use crate::belief::Prior;
 use crate::budget::{Budget, Decided};
-use crate::checks::harness::{Checked, Data, Instance, Sides, instance};
+use crate::checks::harness::{Checked, Data, Instance, Sides, ensure, instance};
+use crate::checks::latent::latent;
 use crate::error::{self, printable};
 use crate::exact::{Q, count, q};
 use crate::format::json::Node;
 use crate::model::families::{Sizes, random};
 use crate::model::{Pomdp, Trace};
-use clap::ValueEnum;
 use itertools::Itertools;
 use num_traits::{Signed, Zero};
 use rand::RngExt;
 use serde_json::Value;
-
-impl Data for Prior {
-    fn write(&self) -> Value {
-        self.name().into()
-    }
-
-    fn read(node: Node) -> error::Result<Self> {
-        Self::from_str(&node.text()?, true).map_err(|cause| node.error(cause))
-    }
-}
 
 /// How the model of an instance was made from a user's.
 #[derive(Clone, Debug, Default)]
@@ -100,7 +90,7 @@ impl Iteration {
     }
 
     pub fn around_model(needs: Needs, analysis: &Analysis, rng: &mut Rng) -> Checked<Self> {
-        let (model, window, budget) = (models::latent(analysis)?, analysis.window(), &analysis.budget);
+        let (model, window, budget) = (latent(analysis.model())?, analysis.window(), &analysis.budget);
         let room = Room { histories: 40, steps: window.saturating_add(1), paths: false };
         let cut = if needs.rewards {
             Cut::with_rewards(model, room, budget)?

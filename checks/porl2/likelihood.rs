@@ -2,11 +2,11 @@
 
 use super::filter::{self, Law};
 use super::learning::square;
-use super::models::{ensure, pick};
+use super::models::pick;
 use super::runs::{self, Experiment, Tally};
 use crate::Rng;
 use crate::budget::{Budget, Decided, Undecided};
-use crate::checks::harness::{Check, Checked, Instance, Sides, check, instance, require};
+use crate::checks::harness::{Check, Checked, Instance, Sides, check, ensure, instance, require};
 use crate::exact::{Interval, Q, Z, common_denominator, count, numerator_over, q, sparse};
 use crate::model::Table;
 use crate::model::families::random;

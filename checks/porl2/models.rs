@@ -6,7 +6,7 @@ use crate::Rng;
 use crate::analysis::{Analysis, Settings};
 use crate::belief::Prior;
 use crate::budget::{Budget, Decided, within};
-use crate::checks::harness::{Case, Checked, Sides, Stop};
+use crate::checks::harness::{Case, Checked, Sides, Stop, ensure};
 use crate::exact::{Q, q, sparse};
 use crate::model::families::{Sizes, random};
 use crate::model::{Pomdp, Reward, Steps, Table};
@@ -21,21 +21,8 @@ const MOST_ROWS: usize = 200;
 /// Histories of the shortest cut that a statement still speaks of.
 const MOST_NEEDED: usize = 2000;
 
-pub fn ensure(holds: bool, otherwise: &str) -> Result<(), String> {
-    if holds { Ok(()) } else { Err(otherwise.to_owned()) }
-}
-
 pub fn pick<T: Clone>(choices: &[T], rng: &mut Rng) -> T {
     choices.choose(rng).expect("there is a choice").clone()
-}
-
-pub fn latent(analysis: &Analysis) -> Checked<&Pomdp> {
-    analysis.model().pomdp().ok_or_else(|| Stop::HypothesisNotMet("a PSR has no latent states".to_owned()))
-}
-
-/// The first of each run of steps that share their transition tables.
-pub fn distinct_steps(model: &Pomdp) -> impl Iterator<Item = usize> {
-    (0..model.horizon() - 1).unique_by(|t| std::sync::Arc::as_ptr(model.transitions(*t)))
 }
 
 fn observed_rewards(model: &Pomdp) -> impl Iterator<Item = &Q> + Clone {

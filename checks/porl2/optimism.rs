@@ -114,7 +114,7 @@ impl Bonus {
 /// The terms of the value of the true rewards in the learned model.
 fn learned_rewards(round: &Round) -> Vec<Payoff> {
     let learned: &Histories = &round.learned().histories;
-    let step = |t| learned.payoffs(t, |visit, a| histories::reward(&round.given.model, &visit.history, a));
+    let step = |t| learned.payoffs(t, |visit, a| histories::reward(&round.given.model, t, &visit.history, a));
     (0..round.horizon()).flat_map(step).collect()
 }
 

@@ -9,6 +9,7 @@ use crate::Rng;
 use crate::analysis::Analysis;
 use crate::budget::{Budget, Decided, within};
 use crate::checks::harness::{Case, Check, Checked, Instance, Sides, check, instance, model_check};
+use crate::checks::latent::latent;
 use crate::exact::{Q, count, sparse};
 use crate::model::{Pomdp, Trace};
 use num_traits::{One, Signed, Zero};
@@ -88,7 +89,7 @@ fn printed_denominator(likelihood: &Law, before: &Law) -> Q {
 fn bayes(denominator: fn(&Law, &Law) -> Q) -> impl Fn(&Analysis, &mut Sides, &Budget) -> Checked {
     move |analysis, sides, budget| {
         let cut = Cut::of(
-            models::latent(analysis)?,
+            latent(analysis.model())?,
             Room { histories: 1000, steps: 1 + usize::from(analysis.model().silent_start()), paths: true },
         )?;
         let (model, mut earlier) = (&cut.model, BTreeMap::new());
@@ -190,7 +191,7 @@ fn generate(rng: &mut Rng) -> Matching {
 
 fn around_model(analysis: &Analysis, rng: &mut Rng) -> Checked<Matching> {
     let room = Room { histories: 600, steps: analysis.window().saturating_add(1), paths: true };
-    let cut = Cut::of_dynamics(models::latent(analysis)?, room, &analysis.budget)?;
+    let cut = Cut::of_dynamics(latent(analysis.model())?, room, &analysis.budget)?;
     let (reading, window) = (Reading(cut.reading()), analysis.window().min(cut.model.horizon()));
     Ok(Matching { policies: policies::draw(&cut.model, rng), model: cut.model, window, reading })
 }

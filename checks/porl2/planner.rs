@@ -3,13 +3,14 @@
 use super::filter::{self, Law};
 use super::histories::{self, Histories};
 use super::learning::Reading;
-use super::models::{self, Cut, Room, ensure, pick};
+use super::models::{self, Cut, Room, pick};
 use super::policies;
 use super::view::{self, Decoder};
 use crate::Rng;
 use crate::analysis::Analysis;
 use crate::budget::{Budget, Decided, within};
-use crate::checks::harness::{Check, Checked, Instance, Sides, check, instance, require};
+use crate::checks::harness::{Check, Checked, Instance, Sides, check, ensure, instance, require};
+use crate::checks::latent::latent;
 use crate::exact::{Q, count, span, sparse};
 use crate::model::{Pomdp, Trace};
 use itertools::Itertools;
@@ -53,11 +54,6 @@ pub fn checks() -> Vec<Check> {
 type Values = Vec<BTreeMap<Trace, Vec<Q>>>;
 
 impl Problem {
-    fn reward(&self, step: usize, window: &Trace, action: usize) -> Q {
-        let observation = window.0[window.0.len() - 1];
-        self.model.reward.by_observation(step).map_or_else(Q::zero, |table| table.get(observation, action))
-    }
-
     fn plan(&self, decoder: &Decoder, planner: Planner, budget: &Budget) -> Decided<Values> {
         let (horizon, actions) = (self.model.horizon(), self.model.shape.actions.len());
         let mut values = vec![BTreeMap::<Trace, Vec<Q>>::new(); horizon];
@@ -66,11 +62,15 @@ impl Problem {
                 |o: &usize| planner != Planner::OverData || self.episodes.iter().any(|data| data[2 * t + 2] == *o);
             let worth = |window: &Trace, belief: &Law, a: usize| {
                 if t + 1 == horizon {
-                    return if planner == Planner::WithoutLastReward { Q::zero() } else { self.reward(t, window, a) };
+                    return if planner == Planner::WithoutLastReward {
+                        Q::zero()
+                    } else {
+                        histories::reward(&self.model, t, window, a)
+                    };
                 }
                 let next = filter::predicted(&self.model, t, a, belief).into_iter().filter(|(o, _)| counts(o));
                 let value = |o| values[t + 1][&window.then(&[a, o]).window(self.window)].iter().max();
-                next.filter_map(|(o, p)| Some(p * value(o)?)).sum::<Q>() + self.reward(t, window, a)
+                next.filter_map(|(o, p)| Some(p * value(o)?)).sum::<Q>() + histories::reward(&self.model, t, window, a)
             };
             let row = |(window, belief): (&Trace, &Law)| {
                 budget.check().map(|()| (window.clone(), (0..actions).map(|a| worth(window, belief, a)).collect()))
@@ -113,7 +113,7 @@ fn is_linear(problem: &Problem, sides: &mut Sides, budget: &Budget) -> Checked {
         let rank = |with_values: bool| {
             let rows = listed.choices(t).map(|(visit, a)| {
                 let ahead = &values[&visit.history.window(problem.window)][a]
-                    - histories::reward(&problem.model, &visit.history, a);
+                    - histories::reward(&problem.model, t, &visit.history, a);
                 let row = filter::moved(&problem.model, t, a, &visit.belief).into_iter();
                 sparse::clear_denominators(&sparse::accumulate(row.chain(with_values.then_some((states, ahead))))).0
             });
@@ -153,7 +153,7 @@ fn generate(rng: &mut Rng) -> Problem {
 
 fn around_model(analysis: &Analysis, rng: &mut Rng) -> Checked<Problem> {
     let room = Room { histories: 100, steps: analysis.window().saturating_add(1), paths: false };
-    let cut = Cut::with_rewards(models::latent(analysis)?, room, &analysis.budget)?;
+    let cut = Cut::with_rewards(latent(analysis.model())?, room, &analysis.budget)?;
     let window = match analysis.settings.window {
         Some(given) => given.get().min(cut.model.horizon()),
         None => models::predictive_length(&cut.model, &analysis.budget)?,

@@ -1,7 +1,7 @@
 //! The best of all policies for a sum over listed histories, and sampled policies.
 
 use crate::Rng;
-use crate::checks::harness::Sides;
+use crate::checks::harness::{Sides, ensure};
 use crate::exact::{Interval, Q, count};
 use crate::model::{Pomdp, Shape, Trace};
 use num_traits::Zero;
@@ -129,7 +129,7 @@ pub fn draw(model: &Pomdp, rng: &mut Rng) -> Vec<Policy> {
 
 pub fn validate(policies: &[Policy], model: &Pomdp) -> Result<(), String> {
     let fits = |policy: &Policy| can_look_up(policy) && policy.iter().flatten().all(|a| *a < model.shape.actions.len());
-    super::models::ensure(
+    ensure(
         (1..=64).contains(&policies.len()) && policies.iter().all(fits),
         "there must be from 1 to 64 policies, each made of non-empty lists of the model's actions",
     )

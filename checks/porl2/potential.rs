@@ -1,10 +1,10 @@
 //! The elliptical potential: Lemmas 14 and 15.
 
 use super::matrix::{Square, inner};
-use super::models::{ensure, pick};
+use super::models::pick;
 use crate::Rng;
 use crate::budget::{Budget, Decided};
-use crate::checks::harness::{Check, Checked, Instance, Sides, check, instance, require};
+use crate::checks::harness::{Check, Checked, Instance, Sides, check, ensure, instance, require};
 use crate::exact::{Interval, Q, count, dense, q};
 use num_traits::{One, Signed, Zero, pow};
 use rand::RngExt;

@@ -6,6 +6,7 @@ use crate::Rng;
 use crate::analysis::Analysis;
 use crate::budget::{Budget, Decided};
 use crate::checks::harness::{Case, Check, Checked, Sides, Stop, model_check, require};
+use crate::checks::latent::latent;
 use crate::model::{Model, Pomdp};
 use itertools::Itertools;
 use rand::RngExt;
@@ -39,7 +40,7 @@ fn generate(rng: &mut Rng) -> Case {
 }
 
 fn members(analysis: &Analysis) -> Checked<(&Pomdp, Vec<&Pomdp>)> {
-    let (truth, class) = (models::latent(analysis)?, &analysis.settings.class);
+    let (truth, class) = (latent(analysis.model())?, &analysis.settings.class);
     require(!class.is_empty(), "no class is given")?;
     class.iter().try_for_each(|member| analysis.model().same_interface(member)).map_err(Stop::HypothesisNotMet)?;
     let members = class.iter().map(Model::pomdp).collect::<Option<_>>();

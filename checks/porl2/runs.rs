@@ -1,11 +1,12 @@
 //! The probability that a run of adaptive samples fails: summed exactly, or simulated.
 
-use super::filter::{self, Law};
-use super::models::ensure;
+use super::filter::Law;
 use crate::budget::{Budget, Decided, Undecided, within};
-use crate::checks::harness::Sides;
+use crate::checks::harness::{Sides, ensure};
+use crate::checks::latent::is_law;
+use crate::checks::simulated::{ODDS, hoeffding};
 use crate::exact::sparse::{self, Sparse};
-use crate::exact::{Interval, Q, Z, common_denominator, count, ratio};
+use crate::exact::{Interval, Q, Z, common_denominator, ratio};
 use crate::model::Table;
 use crate::seeded;
 use num_traits::{One, Signed, ToPrimitive, Zero};
@@ -16,8 +17,6 @@ use std::collections::hash_map::Entry;
 const MOST_TALLIES: usize = 100_000;
 const MOST_SAMPLES: usize = 500;
 const RUNS: usize = 256;
-/// A simulated interval misses the truth with probability at most one over this.
-const ODDS: usize = 1_000_000;
 
 /// All that a statement needs to know of the samples so far.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -126,9 +125,7 @@ impl Experiment {
             }
             failures += usize::from(next.is_none());
         }
-        let radius = (Interval::from(2 * ODDS).ln() / (2 * RUNS)).sqrt().rounded(12);
-        let share = count(failures) / count(RUNS);
-        Ok(Interval::new((&share - radius.upper()).max(Q::zero()), (share + radius.upper()).min(Q::one())))
+        Ok(hoeffding(failures, RUNS, 1))
     }
 }
 
@@ -139,7 +136,7 @@ pub fn is_small(table: &Table) -> bool {
 
 pub fn validate_laws(table: &Table) -> Result<(), String> {
     ensure(
-        is_small(table) && table.rows.iter().all(|row| filter::is_law(row)),
+        is_small(table) && table.rows.iter().all(|row| is_law(row)),
         "a table of laws must have from 1 to 8 rows and columns, and each row must be a probability law",
     )
 }

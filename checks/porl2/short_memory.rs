@@ -10,6 +10,7 @@ use crate::analysis::Analysis;
 use crate::belief::{self, Filter, Prior, StepErrors};
 use crate::budget::{Budget, Decided, within};
 use crate::checks::harness::{Case, Check, Checked, Sides, Stop, model_check, require};
+use crate::checks::latent::{emits_by_action, latent};
 use crate::exact::{Interval, Q, q, sparse};
 use crate::model::families::random;
 use crate::model::{Pomdp, Trace};
@@ -106,7 +107,7 @@ impl<'a> Listed<'a> {
 fn on_listed(evaluate: fn(&Listed, &mut Sides) -> Checked) -> impl Fn(&Analysis, &mut Sides, &Budget) -> Checked {
     move |analysis, sides, budget| {
         let room = Room { histories: 250, steps: analysis.window().saturating_add(2), paths: false };
-        let cut = Cut::of(models::latent(analysis)?, room)?;
+        let cut = Cut::of(latent(analysis.model())?, room)?;
         require(cut.horizon > 1, "with one step there is no transition")?;
         cut.note(sides);
         evaluate(&Listed::new(&cut.model, analysis.window(), analysis.settings.prior, budget)?, sides)
@@ -203,9 +204,8 @@ fn decodable(rng: &mut Rng) -> Case {
 
 fn exact_if_decodable(prior: Prior) -> impl Fn(&Analysis, &mut Sides, &Budget) -> Checked {
     move |analysis, sides, budget| {
-        let model = models::latent(analysis)?;
-        let by_action = (0..model.horizon()).any(|t| model.emission_depends_on_action(t));
-        require(!by_action, "emissions depend on the action, so one prior need not suit every window")?;
+        let model = latent(analysis.model())?;
+        require(!emits_by_action(model), "emissions depend on the action, so one prior need not suit every window")?;
         let window = analysis.decodable_length()?;
         let window = window.ok_or_else(|| Stop::HypothesisNotMet("no window fixes the state".to_owned()))?;
         sides.note(format!("with the least decoding window, {window}"));
@@ -217,7 +217,7 @@ fn exact_if_observable(analysis: &Analysis, sides: &mut Sides, budget: &Budget) 
     let gamma = analysis.gamma().map(|gamma| gamma.lower().clone()).filter(|gamma| !gamma.is_zero());
     let window = gamma.and_then(|gamma| gamma.recip().ceil().to_usize());
     let window = window.ok_or_else(|| Stop::HypothesisNotMet("the model is not observable".to_owned()))?;
-    is_exact(models::latent(analysis)?, window, Prior::Uniform, sides, budget)
+    is_exact(latent(analysis.model())?, window, Prior::Uniform, sides, budget)
 }
 
 fn is_exact(model: &Pomdp, window: usize, prior: Prior, sides: &mut Sides, budget: &Budget) -> Checked {

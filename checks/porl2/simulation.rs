@@ -1,15 +1,17 @@
 //! Lemma 17, the simulation lemma, in both its forms.
 
+use super::filter::mass;
 use crate::Rng;
 use crate::analysis::Analysis;
 use crate::budget::{Budget, Decided, within};
-use crate::checks::harness::{Check, Checked, Instance, Sides, Stop, check, instance};
+use crate::checks::harness::{Check, Checked, Instance, Sides, Stop, check, ensure, instance};
+use crate::checks::latent::is_law;
 use crate::exact::sparse::{self, Sparse};
 use crate::exact::{Q, q};
 use crate::model::families::random;
 use crate::model::{Pomdp, Table};
 use itertools::Itertools;
-use num_traits::{One, Signed, Zero};
+use num_traits::{One, Zero};
 use rand::RngExt;
 
 instance! {
@@ -169,13 +171,10 @@ impl Instance for Pair {
         {
             return Err("the tables do not agree on the numbers of steps, states and actions".to_owned());
         }
-        let sums_to_one = |row: &[(usize, Q)]| row.iter().map(|(_, p)| p).sum::<Q>().is_one();
-        let is_law = |row: &[(usize, Q)]| sums_to_one(row) && !row.iter().any(|(_, p)| p.is_negative());
+        let sums_to_one = |row: &[(usize, Q)]| mass(row).is_one();
         let laws =
             self.transition.iter().flatten().chain(&self.policy).all(|table| table.rows.iter().all(|row| is_law(row)));
         let others = self.other_transition.iter().flatten().all(|table| table.rows.iter().all(|row| sums_to_one(row)));
-        (laws && others && is_law(&sparse::from_dense(self.initial.clone())))
-            .then_some(())
-            .ok_or_else(|| "a row is not a probability law".to_owned())
+        ensure(laws && others && is_law(&sparse::from_dense(self.initial.clone())), "a row is not a probability law")
     }
 }

@@ -7,6 +7,7 @@ use crate::analysis::Analysis;
 use crate::belief::{self, Filter, Prior};
 use crate::budget::{Budget, Decided};
 use crate::checks::harness::{Check, Checked, Sides, model_check};
+use crate::checks::latent::latent;
 use crate::exact::{Interval, Q, count, q};
 use crate::model::Pomdp;
 use itertools::Itertools;
@@ -58,7 +59,7 @@ struct Gaps<'a> {
 fn on_gaps(evaluate: fn(&Gaps, &mut Sides) -> Checked) -> impl Fn(&Analysis, &mut Sides, &Budget) -> Checked {
     move |analysis, sides, budget| {
         let room = Room { histories: 10_000, steps: analysis.window().saturating_add(2), paths: false };
-        let cut = Cut::with_rewards(models::latent(analysis)?, room, budget)?;
+        let cut = Cut::with_rewards(latent(analysis.model())?, room, budget)?;
         cut.note(sides);
         evaluate(&Gaps::new(&cut, analysis.window(), analysis.settings.prior, budget)?, sides)
     }
@@ -162,7 +163,7 @@ fn regrets(gaps: &Gaps, sides: &mut Sides) -> Checked {
 
 fn longer_window(analysis: &Analysis, sides: &mut Sides, budget: &Budget) -> Checked {
     let room = Room { histories: MOST_LISTED, steps: analysis.window().saturating_add(2), paths: false };
-    let model = Cut::of(models::latent(analysis)?, room)?.model;
+    let model = Cut::of(latent(analysis.model())?, room)?.model;
     let window = analysis.window().min(model.horizon());
     let error = |window| merged_errors(&model, window, analysis.settings.prior, budget).map(|all| largest(&all.belief));
     sides.at_most(error(window + 1)? * model.shape.actions.len(), error(window)?, || {

@@ -7,6 +7,7 @@ use crate::belief::design::Design;
 use crate::budget::{Decided, Undecided};
 use crate::exact::{Interval, decimal};
 use crate::quantities::{Figure, Group, Quantity};
+use crate::structure::predictive;
 use crate::survey::Survey;
 use itertools::Itertools;
 use serde_json::{Map, Value, json};
@@ -138,7 +139,9 @@ fn is_trivial(survey: &Survey, quantity: &Quantity, figure: &Decided<Figure>) ->
     let free = usize::from(survey.analysis.model().pomdp().is_some_and(|pomdp| pomdp.emission_depends_on_action(1)));
     match (quantity.name, figure) {
         ("m", Ok(Figure::Count(length))) => length + 1 >= horizon,
-        ("predictive_length", Ok(Figure::Count(length))) => length + free + 1 >= horizon,
+        ("predictive_length", Ok(Figure::Count(length))) => {
+            survey.analysis.model().pomdp().is_some_and(|pomdp| predictive::is_trivial(pomdp, *length))
+        }
         ("decodable_length", Ok(Figure::Count(length))) => length + free >= horizon,
         ("window", Ok(Figure::Count(length))) => *length >= horizon,
         _ => false,

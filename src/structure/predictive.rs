@@ -23,6 +23,12 @@ pub struct Prediction {
     pub witness: Option<([Trace; 2], usize)>,
 }
 
+/// Whether a window works for every model of this shape. No transition follows the last step, and a
+/// window that holds the first action as well lacks only the silent observation.
+pub fn is_trivial(model: &Pomdp, window: usize) -> bool {
+    window + usize::from(model.emission_depends_on_action(1)) + 1 >= model.horizon()
+}
+
 /// The different beliefs that one window leads to, each with a history.
 type Beliefs = BTreeMap<Sparse<Z>, Trace>;
 
