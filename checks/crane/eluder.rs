@@ -2,11 +2,11 @@
 
 use super::core_matrix::norm;
 use crate::Rng;
-use crate::budget::Budget;
+use crate::budget::{Budget, Decided};
 use crate::checks::harness::{Check, Checked, Instance, Sides, check, ensure, instance};
 use crate::exact::{Interval, Q, count, q};
 use itertools::{Itertools, iproduct, izip};
-use num_traits::Zero;
+use num_traits::{Signed, Zero};
 use rand::RngExt;
 
 instance! {
@@ -58,8 +58,9 @@ fn any_rounds(rng: &mut Rng) -> Rounds {
 }
 
 /// The sum of `|w·x|` over the w of one round and the x of another.
-fn cost(now: &Round, then: &Round) -> Q {
-    norm(&iproduct!(&now.w, &then.x).map(|(w, x)| izip!(w, x).map(|(a, b)| a * b).sum()).collect_vec())
+fn cost(now: &Round, then: &Round, budget: &Budget) -> Decided<Q> {
+    let term = |(w, x): (&Vec<Q>, &Vec<Q>)| budget.check().map(|()| izip!(w, x).map(|(a, b)| a * b).sum::<Q>().abs());
+    iproduct!(&now.w, &then.x).map(term).sum()
 }
 
 fn log2(n: usize) -> Interval {
@@ -76,8 +77,8 @@ fn eluder(
     let [mut present, mut past, mut x_size, mut w_size] = <[Q; 4]>::default();
     for (k, round) in rounds.iter().enumerate() {
         budget.check()?;
-        present += cost(round, round);
-        past = past.max(rounds[..k].iter().map(|earlier| cost(round, earlier)).sum());
+        present += cost(round, round, budget)?;
+        past = past.max(rounds[..k].iter().map(|earlier| cost(round, earlier, budget)).sum::<Decided<Q>>()?);
         x_size = x_size.max(norm(round.x.iter().flatten()));
         w_size = (0..*dimension).map(|i| norm(round.w.iter().map(|w| &w[i]))).fold(w_size, Q::max);
         let (factor, past) = read(*dimension, past.clone());

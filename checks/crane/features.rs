@@ -3,7 +3,7 @@
 use super::tables::{laws, radius, rows, small_sizes};
 use crate::Rng;
 use crate::analysis::Analysis;
-use crate::budget::Budget;
+use crate::budget::{Budget, Decided};
 use crate::checks::harness::{Case, Check, Checked, Instance, Sides, check, ensure, instance, model_check, require};
 use crate::checks::latent::{distinct_steps, is_law, latent};
 use crate::exact::{Q, count, q, span, sparse};
@@ -57,10 +57,11 @@ impl Product {
         Self { factors: sizes.iter().tuple_windows().map(|(rows, width)| laws(*rows, *width, rng)).collect() }
     }
 
-    fn table(&self) -> Table {
-        self.factors[1..].iter().fold(self.factors[0].clone(), |left, right| {
+    fn table(&self, budget: &Budget) -> Decided<Table> {
+        self.factors[1..].iter().try_fold(self.factors[0].clone(), |left, right| {
             let below = right.rows.iter().map(|row| row.to_vec()).collect_vec();
-            Table::new(left.rows.iter().map(|row| random::mixture(row, &below)), right.width)
+            let rows = left.rows.iter().map(|row| budget.check().map(|()| random::mixture(row, &below)));
+            Ok(Table::new(rows.collect::<Decided<Vec<_>>>()?, right.width))
         })
     }
 
@@ -109,23 +110,21 @@ pub fn checks() -> Vec<Check> {
                 factorises(analysis, sides, budget, 1)
             })
             .build(),
-        check("crane.def-6", any_linear, |linear, sides, _| is_linear(linear, sides))
-            .variant("whole-box", "every θ in the box gives a start law", |linear, sides, _| {
-                halved_start(linear, sides)
-            })
+        check("crane.def-6", any_linear, is_linear)
+            .variant("whole-box", "every θ in the box gives a start law", halved_start)
             .instances(50)
             .build(),
-        check("crane.bracket-low-rank", unbounded_class, |class, sides, _| {
-            class.shares_a_centre(sides, 3 * class.rank())
+        check("crane.bracket-low-rank", unbounded_class, |class, sides, budget| {
+            class.shares_a_centre(sides, 3 * class.rank(), budget)
         })
         .build(),
-        check("crane.bracket-low-rank.corrected", any_class, |class, sides, _| {
+        check("crane.bracket-low-rank.corrected", any_class, |class, sides, budget| {
             class.require_bounded()?;
-            class.shares_a_centre(sides, 3 * class.rank())
+            class.shares_a_centre(sides, 3 * class.rank(), budget)
         })
-        .variant("same-radius", "the features may be covered at radius ε", |class, sides, _| {
+        .variant("same-radius", "the features may be covered at radius ε", |class, sides, budget| {
             class.require_bounded()?;
-            class.shares_a_centre(sides, 1)
+            class.shares_a_centre(sides, 1, budget)
         })
         .build(),
     ]
@@ -168,20 +167,22 @@ fn any_linear(rng: &mut Rng) -> Linear {
         (1..sizes.horizon).map(|_| Product::random(&[states * sizes.actions, d1, d2, states], rng)).collect_vec();
     let by_action =
         |all: Table| all.rows.chunks(states).map(|rows| Table { rows: rows.to_vec(), width: states }).collect();
+    let table = |product: &Product| product.table(&Budget::unlimited()).expect("the budget has no end");
     let model = Pomdp::new(
         sizes.shape(),
         Names::numbered(states),
-        start.table().rows[0].to_vec(),
-        Steps::each(emission.iter().map(|product| vec![product.table()])),
-        Steps::each(transition.iter().map(|product| by_action(product.table()))),
+        table(&start).rows[0].to_vec(),
+        Steps::each(emission.iter().map(|product| vec![table(product)])),
+        Steps::each(transition.iter().map(|product| by_action(table(product)))),
     );
     Linear { model, start, emission, transition }
 }
 
-fn is_linear(linear: &Linear, sides: &mut Sides) -> Checked {
+fn is_linear(linear: &Linear, sides: &mut Sides, budget: &Budget) -> Checked {
     let products = || [&linear.start].into_iter().chain(&linear.emission).chain(&linear.transition);
     let own = rows(&linear.model)?.concat();
-    for (i, (found, wanted)) in izip!(products().flat_map(|product| entries(&product.table())), own).enumerate() {
+    let tables: Vec<_> = products().map(|product| product.table(budget)).try_collect()?;
+    for (i, (found, wanted)) in izip!(tables.iter().flat_map(entries), own).enumerate() {
         sides.equal(found, wanted, || format!("the features' product against entry {i} of the model's tables"));
     }
     let largest = products().map(Product::largest_entry).max().unwrap_or_default();
@@ -189,12 +190,13 @@ fn is_linear(linear: &Linear, sides: &mut Sides) -> Checked {
     Ok(())
 }
 
-fn halved_start(linear: &Linear, sides: &mut Sides) -> Checked {
+fn halved_start(linear: &Linear, sides: &mut Sides, budget: &Budget) -> Checked {
     let mut halved = linear.start.clone();
     require(halved.largest_entry() <= Q::one(), "θ is outside the box")?;
-    require(is_law(&halved.table().rows[0]), "θ does not give a start law")?;
+    require(is_law(&halved.table(budget)?.rows[0]), "θ does not give a start law")?;
     halved.factors[0] = scaled(&halved.factors[0], &q(1, 2));
-    sides.equal(halved.table().values().sum::<Q>(), 1, || "the total start probability with θ halved".to_owned());
+    sides
+        .equal(halved.table(budget)?.values().sum::<Q>(), 1, || "the total start probability with θ halved".to_owned());
     Ok(())
 }
 
@@ -237,8 +239,8 @@ impl LowRank {
     }
 
     /// The features are covered at radius ε over `factor`.
-    fn shares_a_centre(&self, sides: &mut Sides, factor: usize) -> Checked {
-        let tables = self.members.iter().map(Product::table).collect_vec();
+    fn shares_a_centre(&self, sides: &mut Sides, factor: usize, budget: &Budget) -> Checked {
+        let tables: Vec<_> = self.members.iter().map(|member| member.table(budget)).try_collect()?;
         require(tables.iter().flat_map(|table| &table.rows).all(|row| is_law(row)), "a transition row is not a law")?;
         let features =
             self.members.iter().map(|member| member.factors.iter().flat_map(entries).collect()).collect_vec();

@@ -126,7 +126,8 @@ impl Check {
             ));
         }
         if let Some(path) = &self.replay {
-            let report = session.read_with(path, |text| harness::replay(text, &session.budget()))?;
+            let report = session
+                .read_with(path, |text| session.with_progress(None, |_| harness::replay(text, &session.budget())))?;
             return self.output.show(&[report], false, false, self.layout, session);
         }
         let shard = self.sharding.part(&[&self.output.flags()[..], &self.layout.flags()].concat())?;

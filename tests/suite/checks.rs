@@ -83,6 +83,14 @@ fn a_shrunk_witness_is_saved_and_replayed() {
 }
 
 #[test]
+fn a_delta_next_to_one_is_ordinary() {
+    let delta = format!("0.{}", "9".repeat(50));
+    let instance = serde_json::json!({"class": [[["1/2", "1/2"]]], "contexts": [[1]], "samples": 2, "delta": delta});
+    let file = serde_json::json!({"format": "witness/1", "claim": "porl2.lemma-11", "instance": instance});
+    assert_eq!(checked("--replay -", &file.to_string()).1["verdict"], "holds");
+}
+
+#[test]
 fn a_claim_shows_its_status_and_what_rests_on_it() {
     let claim = &json("claims PORL2.Lemma-17b", "")["claims"][0];
     assert!(claim["status"] == "false-as-printed" && claim["repairs"][0] == "porl2.lemma-17b.corrected");
