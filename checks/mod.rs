@@ -32,13 +32,6 @@ static CHECKS: LazyLock<Vec<Check>> = LazyLock::new(|| {
     checks
 });
 
-/// The checks that compare a model with each constant that a user can claim for it.
-pub(crate) const CLAIMED_IN: [(&str, &[&str]); 3] = [
-    ("alpha", &["crane.assumption-1", "crane.assumption-3"]),
-    ("gamma", &["porl2.assumption-6"]),
-    ("rank", &["crane.def-1", "crane.def-4", "porl2.def-1"]),
-];
-
 /// Every check, in the order of the claims.
 pub(crate) fn all() -> &'static [Check] {
     &CHECKS

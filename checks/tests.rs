@@ -1,7 +1,10 @@
 //! Keeps entries, checks and witnesses in step, and runs every check both ways.
 
 use super::*;
+use crate::analysis::{Claimed, Settings};
 use crate::claims::Status;
+use crate::exact::q;
+use crate::model::Model;
 
 /// The checks whose id holds the text of `POMCHECK_ONLY`, or all.
 fn chosen() -> impl Iterator<Item = &'static Check> {
@@ -61,6 +64,25 @@ fn every_check_can_fail() {
             }
             assert!(reports.iter().all(|report| report.verdict == Verdict::Violated), "{reports:?}");
         }
+    }
+}
+
+#[test]
+fn an_entry_names_a_constant_exactly_if_its_check_reads_it() {
+    let lock = Model::family("lock", &["horizon=3"], 0).unwrap();
+    let verdicts = |claimed: Claimed| {
+        let settings = Settings { claimed, class: vec![lock.clone()], ..Settings::default() };
+        let analysis = Analysis::with(lock.clone(), Budget::unlimited(), settings);
+        all().iter().map(move |check| (&*check.claim.id, on_model(&check.claim.id, &analysis, 0).unwrap().verdict))
+    };
+    let plain: Vec<_> = verdicts(Claimed::default()).collect();
+    for (constant, too_good) in [
+        ("alpha", Claimed { alpha: Some(q(9, 1)), ..Claimed::default() }),
+        ("gamma", Claimed { gamma: Some(q(1, 1)), ..Claimed::default() }),
+        ("rank", Claimed { rank: Some(1), ..Claimed::default() }),
+    ] {
+        let changed: Vec<_> = verdicts(too_good).filter(|found| !plain.contains(found)).map(|(id, _)| id).collect();
+        assert_eq!(changed, claims::readers_of(constant));
     }
 }
 

@@ -45,7 +45,7 @@ impl Status {
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Claim {
-    /// Such as `porl2.lemma-17b`; a repair ends in `.corrected` or `.explicit`.
+    /// Such as `porl2.lemma-17b`; one derived from it has a suffix, such as `.corrected`.
     #[serde(skip_deserializing)]
     pub id: String,
     /// What is known about it.
@@ -76,6 +76,9 @@ pub struct Claim {
     pub method: String,
     /// What is wrong with it as printed, if anything is.
     pub erratum: Option<String>,
+    /// The flag of `check`, such as `alpha`, whose value its check compares with the model's.
+    #[serde(skip_serializing)]
+    pub(crate) constant: Option<String>,
 }
 
 static CLAIMS: LazyLock<Vec<Claim>> = LazyLock::new(|| {
@@ -117,6 +120,11 @@ pub fn find(id: &str) -> Result<&'static Claim> {
     found.ok_or_else(|| {
         Error::new(unknown("claim", id, all().iter().map(|claim| &*claim.id)) + " (`pomcheck claims` lists them)")
     })
+}
+
+/// The ids of the statements whose checks read this constant.
+pub(crate) fn readers_of(constant: &str) -> Vec<&'static str> {
+    all().iter().filter(|claim| claim.constant.as_deref() == Some(constant)).map(|claim| &*claim.id).collect()
 }
 
 impl Claim {

@@ -197,8 +197,9 @@ impl Check {
 
     fn analysis(&self, path: &Path, forms: &[Form], session: &Session) -> Result<Analysis> {
         let loaded = self.reading.load(path, session)?;
-        let given = [self.alpha.is_some(), self.gamma.is_some(), self.rank.is_some()];
-        for ((flag, readers), _) in checks::CLAIMED_IN.iter().zip(given).filter(|(_, is_given)| *is_given) {
+        let given = [("alpha", self.alpha.is_some()), ("gamma", self.gamma.is_some()), ("rank", self.rank.is_some())];
+        for (flag, _) in given.into_iter().filter(|(_, is_given)| *is_given) {
+            let readers = claims::readers_of(flag);
             if !forms.iter().any(|form| readers.contains(&&*form.check.claim.id)) {
                 return Err(Error::new(format!(
                     "none of these checks reads --{flag}; it is for {}",
