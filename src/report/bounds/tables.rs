@@ -1,100 +1,13 @@
-//! Bounds, with their inputs and what they are worth.
+//! Bounds as tables for people.
 
-use super::{Document, Grid, Style, csv_ends, number_json};
-use crate::bounds::{Bracket, Guarantee, Input, Kind, Row};
-use crate::budget::Decided;
+use super::input_text;
+use crate::bounds::{Guarantee, Kind, Row};
 use crate::claims::{Claim, Status};
 use crate::exact::{Interval, decimal};
-
+use crate::report::{Document, Grid, Style};
 use crate::survey::Bounds;
 use itertools::Itertools;
 use num_traits::One;
-use serde_json::{Map, Value, json};
-
-fn inputs_json(inputs: &[Input], part: fn(&Input) -> Value) -> Value {
-    inputs.iter().map(|input| (input.name.to_owned(), part(input))).collect::<Map<_, _>>().into()
-}
-
-/// Sizes are plain integers.
-fn input_json(input: &Input) -> Value {
-    let is_size = ["H", "S", "A", "O", "d", "L", "m", "d_lin"].contains(&input.name);
-    let size = input.value.exact().filter(|_| is_size).and_then(num_traits::ToPrimitive::to_u64);
-    size.map_or_else(|| number_json(&input.value), Value::from)
-}
-
-fn errata_json(errata: &[&Claim]) -> Value {
-    errata.iter().map(|claim| json!({"id": claim.id, "status": claim.status})).collect()
-}
-
-fn constants(is_explicit: bool) -> &'static str {
-    if is_explicit { "explicit" } else { "hidden" }
-}
-
-fn kind(row: &Row) -> &'static str {
-    match row.kind {
-        Kind::Samples => "samples",
-        Kind::Regret => "regret",
-        Kind::Lower => "lower-bound",
-    }
-}
-
-fn row_json(row: &Row) -> Value {
-    let optional = |number: &Option<Interval>| number.as_ref().map_or(Value::Null, number_json);
-    let mut entry = json!({"id": row.id, "kind": kind(row)});
-    row.applies.iter().for_each(|applies| entry["applies"] = (*applies).into());
-    row.episodes.iter().for_each(|episodes| entry["episodes"] = optional(episodes));
-    let rest = json!({
-        "reason": row.reason,
-        "constants": constants(row.guarantee == Guarantee::Explicit),
-        "guarantee": row.guarantee.name(),
-        "rank": row.rank,
-        "trivial": row.trivial,
-        "rounds": optional(&row.rounds),
-        "beats_trivial": optional(&row.beats_trivial),
-        "epsilon_bought": optional(&row.epsilon_bought),
-        "regret": optional(&row.regret),
-        "inputs": inputs_json(&row.inputs, input_json),
-        "sources": inputs_json(&row.inputs, |input| input.source.as_str().into()),
-        "factors": row.factors.iter().map(|(name, value)| json!({"name": name, "value": number_json(value)})).collect_vec(),
-        "rests_on": errata_json(&row.errata()),
-        "notes": row.notes,
-    });
-    rest.as_object().into_iter().flatten().for_each(|(key, value)| entry[key] = value.clone());
-    entry
-}
-
-fn bracket_json(bracket: &Bracket) -> Value {
-    json!({
-        "id": bracket.id, "constants": constants(bracket.is_explicit), "log_brackets": bracket.log.as_ref().ok().map(number_json),
-        "reason": bracket.log.as_ref().err(), "inputs": inputs_json(&bracket.inputs, input_json), "rests_on": errata_json(&bracket.errata),
-    })
-}
-
-/// The members that bounds add to a JSON report.
-pub fn fields(bounds: &Bounds) -> Vec<(String, Decided<Value>)> {
-    let number = |x: &crate::exact::Q| number_json(&x.clone().into());
-    let view = bounds.view.as_ref().map(|view| {
-        let ([horizon, states, observations], value) = (view.sizes, view.value.as_ref());
-        let mut entry = json!({"horizon": horizon, "states": states, "observations": observations, "rewards_shown": value.is_some()});
-        value.into_iter().flatten().for_each(|value| entry["value"] = number_json(value));
-        entry
-    });
-    let mut fields = vec![
-        ("epsilon", number(&bounds.epsilon)),
-        ("delta", number(&bounds.delta)),
-        ("reward_scale", bounds.scale.as_ref().map_or(Value::Null, number)),
-        ("learner_model", view.into()),
-        ("bounds", bounds.rows.iter().map(row_json).collect()),
-    ];
-    fields.extend(
-        (!bounds.brackets.is_empty()).then(|| ("brackets", bounds.brackets.iter().map(bracket_json).collect())),
-    );
-    fields.into_iter().map(|(name, value)| (name.to_owned(), Ok(value))).collect()
-}
-
-pub fn undecided(bounds: &Bounds) -> Vec<(String, String)> {
-    bounds.rows.iter().filter_map(|row| Some((row.id.to_owned(), row.applies.as_ref().err()?.to_string()))).collect()
-}
 
 fn place(rank: usize) -> String {
     match rank {
@@ -122,29 +35,6 @@ pub fn worth(row: &Row) -> String {
             .into_iter()
             .flatten()
             .join(", "),
-    }
-}
-
-fn input_text(input: &Input, style: &Style) -> String {
-    let name = [
-        ("alpha", "α"),
-        ("gamma", "γ"),
-        ("epsilon", "ε"),
-        ("delta", "δ"),
-        ("epsilon_1", "ε₁"),
-        ("F", "|F|"),
-        ("ln_F", "ln|F|"),
-        ("ln_policies", "ln|Π|"),
-    ];
-    let name = name.into_iter().find(|(key, _)| *key == input.name).map_or(input.name, |(_, shown)| shown);
-    match input
-        .value
-        .exact()
-        .map(|_| style.brief(&input.value))
-        .unwrap_or_else(|| format!("≈{}", decimal::nearest(input.value.upper(), 4)))
-    {
-        value if value.starts_with('≈') => format!("{name}{value}"),
-        value => format!("{name}={value}"),
     }
 }
 
@@ -340,47 +230,4 @@ pub fn document(lead: Vec<String>, bounds: &Bounds, style: &Style) -> Document {
         last.hint = Some("--verbose shows the inputs, factors and errata of every row.");
     }
     Document { lead: lead.into_iter().chain(setting(bounds, None, style)).collect(), grids }
-}
-
-pub fn csv(bounds: &Bounds) -> Grid {
-    let header = [
-        "id",
-        "kind",
-        "applies",
-        "guarantee",
-        "rank",
-        "trivial",
-        "episodes_lower",
-        "episodes_upper",
-        "beats_trivial",
-        "epsilon_bought",
-        "inputs",
-        "rests_on",
-        "reason",
-    ];
-    let (mut grid, style) = (Grid::new("", &header), Style::default());
-    for row in &bounds.rows {
-        let ([lower, upper], above) =
-            (csv_ends(row.episodes.as_ref().ok().and_then(Option::as_ref)), |number: &Option<Interval>| {
-                csv_ends(number.as_ref())[1].clone()
-            });
-        let applies = row.applies.as_ref().map_or_else(|_| "undecided".to_owned(), bool::to_string);
-        let (inputs, errata) = (
-            row.inputs.iter().map(|input| input_text(input, &style)).join(" "),
-            row.errata().iter().map(|claim| &claim.id).join(" "),
-        );
-        let first =
-            [row.id, kind(row), &applies, row.guarantee.name(), &row.rank.iter().join(""), &row.trivial.to_string()]
-                .map(str::to_owned);
-        grid.push(first.into_iter().chain([
-            lower,
-            upper,
-            above(&row.beats_trivial),
-            above(&row.epsilon_bought),
-            inputs,
-            errata,
-            row.reason.clone().unwrap_or_default(),
-        ]));
-    }
-    grid
 }

@@ -1,0 +1,44 @@
+//! Bounds, with their inputs and what they are worth.
+
+mod csv;
+mod json;
+mod tables;
+
+pub use csv::csv;
+pub use json::{fields, undecided};
+pub use tables::{document, grids, worth};
+
+use super::Style;
+use crate::bounds::{Input, Kind, Row};
+use crate::exact::decimal;
+
+fn kind(row: &Row) -> &'static str {
+    match row.kind {
+        Kind::Samples => "samples",
+        Kind::Regret => "regret",
+        Kind::Lower => "lower-bound",
+    }
+}
+
+fn input_text(input: &Input, style: &Style) -> String {
+    let name = [
+        ("alpha", "α"),
+        ("gamma", "γ"),
+        ("epsilon", "ε"),
+        ("delta", "δ"),
+        ("epsilon_1", "ε₁"),
+        ("F", "|F|"),
+        ("ln_F", "ln|F|"),
+        ("ln_policies", "ln|Π|"),
+    ];
+    let name = name.into_iter().find(|(key, _)| *key == input.name).map_or(input.name, |(_, shown)| shown);
+    match input
+        .value
+        .exact()
+        .map(|_| style.brief(&input.value))
+        .unwrap_or_else(|| format!("≈{}", decimal::nearest(input.value.upper(), 4)))
+    {
+        value if value.starts_with('≈') => format!("{name}{value}"),
+        value => format!("{name}={value}"),
+    }
+}
