@@ -16,6 +16,7 @@ mod merge;
 mod model;
 mod refute;
 mod session;
+mod sharding;
 mod sweep;
 mod value;
 

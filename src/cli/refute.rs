@@ -1,8 +1,8 @@
 //! `refute`, whole or in shards.
 
 use super::input::{DEFAULT_HORIZON_NOTE, Reading};
-use super::merge::{Sharding, print_shard};
 use super::session::{Exit, Session};
+use super::sharding::{Sharding, print_shard};
 use crate::checks::Verdict;
 use crate::conjecture::language::inquiry::Assuming;
 use crate::conjecture::{Conjecture, Formula, Instance, Needs, Outcome, Partial, Search, language};

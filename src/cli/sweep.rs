@@ -1,8 +1,8 @@
 //! `sweep`, whole or in shards.
 
 use super::bounds::{Options, split};
-use super::merge::{Sharding, print_shard};
 use super::session::{DEFAULT_BUDGET, Exit, Format, Layout, Session};
+use super::sharding::{Sharding, print_shard};
 use crate::budget::{Decided, Undecided};
 use crate::checks::harness::{Case, Data};
 use crate::error::{Error, Result};
