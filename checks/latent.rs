@@ -1,10 +1,8 @@
 //! What the checks of both papers read off a POMDP's tables.
 
 use super::harness::{Checked, Stop};
-use crate::budget::{Budget, Decided};
-use crate::exact::{Q, span};
+use crate::exact::Q;
 use crate::model::{Model, Pomdp};
-use crate::structure::ranks;
 use itertools::Itertools;
 use num_traits::{One, Signed};
 use std::sync::Arc;
@@ -26,10 +24,4 @@ pub fn emits_by_action(model: &Pomdp) -> bool {
 /// The first of the steps that share their transition tables.
 pub fn distinct_steps(model: &Pomdp) -> impl Iterator<Item = usize> {
     (0..model.horizon() - 1).unique_by(|t| Arc::as_ptr(model.transitions(*t)))
-}
-
-/// The largest rank of one action's transition matrix at a step.
-pub fn action_rank(model: &Pomdp, step: usize, budget: &Budget) -> Decided<usize> {
-    let (rows, states) = (ranks::transition_rows(model, step), model.states.len());
-    rows.chunks(states).try_fold(0, |most, rows| Ok(most.max(span::rank(rows, states, budget)?)))
 }

@@ -12,7 +12,7 @@ use crate::checks::direct::{self, Position};
 use crate::checks::harness::{Case, Check, Checked, Sides, model_check, require};
 use crate::checks::latent::latent;
 use crate::exact::Q;
-use crate::model::{Model, Trace};
+use crate::model::Model;
 use crate::structure::core_tests::{Catalogue, Tests};
 use itertools::Itertools;
 use nalgebra::DMatrix;

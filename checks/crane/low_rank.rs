@@ -4,10 +4,10 @@ use crate::analysis::Analysis;
 use crate::budget::{Budget, Decided};
 use crate::checks::direct;
 use crate::checks::harness::{Case, Check, Checked, Sides, model_check, require};
-use crate::checks::latent::{action_rank, distinct_steps, emits_by_action, latent};
+use crate::checks::latent::{emits_by_action, latent};
 use crate::exact::{span, sparse};
 use crate::model::{Model, Pomdp};
-use crate::structure::ranks;
+use crate::structure::{ranks, tables};
 use itertools::Itertools;
 use std::borrow::Cow;
 
@@ -89,5 +89,5 @@ fn transition_rank(model: &Pomdp, budget: &Budget) -> Checked<usize> {
 
 fn rank_of_one_action(model: &Pomdp, budget: &Budget) -> Checked<usize> {
     require(model.horizon() > 1, "with one step there is no transition")?;
-    distinct_steps(model).try_fold(0, |most, t| Ok(most.max(action_rank(model, t, budget)?)))
+    Ok(tables::action_ranks(model, budget)?.into_iter().max().unwrap_or(0))
 }

@@ -14,7 +14,7 @@ use crate::structure::core_tests::Tests;
 use crate::structure::operators;
 use itertools::Itertools;
 use nalgebra::{DMatrix, DVector};
-use num_traits::{One, Signed};
+use num_traits::One;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 

@@ -3,12 +3,12 @@
 use super::core_matrix::{column_norm, core_matrix, proved_alpha, pseudo_inverse, require_core_tests};
 use super::projection::{reversed_products, unprojected_stability};
 use crate::analysis::Analysis;
-use crate::budget::{Budget, Decided, Undecided};
+use crate::budget::{Budget, Decided};
 use crate::checks::direct::Position;
-use crate::checks::harness::{Case, Check, Checked, Sides, Stop, model_check};
+use crate::checks::harness::{Case, Check, Checked, Sides, model_check};
 use crate::exact::sparse::{self, Sparse};
-use crate::exact::{Interval, Q, Z, dense, ratio, span};
-use crate::model::{Model, ObservableForm, Trace};
+use crate::exact::{Q, Z, ratio, span};
+use crate::model::{Model, ObservableForm};
 use crate::plan::walk::{Step, Tree, Walk};
 use crate::structure::core_tests::Catalogue;
 use itertools::Itertools;

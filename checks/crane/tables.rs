@@ -8,7 +8,7 @@ use crate::exact::{Q, q, sparse};
 use crate::model::families::{Sizes, random};
 use crate::model::{Model, Pomdp, Reward, Steps, Table};
 use itertools::Itertools;
-use num_traits::{One, Signed};
+use num_traits::One;
 use rand::RngExt;
 
 const MOST_ENTRIES: usize = 100_000;

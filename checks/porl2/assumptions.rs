@@ -8,11 +8,11 @@ use crate::analysis::Analysis;
 use crate::belief::design;
 use crate::budget::{Budget, Decided};
 use crate::checks::harness::{Case, Check, Checked, Sides, Stop, model_check, require};
-use crate::checks::latent::{action_rank, distinct_steps, emits_by_action, latent};
+use crate::checks::latent::{distinct_steps, emits_by_action, latent};
 use crate::exact::{Q, q, span, sparse};
 use crate::model::families::{Sizes, random};
 use crate::model::{Pomdp, Table};
-use crate::structure::predictive;
+use crate::structure::{predictive, tables};
 use itertools::Itertools;
 use num_traits::{One, Signed, Zero};
 use rand::RngExt;
@@ -80,9 +80,9 @@ fn rebuild(model: &Pomdp, step: usize, rank: usize, sides: &mut Sides, budget: &
 }
 
 fn rank_of_one_action(analysis: &Analysis, sides: &mut Sides, budget: &Budget) -> Checked {
-    let (model, bases) = (latent(analysis.model())?, analysis.transition_bases()?);
-    for t in distinct_steps(model) {
-        sides.equal(bases[t].len(), action_rank(model, t, budget)?, || {
+    let ranks = tables::action_ranks(latent(analysis.model())?, budget)?;
+    for (t, (basis, of_one)) in analysis.transition_bases()?.iter().zip(ranks).enumerate() {
+        sides.equal(basis.len(), of_one, || {
             format!("the rank against the largest rank of one action at step {}", t + 1)
         });
     }

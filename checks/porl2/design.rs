@@ -3,7 +3,6 @@
 use super::factors::{self, Factors};
 use super::filter::{self, Law};
 use super::matrix::Square;
-use super::models;
 use crate::Rng;
 use crate::analysis::Analysis;
 use crate::belief::design::{self, Design};

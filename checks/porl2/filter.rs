@@ -6,7 +6,7 @@ use crate::exact::sparse::{self, Sparse};
 use crate::exact::{Q, count};
 use crate::model::{Pomdp, Trace};
 use itertools::Itertools;
-use num_traits::{One, Signed};
+use num_traits::Signed;
 use std::collections::BTreeMap;
 
 /// Weights on states or observations, which need not sum to 1.

@@ -6,7 +6,7 @@ use crate::Rng;
 use crate::analysis::{Analysis, Settings};
 use crate::belief::Prior;
 use crate::budget::{Budget, Decided, within};
-use crate::checks::harness::{Case, Checked, Sides, Stop, ensure};
+use crate::checks::harness::{Case, Sides, ensure};
 use crate::exact::{Q, q, sparse};
 use crate::model::families::{Sizes, random};
 use crate::model::{Pomdp, Reward, Steps, Table};
