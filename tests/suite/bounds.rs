@@ -118,7 +118,7 @@ fn a_row_says_why_it_does_not_apply() {
         ("lock F=1", "crane.theorem-3.corrected", "too small"),
         ("lock L=1 epsilon_1=0", "porl2.theorem-31", "given ε₁"),
         ("lock U=1", "crane.corollary-5.explicit", "given U"),
-        ("lock F=1 --class lock --class lock", "baseline", "given F"),
+        ("lock F=1 --class lock --class lock", "crane.theorem-1", "given F"),
         ("lock alpha=1/2", "crane.theorem-1", "given α"),
         ("tests/cases/dense-0.json m=1", "crane.theorem-1", "not core"),
         ("tests/cases/dense-0.json", "crane.corollary-3", "not m-step decodable"),
