@@ -17,6 +17,10 @@ use crate::structure::revealing::{self, Revealing};
 use crate::structure::{operators, ranks};
 use std::num::NonZeroUsize;
 use std::sync::{Arc, OnceLock};
+use std::time::Duration;
+
+/// With many states, even few histories are slow to list, and the planner takes over.
+const LONGEST_LISTING: Duration = Duration::from_millis(250);
 
 /// The choices that some quantities depend on.
 #[derive(Clone, Debug, Default)]
@@ -124,8 +128,11 @@ impl Analysis {
 
     /// The best expected discounted reward, or the least expected cost.
     pub fn value(&self) -> Decided<Interval> {
-        if self.settings.lists_histories && plan::small::has_few_histories(&self.model) {
-            return Ok(plan::small::value(self.process()?));
+        if self.settings.lists_histories
+            && plan::small::has_few_histories(&self.model)
+            && let Ok(value) = plan::small::value(self.process()?, &self.budget.share(2).at_most(LONGEST_LISTING))
+        {
+            return Ok(value);
         }
         Ok(self.optimum()?.value.clone())
     }
