@@ -148,18 +148,18 @@ pub const RELATIONS: &[Quantity] = &[
         Ok(a.both_tables().map(tables::initial_distance).into())
     }),
     quantity("emission_distance", Group::Pair, "distance of the emissions", |a| {
-        Ok(a.both_tables().map(tables::emission_distances).into())
+        figure(a.both_tables().map(|both| tables::emission_distances(both, &a.budget)).transpose())
     })
     .by_step(1, 0),
     quantity("transition_distance", Group::Pair, "distance of the transitions", |a| {
-        Ok(a.both_tables().map(tables::transition_distances).into())
+        figure(a.both_tables().map(|both| tables::transition_distances(both, &a.budget)).transpose())
     })
     .by_step(1, 1),
     quantity("row_distance", Group::Pair, "largest change of a row", |a| {
-        Ok(a.both_tables().map(tables::row_distance).into())
+        figure(a.both_tables().map(|both| tables::row_distance(both, &a.budget)).transpose())
     }),
     quantity("entry_distance", Group::Pair, "largest change of an entry", |a| {
-        Ok(a.both_tables().map(tables::entry_distance).into())
+        figure(a.both_tables().map(|both| tables::entry_distance(both, &a.budget)).transpose())
     }),
     quantity("policy_value", Group::Policy, "policy's value", |a| figure(a.policy_value())),
     quantity("regret", Group::Policy, "regret", |a| figure(a.regret())),

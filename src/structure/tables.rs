@@ -3,9 +3,10 @@
 use crate::budget::{Budget, Decided};
 use crate::exact::sparse::{self, Sparse};
 use crate::exact::{Q, count, span};
-use crate::model::{Pomdp, Table};
+use crate::model::{Pomdp, Table, shared};
 use itertools::Itertools;
 use num_traits::Signed;
+use std::sync::Arc;
 
 fn rank(table: &Table, budget: &Budget) -> Decided<usize> {
     span::rank(&table.rows.iter().map(|row| sparse::clear_denominators(row).0).collect_vec(), table.width, budget)
@@ -45,38 +46,74 @@ fn norm(row: Sparse<Q>) -> Q {
     row.iter().map(|(_, x)| x.abs()).sum()
 }
 
-/// The differences of the rows. One table stands for that of every action.
-fn changes<'a>(x: &'a [Table], y: &'a [Table]) -> impl Iterator<Item = Sparse<Q>> + 'a {
-    let tables = x.iter().cycle().zip(y.iter().cycle()).take(x.len().max(y.len()));
-    tables.flat_map(|(x, y)| x.rows.iter().zip(&y.rows)).filter(|(x, y)| x != y).map(|(x, y)| difference(x, y))
+fn peak(row: Sparse<Q>) -> Q {
+    row.iter().map(|(_, x)| x.abs()).max().unwrap_or_default()
 }
 
-fn largest(rows: impl Iterator<Item = Sparse<Q>>) -> Q {
-    rows.map(norm).max().unwrap_or_default()
+/// How the difference of two rows is measured.
+type Size = fn(Sparse<Q>) -> Q;
+
+/// For each step at which both models have such tables, the largest difference of two rows. One
+/// table stands for that of every action.
+fn changes<'a>(
+    steps: usize,
+    tables: impl Fn(usize) -> Option<[&'a Arc<Vec<Table>>; 2]>,
+    size: Size,
+    budget: &Budget,
+) -> Decided<Vec<Option<Q>>> {
+    let largest = |[x, y]: [&Arc<Vec<Table>>; 2]| {
+        let pairs = x.iter().cycle().zip(y.iter().cycle()).take(x.len().max(y.len()));
+        let rows = pairs.flat_map(|(x, y)| x.rows.iter().zip(&y.rows)).filter(|(x, y)| x != y);
+        rows.map(|(x, y)| budget.check().map(|()| size(difference(x, y)))).fold_ok(Q::default(), Q::max)
+    };
+    let key = |t| tables(t).map(|both| both.map(Arc::as_ptr));
+    let found = shared(0..steps, key, |t| tables(t).map(largest).transpose())?;
+    Ok(found.into_iter().map(Arc::unwrap_or_clone).collect())
+}
+
+fn emission_changes([x, y]: [&Pomdp; 2], size: Size, budget: &Budget) -> Decided<Vec<Option<Q>>> {
+    changes(x.horizon(), |t| Some([x.emissions(t)?, y.emissions(t)?]), size, budget)
+}
+
+fn transition_changes([x, y]: [&Pomdp; 2], size: Size, budget: &Budget) -> Decided<Vec<Option<Q>>> {
+    changes(x.horizon() - 1, |t| Some([x.transitions(t), y.transitions(t)]), size, budget)
+}
+
+fn largest_change(both @ [x, y]: [&Pomdp; 2], size: Size, budget: &Budget) -> Decided<Q> {
+    let steps = emission_changes(both, size, budget)?.into_iter().chain(transition_changes(both, size, budget)?);
+    Ok(steps.flatten().fold(size(difference(&x.initial, &y.initial)), Q::max))
 }
 
 pub fn initial_distance([x, y]: [&Pomdp; 2]) -> Q {
     norm(difference(&x.initial, &y.initial))
 }
 
-pub fn emission_distances([x, y]: [&Pomdp; 2]) -> Vec<Option<Q>> {
-    (0..x.horizon()).map(|t| Some(largest(changes(x.emissions(t)?, y.emissions(t)?)))).collect()
+pub fn emission_distances(both: [&Pomdp; 2], budget: &Budget) -> Decided<Vec<Option<Q>>> {
+    emission_changes(both, norm, budget)
 }
 
-pub fn transition_distances([x, y]: [&Pomdp; 2]) -> Vec<Q> {
-    (0..x.horizon() - 1).map(|t| largest(changes(x.transitions(t), y.transitions(t)))).collect()
+pub fn transition_distances(both: [&Pomdp; 2], budget: &Budget) -> Decided<Vec<Option<Q>>> {
+    transition_changes(both, norm, budget)
 }
 
-fn all_changes([x, y]: [&Pomdp; 2]) -> impl Iterator<Item = Sparse<Q>> {
-    let emissions = (0..x.horizon()).filter_map(|t| x.emissions(t).zip(y.emissions(t)));
-    let transitions = (0..x.horizon() - 1).map(|t| (x.transitions(t), y.transitions(t)));
-    emissions.chain(transitions).flat_map(|(x, y)| changes(x, y)).chain([difference(&x.initial, &y.initial)])
+pub fn row_distance(both: [&Pomdp; 2], budget: &Budget) -> Decided<Q> {
+    largest_change(both, norm, budget)
 }
 
-pub fn row_distance(both: [&Pomdp; 2]) -> Q {
-    largest(all_changes(both))
+pub fn entry_distance(both: [&Pomdp; 2], budget: &Budget) -> Decided<Q> {
+    largest_change(both, peak, budget)
 }
 
-pub fn entry_distance(both: [&Pomdp; 2]) -> Q {
-    all_changes(both).flatten().map(|(_, x)| x.abs()).max().unwrap_or_default()
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::Model;
+
+    #[test]
+    fn distances_keep_to_their_budget() {
+        let models = [0, 1].map(|seed| Model::family("dense", &[], seed).unwrap());
+        let both = models.each_ref().map(|model| model.pomdp().unwrap());
+        assert!(row_distance(both, &Budget::unlimited()).unwrap().is_positive());
+        assert!(row_distance(both, &Budget::new(std::time::Duration::ZERO)).is_err());
+    }
 }
