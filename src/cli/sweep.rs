@@ -100,7 +100,7 @@ impl Sweep {
         let points = session.with_progress(Some(grid.len()), |bar| {
             let left = (1..=grid.len()).rev();
             bar.wrap_iter(grid.into_iter().zip(left))
-                .map(|(at, left)| session.go_on().and_then(|()| sweep.point(at, &budget.share(left))))
+                .map(|(at, left)| session.go_on().and_then(|()| sweep.point(at, left, &budget)))
                 .collect::<Result<Vec<_>>>()
         })?;
         let name = path.map_or_else(|| "Parameters".to_owned(), files::display);

@@ -111,6 +111,14 @@ fn a_sweep_tabulates_and_plots() {
 }
 
 #[test]
+fn a_sweep_makes_no_more_points_once_its_budget_has_ended() {
+    assert_eq!(
+        output("sweep A=2 d=2 L=2 F=100 --over H=3,4 --show baseline --budget 0", ""),
+        "H,baseline_lower,baseline_upper,undecided\n3,,,baseline\n4,,,baseline\n"
+    );
+}
+
+#[test]
 fn a_bad_sweep_is_refused() {
     for (arguments, cause) in [
         ("lock --over q=1..2 --show alpha", "`q`"),
