@@ -26,20 +26,19 @@ pub fn shrink(ground: &Ground, found: Trial, rng: &mut Rng) -> Trial {
     shrinker.spell_out();
     if let Source::Family(members) = ground.source {
         while let Some(member) = &shrinker.best.candidate.member {
-            let like = shrinker.best.candidate.instance.clone();
-            if !member
-                .simpler()
-                .into_iter()
-                .filter_map(|member| ground.member(members, member, Some(&like)))
-                .any(|simpler| shrinker.offer(simpler))
-            {
+            let (simpler, like) = (member.simpler(), shrinker.instance().clone());
+            let offer = |member| {
+                !shrinker.is_spent()
+                    && ground.member(members, member, Some(&like)).is_some_and(|simpler| shrinker.offer(simpler))
+            };
+            if !simpler.into_iter().any(offer) {
                 break;
             }
         }
     } else {
         while shrinker.cut() || shrinker.search_smaller(rng) {}
         shrinker.trials = 0;
-        while shrinker.shorten_repeats() | shrinker.shorten_rows() | shrinker.cut() {}
+        while !shrinker.is_spent() && shrinker.shorten_repeats() | shrinker.shorten_rows() | shrinker.cut() {}
     }
     shrinker.shorten_policy();
     shrinker.spell_out();
@@ -222,9 +221,10 @@ impl Shrinker<'_> {
     fn shorten_policy(&mut self) {
         let Some(Form::Table { steps, .. }) = self.instance().policy().map(|policy| policy.0.clone()) else { return };
         self.trials = 0;
-        for (step, key) in
-            steps.iter().enumerate().flat_map(|(t, table)| table.keys().map(move |key| (t, key))).take(MOST_TRIALS)
-        {
+        for (step, key) in steps.iter().enumerate().flat_map(|(t, table)| table.keys().map(move |key| (t, key))) {
+            if self.is_spent() {
+                break;
+            }
             let mut changed = self.best.candidate.clone();
             if let Some(Form::Table { steps, .. }) = changed.instance.policy.as_mut().map(|policy| &mut policy.0) {
                 steps[step].remove(key);

@@ -179,6 +179,7 @@ impl Ground<'_> {
                         || sizes.iter().zip(from.instance.extent()).all(|(new, old)| *new <= old)
                 };
                 let moved = (0..20)
+                    .take_while(|_| !self.budget.is_spent())
                     .filter_map(|_| self.member(members, from.member.as_ref()?.moved(rng), Some(&from.instance)));
                 next = { moved }.find(is_affordable).unwrap_or(next);
             }
