@@ -17,6 +17,8 @@ use std::time::Duration;
 
 /// With more states, no evidence is kept for each way to split them in two.
 const MOST_STATES_FOR_EVIDENCE: usize = 12;
+/// A linear program holds the square of this many numbers. With more, only vertices are tried.
+const MOST_OBSERVATIONS_FOR_PROGRAMS: usize = 1_000;
 
 /// What is proved about one emission table.
 #[derive(Clone, Debug)]
@@ -81,7 +83,7 @@ impl Gamma {
     pub fn of_table(table: &Table, budget: &Budget) -> Self {
         let lower = if table.rows.len() == 1 { Q::one() } else { Q::zero() };
         let mut gamma = Self { value: Interval::new(lower, q(1, 1)), beliefs: None, evidence: Evidence::None };
-        if table.rows.len() > 1 {
+        if table.rows.len() > 1 && !budget.is_spent() {
             // Whatever was proved before the budget ended stands.
             _ = gamma.search(&Emission::new(table), budget);
         }
@@ -103,14 +105,41 @@ impl Gamma {
         }
         let states = emission.states();
         let splits = 1u128.checked_shl(states as u32 - 1).unwrap_or(u128::MAX);
-        if states > MOST_STATES_FOR_EVIDENCE {
+        let is_wide = emission.matrix.width > MOST_OBSERVATIONS_FOR_PROGRAMS;
+        let is_tall = states > MOST_STATES_FOR_EVIDENCE;
+        if is_tall && !is_wide {
             patterns::descend(self, emission, budget)?;
-            if states > 40 || emission.vertex_count() < splits {
-                emission.vertices(budget, |difference| self.offer(emission, difference))?;
-                self.raise(self.value.upper().clone());
-                return Ok(());
-            }
+        }
+        if is_wide || is_tall && (states > 40 || emission.vertex_count() < splits) {
+            emission.vertices(budget, |difference| self.offer(emission, difference))?;
+            self.raise(self.value.upper().clone());
+            return Ok(());
         }
         patterns::settle(self, emission, budget)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::exact::count;
+
+    /// Only three observations tell the states apart. Splitting a fourth, which all states show alike,
+    /// into parts that differ by less than 1e-9 moves γ by no more.
+    #[test]
+    fn a_table_too_wide_for_a_linear_program_is_settled_by_its_vertices() {
+        let gamma = |parts: usize| {
+            let entry = |s: usize, o: usize| match o.checked_sub(3) {
+                None => q([[3, 1, 1], [1, 4, 0], [1, 2, 2]][s][o], 10),
+                Some(part) => {
+                    let tilt = q(s as i64 * (2 * part as i64 + 1 - parts as i64), 10i64.pow(15));
+                    count(2 * parts).recip() + tilt
+                }
+            };
+            Gamma::of_table(&Table::from_fn(3, 3 + parts, entry), &Budget::unlimited()).value
+        };
+        let (narrow, wide) = (gamma(1), gamma(MOST_OBSERVATIONS_FOR_PROGRAMS));
+        let gain = wide.exact().unwrap() - narrow.exact().unwrap();
+        assert!(Q::zero() < gain && gain < q(1, 1_000_000_000));
     }
 }
