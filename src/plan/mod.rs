@@ -96,7 +96,8 @@ impl<'a> Planner<'a> {
             let reach = if tight { horizon } else { 1 };
             if !self.search.is_full() {
                 self.pass(horizon, reach, &budget.at_most(slice));
-            } else if tight && !growing {
+            } else if !growing && (tight || !turn.is_spent()) {
+                // Memory, not time, has stopped every method.
                 break;
             }
             slice = (slice * 2).min(Duration::from_secs(1 << 20));
