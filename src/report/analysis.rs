@@ -5,7 +5,7 @@ use super::{Document, Grid, Style, bounds, checks, csv_ends, number_json, witnes
 use crate::analysis::Analysis;
 use crate::belief::design::Design;
 use crate::budget::{Decided, Undecided};
-use crate::exact::{Interval, decimal};
+use crate::exact::{Interval, count, decimal};
 use crate::quantities::{Figure, Group, Quantity};
 use crate::structure::predictive;
 use crate::survey::Survey;
@@ -262,14 +262,10 @@ pub fn document(subject: &Subject, survey: &Survey, style: &Style) -> Document {
         extra("least window", found.map(Figure::from), "whose belief error is within the tolerance at every step");
     }
     if let Some(found) = survey.designs.clone() {
-        let excess = |design: &Design| decimal::above(&(&design.leverage / crate::exact::count(design.rank)), 7);
-        let note = found
-            .iter()
-            .flatten()
-            .flatten()
-            .map(|design| excess(design))
-            .max()
-            .map_or_else(String::new, |most| format!("rows by step; leverage at most {most} times the rank"));
+        let excess = found.iter().flatten().flatten().map(|design| &design.leverage / count(design.rank)).max();
+        let note = excess.map_or_else(String::new, |most| {
+            format!("rows by step; leverage at most {} times the rank", decimal::above(&most, 7))
+        });
         extra(
             "G-optimal design",
             found.map(|steps| steps.map(|steps| steps.iter().map(|design| design.weights.len()).collect_vec()).into()),
