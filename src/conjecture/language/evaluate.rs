@@ -249,8 +249,10 @@ impl<'a> Facts<'a> {
         analysis.budget = self.budget.share(self.to_come);
         self.to_come = self.to_come.saturating_sub(1);
         let figure = (quantity.compute)(analysis)?;
-        if let Some(square) = quantity.square.and_then(|square| square(analysis)) {
-            return Ok(Real::from(square).power(q(1, 2).into()).ok());
+        if let Some(square) = quantity.square.and_then(|square| square(analysis))
+            && let Ok(root) = Real::from(square).power(q(1, 2).into())
+        {
+            return Ok(Some(root));
         }
         let number = match (index, &figure) {
             (Some(index), Figure::List(items)) => {
