@@ -224,7 +224,8 @@ impl Partial {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Outcome {
-    /// `Holds` speaks of the tested instances alone.
+    /// `Holds` speaks of the tested instances alone. `HypothesisNotMet` says that none was tested,
+    /// which is also so if all were skipped.
     pub verdict: Verdict,
     /// The instances that met the hypotheses and were decided.
     pub tested: usize,

@@ -120,12 +120,20 @@ fn example(page: &mut Page, heading: &str, question: &Question, found: &Example,
     }
 }
 
+fn verdict(outcome: &Outcome) -> String {
+    match (outcome.verdict, outcome.not_met, outcome.skipped) {
+        (Verdict::HypothesisNotMet, 0, 0) => "nothing tested".to_owned(),
+        (Verdict::HypothesisNotMet, 0, _) => "nothing tested: every instance was skipped".to_owned(),
+        (verdict, ..) => verdict.name().replace('-', " "),
+    }
+}
+
 pub fn text(question: &Question, outcome: &Outcome, style: &Style) -> String {
     let mut page = Page::default();
     let row = |label: &str, text: String| vec![label.to_owned(), text];
     let mut rows = vec![row("conjecture", one_line(&question.conjecture))];
     rows.extend(question.assumptions.iter().map(|assumption| row("assuming", one_line(assumption))));
-    rows.push(row("verdict", outcome.verdict.name().replace('-', " ")));
+    rows.push(row("verdict", verdict(outcome)));
     rows.push(row("tested", format!("{} of {}", outcome.tested, outcome.instances())));
     let first = |reason: &Option<String>| {
         reason.as_ref().map_or_else(String::new, |why| format!("; the first: {}", one_line(why)))

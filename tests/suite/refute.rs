@@ -138,6 +138,11 @@ fn given_models_are_tried_as_they_are_and_shrunk_only_for_a_witness() {
     let (code, found) = refute("alpha(1) > 0", "", "--model lock tiger --model lock");
     assert_eq!((code, &found["tested"], &found["skipped"]), (0, &2.into(), &1.into()));
     assert_eq!(refute("alpha(1) > 0", "", "--model tiger").1["verdict"], "hypothesis-not-met");
+    let skipped = output("refute alpha(1)>0 --model tiger", "");
+    assert!(skipped.contains("every instance was skipped") && !skipped.contains("hypothesis"), "{skipped}");
+    assert!(
+        output("refute alpha(1)>0 --assume S>2 --model tiger", "").contains("verdict             hypothesis not met")
+    );
     assert_eq!(run("refute --model - value>0", output("model lock", "")).code, 0);
 
     let witness = refute("psr_rank <= S", "", "--model lock tiger").1["witness"].take();
