@@ -1,9 +1,12 @@
 //! Line plots as SVG. Logarithms are taken before floats, so a plot can span any range.
 
-use crate::exact::{Interval, Q, approximate};
+use crate::exact::{Interval, Q, Z, approximate, decimal};
 use itertools::Itertools;
 use num_traits::{Signed, Zero};
+use plotters::coord::ranged1d::{DefaultFormatting, KeyPointHint};
+use plotters::coord::types::RangedCoordf64;
 use plotters::prelude::*;
+use std::ops::Range;
 
 /// Okabe and Ito's colours, which are told apart with any colour vision.
 const COLOURS: [RGBColor; 7] = [
@@ -34,15 +37,13 @@ pub struct Plot {
 
 struct Axis {
     is_logarithmic: bool,
-    range: std::ops::Range<f64>,
+    range: Range<f64>,
     /// All numbers are whole, so only whole marks are labelled.
     is_whole: bool,
 }
 
 fn log10(x: &Q) -> f64 {
-    let of = |n: &crate::exact::Z| {
-        approximate(n, &(crate::exact::Z::from(1) << n.bits())).log10() + n.bits() as f64 * std::f64::consts::LOG10_2
-    };
+    let of = |n: &Z| approximate(n, &(Z::from(1) << n.bits())).log10() + n.bits() as f64 * std::f64::consts::LOG10_2;
     of(x.numer()) - of(x.denom())
 }
 
@@ -73,20 +74,53 @@ impl Axis {
         }
     }
 
+    /// Too few powers of ten lie on it to mark only those.
+    fn is_narrow(&self) -> bool {
+        self.is_logarithmic && self.range.end - self.range.start < 2.0
+    }
+
     fn label(&self, mark: f64) -> String {
         let short = |x: f64| {
             Q::from_float(if x.abs() < 1e-12 * (self.range.end - self.range.start) { 0.0 } else { x })
-                .map_or_else(String::new, |x| crate::exact::decimal::nearest(&x, 6))
+                .map_or_else(String::new, |x| decimal::nearest(&x, 6))
         };
         let is_round = (mark - mark.round()).abs() < 1e-6;
+        let decade = (mark + 1e-9).floor();
         match self.is_logarithmic {
+            true if self.is_narrow() && (-4.0..6.0).contains(&decade) => short(10f64.powf(mark)),
+            true if self.is_narrow() => format!("{}e{decade}", short(10f64.powf(mark - decade))),
             true if is_round => format!("1e{}", mark.round() + 0.0),
-            true if self.range.end - self.range.start < 2.0 => {
-                format!("{:.2}e{}", 10f64.powf(mark - mark.floor()), mark.floor())
-            }
             false if is_round || !self.is_whole => short(mark),
             _ => String::new(),
         }
+    }
+}
+
+impl Ranged for &Axis {
+    type FormatOption = DefaultFormatting;
+    type ValueType = f64;
+
+    fn map(&self, place: &f64, pixels: (i32, i32)) -> i32 {
+        RangedCoordf64::from(self.range()).map(place, pixels)
+    }
+
+    /// A narrow axis is marked at 1, 2 and 5 times the powers of ten or, if those are few, at even steps.
+    fn key_points<Hint: KeyPointHint>(&self, hint: Hint) -> Vec<f64> {
+        if !self.is_narrow() || hint.max_num_points() == 0 {
+            return RangedCoordf64::from(self.range()).key_points(hint);
+        }
+        let decade = self.range.start.floor();
+        let [low, high] = [self.range.start, self.range.end].map(|end| 10f64.powf(end - decade));
+        let mut marks = vec![1.0, 2.0, 5.0, 10.0, 20.0, 50.0, 100.0, 200.0, 500.0];
+        marks.retain(|mark| (low..=high).contains(mark));
+        if marks.len() < 3 {
+            marks = RangedCoordf64::from(low..high).key_points(6);
+        }
+        marks.into_iter().map(|mark| mark.log10() + decade).collect()
+    }
+
+    fn range(&self) -> Range<f64> {
+        self.range.clone()
     }
 }
 
@@ -109,11 +143,8 @@ impl Plot {
         let page = SVGBackend::with_string(svg, (640, 400 + legend)).into_drawing_area();
         page.fill(&WHITE)?;
         let (top, bottom) = page.split_vertically(400);
-        let mut chart = ChartBuilder::on(&top)
-            .margin(16)
-            .x_label_area_size(44)
-            .y_label_area_size(76)
-            .build_cartesian_2d(x.range.clone(), y.range.clone())?;
+        let mut chart =
+            ChartBuilder::on(&top).margin(16).x_label_area_size(44).y_label_area_size(76).build_cartesian_2d(&x, &y)?;
         let (of_x, of_y) = (|mark: &f64| x.label(*mark), |mark: &f64| y.label(*mark));
         let mut mesh = chart.configure_mesh();
         mesh.max_light_lines(0)
@@ -154,5 +185,24 @@ impl Plot {
             }
         }
         Ok(page.present()?)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::exact::parse_number;
+
+    #[test]
+    fn a_narrow_logarithmic_axis_is_marked_at_round_numbers() {
+        for (ends, labels) in [
+            (["4", "100"], "5 10 20 50 100"),
+            (["30", "70"], "30 40 50 60 70"),
+            (["0.01", "0.2"], "0.01 0.02 0.05 0.1 0.2"),
+            (["2e400", "2e401"], "2e400 5e400 1e401 2e401"),
+        ] {
+            let axis = &Axis::new(&ends.map(|end| parse_number(end).unwrap()).each_ref(), Some(true));
+            assert_eq!(axis.key_points(10).into_iter().map(|mark| axis.label(mark)).join(" "), labels);
+        }
     }
 }
