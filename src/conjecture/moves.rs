@@ -1,7 +1,6 @@
 //! The small random changes of the local search.
 
 use super::rows::{self, Part, Place, point, towards, uniform};
-use super::source::Candidate;
 use super::{Instance, draw};
 use crate::Rng;
 use crate::exact::sparse::{self, Sparse};
@@ -128,7 +127,7 @@ impl Instance {
     }
 
     /// One or two changes that keep the sizes, and the last row that was changed.
-    pub(super) fn moved(&self, rng: &mut Rng) -> Candidate {
+    pub(super) fn moved(&self, rng: &mut Rng) -> (Self, Option<Lead>) {
         let (mut instance, mut lead) = (self.clone(), None);
         for _ in 0..if rng.random_bool(0.3) { 2 } else { 1 } {
             match (rng.random_range(0..8), self.other.is_some()) {
@@ -139,7 +138,7 @@ impl Instance {
                 (_, true) => lead = instance.move_row(&[0, 1], rng),
             }
         }
-        Candidate { lead, ..instance.into() }
+        (instance, lead)
     }
 
     /// Makes the second model from the first, by changing a few rows.

@@ -2,7 +2,6 @@
 
 use super::Instance;
 use super::finding::{Finding, Kind, Sides};
-use super::search::UNIT;
 use super::source::{Ground, Source, Trial};
 use crate::checks::Verdict;
 use crate::exact::Interval;
@@ -10,6 +9,9 @@ use crate::format::ReadOptions;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use std::collections::BTreeMap;
+
+/// Instances in a unit of work.
+pub const UNIT: usize = 200;
 
 /// An instance, with the figures that the conjecture read on it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

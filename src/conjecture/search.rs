@@ -5,7 +5,7 @@
 
 use super::finding::Kind;
 use super::members::Members;
-use super::outcome::{Example, Outcome, Partial, Tally};
+use super::outcome::{Example, Outcome, Partial, Tally, UNIT};
 use super::source::{Ground, Source, Trial};
 use super::{Conjecture, Instance, Needs, draw, shrink};
 use crate::budget::Budget;
@@ -13,8 +13,7 @@ use crate::error::{Error, Result};
 use crate::{Rng, seeded, workers};
 use std::sync::Mutex;
 
-/// Instances in a unit, and how many of them come before the walk.
-pub(super) const UNIT: usize = 200;
+/// The instances of a unit that come before its walk.
 const DRAWS: usize = 90;
 const GENERATED: usize = 4_000;
 const AROUND_A_MODEL: usize = 200;

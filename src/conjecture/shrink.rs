@@ -136,7 +136,7 @@ impl Shrinker<'_> {
             let mut nearest: Option<Box<Trial>> = None;
             for turn in 0..DRAWS + STEPS {
                 let candidate = match nearest.as_ref().filter(|_| turn >= DRAWS) {
-                    Some(trial) => trial.candidate.instance.moved(rng),
+                    Some(trial) => Candidate::near(&trial.candidate.instance, rng),
                     None => cut.next().map_or_else(|| ground.of_sizes(sizes, rng), Candidate::from),
                 };
                 match self.attempt(candidate) {

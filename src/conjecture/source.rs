@@ -35,6 +35,14 @@ pub struct Trial {
     pub finding: Finding,
 }
 
+impl Candidate {
+    /// A neighbour of the same sizes.
+    pub fn near(instance: &Instance, rng: &mut Rng) -> Self {
+        let (instance, lead) = instance.moved(rng);
+        Self { instance, member: None, lead }
+    }
+}
+
 impl From<Instance> for Candidate {
     fn from(instance: Instance) -> Self {
         Self { instance, member: None, lead: None }
@@ -169,7 +177,7 @@ impl Ground<'_> {
                     }
                     _ => None,
                 };
-                next = resized.as_ref().unwrap_or(&from.instance).moved(rng);
+                next = Candidate::near(resized.as_ref().unwrap_or(&from.instance), rng);
             }
             Source::Family(_) if self.needs.policy && rng.random_bool(0.5) => next.instance.move_policy(rng),
             Source::Family(members) => {

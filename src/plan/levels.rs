@@ -1,10 +1,10 @@
 //! Building the planner's levels from a POMDP or a PSR.
 
-use super::process::{Branch, Choice, Context, Entries, Level, Root};
+use super::process::{Branch, Choice, Context, Entries, Level, Parts, Process, Root};
 use crate::budget::{Budget, Decided, within};
 use crate::exact::sparse::{self, Sparse};
 use crate::exact::{Q, Z, common_denominator, numerator_over};
-use crate::model::{Operators, Pomdp, Psr, Table};
+use crate::model::{Kind, Model, Operators, Pomdp, Psr, Table};
 use itertools::Itertools;
 use num_traits::{One, Zero};
 use rustc_hash::FxHashMap;
@@ -13,8 +13,15 @@ use std::sync::Arc;
 
 const MOST_ENTRIES: usize = 6_000_000;
 
-/// The roots, their denominator, and the levels.
-type Parts = (Vec<Root>, Z, Vec<Arc<Level>>);
+impl Process {
+    pub fn new(model: &Model, budget: &Budget) -> Decided<Self> {
+        let parts = match &model.0 {
+            Kind::Pomdp(pomdp) => of_pomdp(pomdp, budget)?,
+            Kind::Psr(psr) => of_psr(psr, budget)?,
+        };
+        Self::of_parts(model, parts, budget)
+    }
+}
 
 /// A context of a POMDP: its reward by action, and its states.
 type Support = (Sparse<Q>, Vec<usize>);
@@ -58,7 +65,7 @@ fn position(states: &[usize], state: usize) -> usize {
     states.binary_search(&state).expect("a context holds every state that can occur in it")
 }
 
-pub fn of_pomdp(model: &Pomdp, budget: &Budget) -> Decided<Parts> {
+fn of_pomdp(model: &Pomdp, budget: &Budget) -> Decided<Parts> {
     let (updates, latent, first) =
         (model.updates(budget)?, model.expected_rewards(budget)?, model.first_observations());
     let possible = first.iter().map(|(o, joint)| (*o, joint.iter().map(|(s, _)| *s).collect())).collect();
@@ -164,7 +171,7 @@ fn spread<'a>(rewards: impl Iterator<Item = &'a Q>) -> (Q, Q) {
 }
 
 /// A context of a PSR is one observation, and its vector the predictive state before it.
-pub fn of_psr(psr: &Psr, budget: &Budget) -> Decided<Parts> {
+fn of_psr(psr: &Psr, budget: &Budget) -> Decided<Parts> {
     let (form, mut levels, mut size) = (psr.observable_form(), Vec::new(), 0);
     for (t, readout) in form.readouts.iter().enumerate() {
         size += readout.observations.len() * form.actions * readout.width;

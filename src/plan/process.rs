@@ -4,10 +4,9 @@
 //! with those observations. Vectors live in one context, which is often far smaller than the
 //! model. Costs are negated and rewards shifted, so that all values are non-negative and maximised.
 
-use super::levels::{of_pomdp, of_psr};
 use crate::budget::{Budget, Decided};
 use crate::exact::{Interval, Q, Z, dot, lcm, ratio};
-use crate::model::{Kind, Model};
+use crate::model::Model;
 use num_traits::{One, Zero};
 use std::sync::Arc;
 
@@ -49,6 +48,9 @@ pub struct Root {
     pub belief: Vec<Z>,
 }
 
+/// The roots, their denominator, and the levels.
+pub type Parts = (Vec<Root>, Z, Vec<Arc<Level>>);
+
 /// The value of an integer vector at a level is an integer over `unit`: `reward` times the
 /// numerator of its reward, plus `future` times those of its children.
 pub struct Scale {
@@ -82,11 +84,9 @@ impl Branch<Z> {
 }
 
 impl Process {
-    pub fn new(model: &Model, budget: &Budget) -> Decided<Self> {
-        let ((roots, root_denominator, levels), discount, minimise) = match &model.0 {
-            Kind::Pomdp(pomdp) => (of_pomdp(pomdp, budget)?, pomdp.discount.clone(), pomdp.minimise),
-            Kind::Psr(psr) => (of_psr(psr, budget)?, Q::one(), false),
-        };
+    pub(super) fn of_parts(model: &Model, (roots, root_denominator, levels): Parts, budget: &Budget) -> Decided<Self> {
+        let (discount, minimise) =
+            model.pomdp().map_or((Q::one(), false), |pomdp| (pomdp.discount.clone(), pomdp.minimise));
         let (mut scales, mut offset): (Vec<Scale>, _) = (Vec::new(), Q::zero());
         for level in levels.iter().rev() {
             budget.check()?;
