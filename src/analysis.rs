@@ -3,7 +3,7 @@
 use crate::belief::design::{self, Design};
 use crate::belief::{self, Filter, Prior, StepErrors, WindowMdp};
 use crate::budget::{Budget, Decided, Undecided};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::exact::{Interval, Q};
 use crate::model::{Model, ObservableForm, Operators, Policy, Pomdp, Psr, shared};
 use crate::plan::pair::Pair;
@@ -144,9 +144,7 @@ impl Analysis {
 
     /// The value of a policy. The outer error is for a policy of another shape.
     pub fn value_of(&self, policy: &Policy) -> Result<Decided<Interval>> {
-        if !policy.fits(self.model.shape()) {
-            return Err(Error::new("the policy has another horizon than the model, or an action that the model lacks"));
-        }
+        policy.require_fit(self.model.shape())?;
         Ok(self.process().map(|process| plan::evaluate(process, policy, &self.budget)))
     }
 

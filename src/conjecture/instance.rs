@@ -37,9 +37,7 @@ impl Instance {
     /// # Errors
     /// If it is for another shape of model.
     pub fn with_policy(self, policy: Policy) -> Result<Self> {
-        if !policy.fits(self.model.shape()) {
-            return Err(Error::new("the policy has another horizon than the model, or an action that the model lacks"));
-        }
+        policy.require_fit(self.model.shape())?;
         Ok(Self { policy: Some(policy), ..self })
     }
 

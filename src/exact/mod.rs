@@ -3,6 +3,7 @@
 pub mod decimal;
 pub mod dense;
 pub mod enclose;
+pub mod float;
 mod integer;
 mod interval;
 pub mod modular;

@@ -1,6 +1,7 @@
 //! Deterministic policies.
 
 use super::{Shape, Trace};
+use crate::error::{Error, Result};
 use std::collections::BTreeMap;
 
 /// The most entries of a policy that is written as a table.
@@ -43,6 +44,13 @@ impl Policy {
             Form::Graph { steps, .. } => (steps.len(), steps.iter().flatten().map(|node| node.action).max()),
         };
         horizon == shape.horizon && highest.is_none_or(|action| action < shape.actions.len())
+    }
+
+    pub(crate) fn require_fit(&self, shape: &Shape) -> Result<()> {
+        if !self.fits(shape) {
+            return Err(Error::new("the policy has another horizon than the model, or an action that the model lacks"));
+        }
+        Ok(())
     }
 
     /// The memory after the first observation.

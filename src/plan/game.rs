@@ -4,6 +4,8 @@
 //! that is nowhere below zero, or a belief at which all are. These programs have few rows, many
 //! columns and are solved by the million, so this is a bare revised simplex that stops early.
 
+use crate::exact::float::dot;
+
 pub enum Proposal {
     /// Weights on some of the vectors.
     Mixture(Vec<(usize, f64)>),
@@ -75,10 +77,6 @@ pub fn solve(gaps: &[f64], n: usize, first: usize, tolerance: f64) -> Proposal {
         basis[leaving] = entering;
     }
     Proposal::Unsure
-}
-
-pub fn dot(x: &[f64], y: &[f64]) -> f64 {
-    x.iter().zip(y).map(|(a, b)| a * b).sum()
 }
 
 pub fn argmax(values: impl Iterator<Item = f64>) -> (usize, f64) {

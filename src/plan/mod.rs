@@ -35,7 +35,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 /// Searches recurse once for each step, and a worker may nest the jobs that it takes over.
-const STACK_BYTES: usize = 256 << 20;
+const NESTED_STACK_BYTES: usize = 256 << 20;
 
 /// The optimal value, and a policy that is worth at least its worse end.
 #[derive(Debug)]
@@ -54,7 +54,7 @@ impl Optimum {
 
 /// The optimum: exact if the budget allows, and a proved interval if not.
 pub fn optimum(process: &Process, budget: &Budget) -> Decided<Optimum> {
-    let pool = workers::pool(workers::count()).stack_size(STACK_BYTES).build();
+    let pool = workers::pool(workers::count()).stack_size(NESTED_STACK_BYTES).build();
     let pool = pool.map_err(|cause| Undecided::because(format!("no worker could be started: {cause}")))?;
     Ok(pool.install(|| Planner::new(process, budget).run(budget)))
 }

@@ -4,6 +4,7 @@
 use super::fixed::ONE;
 use super::game::{self, Proposal};
 use crate::budget::{Budget, Decided};
+use crate::exact::float;
 
 pub struct Pruned {
     pub kept: Vec<usize>,
@@ -29,7 +30,7 @@ pub fn prune(vectors: &[u64], n: usize, tolerance: u64, budget: &Budget) -> Deci
                 }
                 Finding::BetterAt(belief) => {
                     let value = |(other, open): (&[f64], &bool)| {
-                        if *open { game::dot(&belief, other) } else { f64::NEG_INFINITY }
+                        if *open { float::dot(&belief, other) } else { f64::NEG_INFINITY }
                     };
                     i + game::argmax(floats[i * n..].chunks_exact(n).zip(&open[i..]).map(value)).0
                 }

@@ -9,7 +9,7 @@ use super::geometry::{Evaluation, Geometry, Point};
 use super::guess::{self, Frame};
 use super::states::Coverage;
 use crate::budget::{Budget, Decided, within};
-use crate::exact::{Interval, Q, Z, approximate, dense, dot};
+use crate::exact::{Interval, Q, Z, approximate, dense, dot, float};
 use fixedbitset::FixedBitSet;
 use itertools::Itertools;
 use num_integer::Integer;
@@ -249,9 +249,9 @@ fn proposals(geometry: &Geometry, rounded: &[Vec<i64>], shifts: &[i64], budget: 
         .collect_vec();
     let unit = crate::exact::enclose::largest_norm(&shifted);
     let targets = shifted.iter().map(|target| target.iter().map(|x| approximate(x, &unit)).collect()).collect_vec();
-    let squares = points.iter().map(|point| guess::dot(point, point)).collect();
+    let squares = points.iter().map(|point| float::dot(point, point)).collect();
     let (first, _) = guess::farthest(squares, geometry.rank(), |p| {
-        points.iter().map(|point| guess::dot(point, &points[p])).collect()
+        points.iter().map(|point| float::dot(point, &points[p])).collect()
     });
     let starts = [first, (0..geometry.rank()).collect()];
     let improve = |start: Vec<usize>| {

@@ -1,6 +1,7 @@
 //! Good core histories, proposed in floats. Nothing here is trusted.
 
 use crate::budget::Budget;
+use crate::exact::float::dot;
 use nalgebra::DMatrix;
 
 /// Picks `rank` points, each the farthest from the span of those before. `inner(p)` gives the
@@ -23,10 +24,6 @@ pub fn farthest(
         chosen.push(pick);
     }
     (chosen, points)
-}
-
-pub fn dot(x: &[f64], y: &[f64]) -> f64 {
-    x.iter().zip(y).map(|(a, b)| a * b).sum()
 }
 
 /// Points and targets in the coordinates of the current basis.
