@@ -1,4 +1,4 @@
-//! The table of quantities: each is computed once, when first asked for, within one budget.
+//! The quantities of a model: each is computed once, when first asked for, within one budget.
 
 use crate::belief::design::{self, Design};
 use crate::belief::{self, Filter, Prior, StepErrors, WindowMdp};
@@ -142,7 +142,10 @@ impl Analysis {
         Ok(self.optimum()?.policy())
     }
 
-    /// The value of a policy. The outer error is for a policy of another shape.
+    /// The value of a policy.
+    ///
+    /// # Errors
+    /// The outer one, for a policy of another shape than the model.
     pub fn value_of(&self, policy: &Policy) -> Result<Decided<Interval>> {
         policy.require_fit(self.model.shape())?;
         Ok(self.process().map(|process| plan::evaluate(process, policy, &self.budget)))
@@ -181,6 +184,7 @@ impl Analysis {
     }
 
     /// The best γ: the least over the steps that show an observation, and over the actions.
+    /// It is never undecided, since it lies between 0 and 1.
     pub fn gamma(&self) -> Option<Interval> {
         self.gamma_per_step()?.into_iter().flatten().reduce(Interval::least)
     }
@@ -191,7 +195,7 @@ impl Analysis {
         Some(self.gammas()?.iter().map(least).collect())
     }
 
-    /// The least window that fixes the state at every step.
+    /// The least window that fixes the state at every step; `None` also if no window does.
     pub fn decodable_length(&self) -> Decided<Option<usize>> {
         Ok(self.latent(|_| self.decodability())?.and_then(|found| found.length))
     }

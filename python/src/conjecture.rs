@@ -85,5 +85,7 @@ pub fn function((function, mark, other, policy): Given, failure: Failure) -> Fun
         let found = if failure.get().is_none() { Python::try_attach(call).flatten() } else { None };
         found.unwrap_or_else(|| Finding::undecided("the function failed"))
     };
-    Function { mark, needs: Needs { other, policy }, judge: Box::new(judge) }
+    let mut needs = Needs::default();
+    (needs.other, needs.policy) = (other, policy);
+    Function { mark, needs, judge: Box::new(judge) }
 }

@@ -80,8 +80,14 @@ impl<F: Fn(&Instance, &Budget) -> Finding + Sync> Conjecture for F {
     }
 }
 
-/// What a conjecture speaks of, beside one model.
+/// What a conjecture speaks of, beside one model. The default is nothing more.
+///
+/// ```
+/// let mut needs = pomcheck::conjecture::Needs::default();
+/// needs.policy = true;
+/// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Needs {
     /// A second model.
     pub other: bool,
