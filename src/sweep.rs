@@ -229,16 +229,16 @@ impl Sweep {
         if let Err(why) = budget.check() {
             return Ok(Point { at, values: vec![Err(why); self.fields.len()] });
         }
-        let budget = budget.share(left);
+        let budget = &budget.share(left);
         let place = || {
             self.axes.iter().zip(&at).map(|(axis, value)| format!("{}={}", axis.key, decimal::brief(value))).join(", ")
         };
         let (model, settings, query) =
             self.set_up(&at).map_err(|cause| Error::new(format!("at {}: {cause}", place())))?;
         let settings = Settings { searches: Some(budget.share(self.fields.len().min(2))), ..settings };
-        let analysis = model.map(|model| Analysis::with(model, budget, settings));
-        let rows = Facts::new(analysis.as_ref(), &query, &budget)
-            .rows(|id| self.fields.iter().any(|field| field.name() == id));
+        let analysis = model.map(|model| Analysis::with(model, *budget, settings));
+        let rows =
+            Facts::new(analysis.as_ref(), &query, budget).rows(|id| self.fields.iter().any(|field| field.name() == id));
         let value = |field: &Field| match (field, &analysis) {
             (Field::Quantity(quantity), Some(analysis)) => Ok(quantity.summary(&(quantity.compute)(analysis)?)),
             _ => {

@@ -44,6 +44,10 @@ fn all() -> impl Iterator<Item = &'static Bound> {
     [porl2::BOUNDS, crane::BOUNDS, baseline::BOUNDS, lower::BOUNDS].into_iter().flatten()
 }
 
+pub(crate) fn is_lower(id: &str) -> bool {
+    all().any(|bound| bound.id == id && bound.kind == Kind::Lower)
+}
+
 pub(crate) fn ids() -> impl Iterator<Item = &'static str> {
     all().map(|bound| bound.id)
 }

@@ -55,29 +55,20 @@ impl Style {
             (4..=most).find(|&n| decimal::nearest(lower, n - 2) != decimal::nearest(upper, n - 2)).unwrap_or(most);
         format!("[{}, {}]", decimal::below(lower, digits), decimal::above(upper, digits))
     }
-}
 
-/// The ends as decimals rounded outwards, for a spreadsheet.
-pub fn csv_ends(number: Option<&Interval>) -> [String; 2] {
-    let plain = |text: String, x: &Q| decimal::exact(x).filter(|exact| exact.len() <= 16).unwrap_or(text);
-    number.map_or_else(Default::default, |n| {
-        [plain(decimal::below(n.lower(), 15), n.lower()), plain(decimal::above(n.upper(), 15), n.upper())]
-    })
-}
-
-impl Style {
     /// A count that may be huge: whole if it is short, and else rounded up to three digits.
     pub fn large(&self, number: &Interval) -> String {
-        match number
-            .exact()
-            .filter(|x| x.is_integer())
-            .and_then(|x| self.fraction(x))
-            .filter(|text| self.fractions || text.len() <= 6)
-        {
-            Some(text) => text,
-            None if self.fractions => self.number(number),
-            None => decimal::above(number.upper(), 3),
-        }
+        self.in_full(number).unwrap_or_else(|| decimal::above(number.upper(), 3))
+    }
+
+    /// Likewise, but rounded down, as a lower bound must be.
+    pub fn large_below(&self, number: &Interval) -> String {
+        self.in_full(number).unwrap_or_else(|| decimal::below(number.lower(), 3))
+    }
+
+    fn in_full(&self, number: &Interval) -> Option<String> {
+        let whole = number.exact().filter(|x| x.is_integer()).and_then(|x| self.fraction(x));
+        whole.filter(|text| self.fractions || text.len() <= 6).or_else(|| self.fractions.then(|| self.number(number)))
     }
 
     pub fn figure(&self, figure: &Figure) -> String {
@@ -107,6 +98,14 @@ impl Style {
             }
         }
     }
+}
+
+/// The ends as decimals rounded outwards, for a spreadsheet.
+pub fn csv_ends(number: Option<&Interval>) -> [String; 2] {
+    let plain = |text: String, x: &Q| decimal::exact(x).filter(|exact| exact.len() <= 16).unwrap_or(text);
+    number.map_or_else(Default::default, |n| {
+        [plain(decimal::below(n.lower(), 15), n.lower()), plain(decimal::above(n.upper(), 15), n.upper())]
+    })
 }
 
 pub fn figure_json(figure: &Figure) -> Value {

@@ -2,6 +2,7 @@
 
 use super::plot::{Plot, Series};
 use super::{Document, Grid, Style, csv_ends, number_json};
+use crate::bounds;
 use crate::exact::{Q, decimal};
 use crate::sweep::{Field, Point, Table};
 use itertools::Itertools;
@@ -54,6 +55,7 @@ pub fn document(sweep: &Table, style: &Style) -> Document {
         let cells = sweep.fields.iter().zip(&point.values).map(|(field, value)| match (field, value) {
             (_, Err(_)) => "undecided".to_owned(),
             (_, Ok(None)) => "none".to_owned(),
+            (Field::Bound(id), Ok(Some(number))) if bounds::is_lower(id) => style.large_below(number),
             (Field::Bound(_), Ok(Some(number))) => style.large(number),
             (Field::Quantity(_), Ok(Some(number))) => style.number(number),
         });

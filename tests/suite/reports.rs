@@ -111,6 +111,12 @@ fn a_sweep_tabulates_and_plots() {
 }
 
 #[test]
+fn a_sweep_rounds_a_lower_bound_down() {
+    let table = |format| output(&format!("sweep A=7 p=1/70 --over H=8 --show crane.theorem-3 --format {format}"), "");
+    assert!(table("csv").contains("\n8,12.37") && table("text").ends_with(" 12.3\n"), "{}", table("text"));
+}
+
+#[test]
 fn a_sweep_makes_no_more_points_once_its_budget_has_ended() {
     assert_eq!(
         output("sweep A=2 d=2 L=2 F=100 --over H=3,4 --show baseline --budget 0", ""),
