@@ -9,7 +9,7 @@ use crate::error::Result;
 use crate::exact::Q;
 use crate::format::files;
 use crate::quantities::{self, QUANTITIES};
-use crate::report::{self, analysis::Subject};
+use crate::report::{self, Subject};
 use crate::survey::{Request, Survey};
 use itertools::Itertools;
 use std::path::PathBuf;

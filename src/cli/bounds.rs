@@ -6,7 +6,7 @@ use crate::analysis::{Analysis, Settings};
 use crate::bounds::{self, Query};
 use crate::error::{Error, Result};
 use crate::format::{Loaded, files};
-use crate::report::{self, analysis::Subject};
+use crate::report::{self, Subject};
 use crate::survey;
 use itertools::Itertools;
 use serde_json::json;
@@ -119,7 +119,7 @@ impl Bounds {
         let json = || {
             let mut report =
                 subject.as_ref().map_or_else(|| json!({"format": "bounds/1"}), |subject| subject.json("bounds/1"));
-            report::analysis::fill(&mut report, report::bounds::fields(&found), report::bounds::undecided(&found));
+            report::fill(&mut report, report::bounds::fields(&found), report::bounds::undecided(&found));
             report
         };
         let lead = subject.as_ref().map_or_else(

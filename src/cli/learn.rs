@@ -16,7 +16,7 @@ use crate::learn::{Algorithm, Settings};
 use crate::model::families::Family;
 use crate::model::families::pocomblock::Variant;
 use crate::model::{Model, check_horizon};
-use crate::report::analysis::Subject;
+use crate::report::Subject;
 use crate::report::curve;
 use crate::report::learn::Learning;
 use crate::survey::Bounds;

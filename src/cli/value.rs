@@ -7,7 +7,7 @@ use crate::analysis::Analysis;
 use crate::error::Result;
 use crate::format::files;
 use crate::model::Policy;
-use crate::report::analysis::Subject;
+use crate::report::Subject;
 use std::path::PathBuf;
 
 /// Compute the optimal value, or that of a policy

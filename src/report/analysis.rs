@@ -1,8 +1,7 @@
-//! The report of `analyze` and of `value`.
+//! The report of `analyze`.
 
-use super::number::figure_json;
-use super::{Document, Grid, Style, bounds, checks, csv_ends, number_json, witnesses};
-use crate::analysis::Analysis;
+use super::json::figure_json;
+use super::{Document, Grid, Style, Subject, bounds, checks, csv_ends, fill, number_json, witnesses};
 use crate::belief::design::Design;
 use crate::budget::{Decided, Undecided};
 use crate::exact::{Interval, count, decimal};
@@ -10,81 +9,7 @@ use crate::quantities::{Figure, Group, Quantity};
 use crate::structure::predictive;
 use crate::survey::Survey;
 use itertools::Itertools;
-use serde_json::{Map, Value, json};
-
-/// The model that a report is about.
-pub struct Subject<'a> {
-    pub name: &'a str,
-    pub analysis: &'a Analysis,
-    pub horizon_assumed: bool,
-}
-
-impl Subject<'_> {
-    pub fn lead(&self) -> Vec<String> {
-        witnesses::lead(self.name, self.analysis, self.horizon_assumed)
-    }
-
-    /// The first members of every JSON report about a model.
-    pub fn json(&self, format: &str) -> Value {
-        let model = self.analysis.model();
-        json!({
-            "format": format, "model": self.name, "horizon": model.horizon(), "horizon_assumed": self.horizon_assumed,
-            "states": model.states(), "actions": model.actions(), "observations": model.observations(),
-            "values": if self.minimises() { "cost" } else { "reward" },
-        })
-    }
-
-    fn minimises(&self) -> bool {
-        self.analysis.model().pomdp().is_some_and(|pomdp| pomdp.minimise)
-    }
-
-    pub fn value_text(&self, value: &Decided<Interval>, of_policy: bool, style: &Style) -> String {
-        let label = match (of_policy, self.minimises()) {
-            (true, false) => "value of the policy",
-            (true, true) => "cost of the policy",
-            (false, false) => "optimal value",
-            (false, true) => "least cost",
-        };
-        let (shown, note) = match value {
-            Ok(value) if value.exact().is_none() => {
-                (style.interval(value, 14), "; a proved interval: a larger --budget may close it")
-            }
-            Ok(value) => (
-                style.number(value),
-                if style.fraction(value.lower()).is_none() {
-                    "; it is exact, and --fractions shows it in full"
-                } else {
-                    ""
-                },
-            ),
-            Err(why) => (format!("undecided: {why}"), ""),
-        };
-        format!("{}\n{label}: {shown}{note}\n", self.lead().join("\n"))
-    }
-
-    pub fn value_json(&self, value: &Decided<Interval>) -> Value {
-        let mut report = self.json("value/1");
-        fill(
-            &mut report,
-            vec![("value".to_owned(), value.as_ref().map(number_json).map_err(Clone::clone))],
-            Vec::new(),
-        );
-        report
-    }
-}
-
-/// Adds the fields that were decided, and names the others in `undecided`.
-pub fn fill(report: &mut Value, fields: Vec<(String, Decided<Value>)>, mut undecided: Vec<(String, String)>) {
-    for (name, field) in fields {
-        match field {
-            Ok(value) => report[name] = value,
-            Err(why) => undecided.push((name, why.to_string())),
-        }
-    }
-    report["undecided"] = undecided.iter().map(|(name, _)| name.as_str()).collect();
-    report["undecided_because"] =
-        undecided.into_iter().map(|(name, why)| (name, why.into())).collect::<Map<_, _>>().into();
-}
+use serde_json::{Value, json};
 
 pub fn json(subject: &Subject, survey: &Survey) -> Value {
     let mut report = subject.json("analyze/1");

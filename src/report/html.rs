@@ -1,8 +1,7 @@
 //! An analysis as one page that needs no other file and runs no script.
 
-use super::analysis::{self, Subject};
 use super::plot::{Plot, Series};
-use super::{Document, Grid, Style};
+use super::{Document, Grid, Style, Subject, analysis};
 use crate::exact::{Q, approximate, count, decimal};
 use crate::model::{Shape, Trace};
 use crate::survey::{CoreMatrix, Survey};

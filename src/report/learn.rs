@@ -1,7 +1,6 @@
 //! The report of `learn`.
 
-use super::analysis::{Subject, fill};
-use super::{Document, Grid, Style, bounds, csv_ends, number_json};
+use super::{Document, Grid, Style, Subject, bounds, csv_ends, fill, number_json};
 use crate::exact::{Interval, Q, decimal};
 use crate::learn::episodes::Space;
 use crate::learn::job::Job;

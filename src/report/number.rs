@@ -1,18 +1,13 @@
-//! Numbers for people and for scripts.
+//! Numbers as text.
 
 use super::Style;
 use crate::exact::{Interval, Q, decimal};
 use crate::quantities::Figure;
 use itertools::Itertools;
-use serde_json::{Value, json};
 
 /// Longer fractions are shown only on request.
 const LONGEST_FRACTION: usize = 25;
 const DIGITS: usize = 6;
-
-pub fn number_json(number: &Interval) -> Value {
-    json!({"lower": number.lower().to_string(), "upper": number.upper().to_string(), "approx": number.approx()})
-}
 
 impl Style {
     /// The fraction, unless it is long and long ones were not asked for.
@@ -106,13 +101,4 @@ pub fn csv_ends(number: Option<&Interval>) -> [String; 2] {
     number.map_or_else(Default::default, |n| {
         [plain(decimal::below(n.lower(), 15), n.lower()), plain(decimal::above(n.upper(), 15), n.upper())]
     })
-}
-
-pub fn figure_json(figure: &Figure) -> Value {
-    match figure {
-        Figure::None => Value::Null,
-        Figure::Count(count) => (*count).into(),
-        Figure::Number(number) => number_json(number),
-        Figure::List(items) => items.iter().map(figure_json).collect(),
-    }
 }

@@ -1,7 +1,7 @@
 //! A sweep as a table, as JSON and as a plot.
 
 use super::plot::{Plot, Series};
-use super::{Document, Grid, Style, csv_ends, number_json};
+use super::{Document, Grid, Style, csv_ends, fill, number_json};
 use crate::bounds;
 use crate::exact::{Q, decimal};
 use crate::sweep::{Field, Point, Table};
@@ -20,7 +20,7 @@ pub fn json(sweep: &Table) -> Value {
             (field.name().to_owned(), value.clone().map(|value| value.as_ref().map_or(Value::Null, number_json)))
         });
         let mut entry = json!({"at": at});
-        super::analysis::fill(&mut entry, fields.collect(), Vec::new());
+        fill(&mut entry, fields.collect(), Vec::new());
         entry
     };
     json!({"format": "sweep/1", "points": sweep.points.iter().map(point).collect_vec()})

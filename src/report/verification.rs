@@ -1,7 +1,6 @@
 //! What a certificate proves.
 
-use super::analysis::fill;
-use super::{Document, Grid, Style};
+use super::{Document, Grid, Style, fill};
 use crate::certificate::{Certificate, Range, Verification};
 use crate::exact::{Interval, Q};
 use crate::format::json::write_figures;

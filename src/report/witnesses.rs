@@ -2,11 +2,13 @@
 
 use super::Style;
 use crate::analysis::Analysis;
+use crate::exact::Q;
 use crate::exact::sparse::Sparse;
-use crate::exact::{Q, decimal};
 use crate::format::json::tables::write_row;
 use crate::model::{Names, Trace};
+use crate::structure::alpha::Step;
 use crate::structure::gamma::Gamma;
+use crate::structure::ranks::Level;
 use crate::survey::Survey;
 use itertools::Itertools;
 use serde_json::{Map, Value, json};
@@ -56,7 +58,7 @@ pub fn alpha(analysis: &Analysis, style: &Style) -> Option<String> {
         analysis.regularity().ok()?.0.iter().enumerate().filter_map(|(t, step)| Some((t, step.as_ref()?))).skip(1);
     let shown =
         if style.verbose { steps.collect() } else { Vec::from_iter(steps.min_by_key(|(_, step)| step.alpha.lower())) };
-    let line = |(t, step): (usize, &crate::structure::alpha::Step)| {
+    let line = |(t, step): (usize, &Step)| {
         format!(
             "core histories at h = {t}: {}",
             some_of(step.histories.iter().map(|history| trace(history, analysis, style)).collect(), style)
@@ -108,7 +110,12 @@ pub fn json(survey: &Survey) -> Value {
     };
     let texts = |traces: &mut dyn Iterator<Item = &Trace>| traces.map(Trace::to_string).collect_vec();
     add("psr_rank", "", &|| {
-        let level = |level: &crate::structure::ranks::Level| json!({"core_tests": texts(&mut level.core_tests().map(|(test, _)| test)), "core_histories": texts(&mut level.core_histories().map(|(history, _)| history))});
+        let level = |level: &Level| {
+            json!({
+                "core_tests": texts(&mut level.core_tests().map(|(test, _)| test)),
+                "core_histories": texts(&mut level.core_histories().map(|(history, _)| history)),
+            })
+        };
         Some(analysis.levels().ok()?.iter().map(level).collect())
     });
     add("alpha", "alpha_per_step", &|| {
@@ -143,25 +150,4 @@ pub fn json(survey: &Survey) -> Value {
         Some(json!({"histories": texts(&mut histories.iter()), "action": action}))
     });
     Value::Object(all)
-}
-
-/// The sizes and form of a model, in a sentence or two.
-pub fn lead(name: &str, analysis: &Analysis, horizon_assumed: bool) -> Vec<String> {
-    let (model, pomdp) = (analysis.model(), analysis.model().pomdp());
-    let counted = |n: usize, thing: &str| format!("{n} {thing}{}", if n == 1 { "" } else { "s" });
-    let parts = [
-        Some(model.states().map_or_else(|| "a PSR".to_owned(), |states| counted(states, "state"))),
-        Some(counted(model.actions(), "action")),
-        Some(counted(model.observations(), "observation")),
-        Some(format!(
-            "horizon {}{}",
-            model.horizon(),
-            if horizon_assumed { " (the default: the file states none)" } else { "" }
-        )),
-        pomdp
-            .filter(|pomdp| !num_traits::One::is_one(&pomdp.discount))
-            .map(|pomdp| format!("discount {}", decimal::brief(&pomdp.discount))),
-        model.silent_start().then(|| "a silent first step (-)".to_owned()),
-    ];
-    vec![format!("{name}: {}", parts.into_iter().flatten().join(", "))]
 }
