@@ -56,7 +56,10 @@ impl Optimum {
 pub fn optimum(process: &Process, budget: &Budget) -> Decided<Optimum> {
     let pool = workers::pool(workers::count()).stack_size(NESTED_STACK_BYTES).build();
     let pool = pool.map_err(|cause| Undecided::because(format!("no worker could be started: {cause}")))?;
-    Ok(pool.install(|| Planner::new(process, budget).run(budget)))
+    let plan = || pool.install(|| Planner::new(process, budget).run(budget));
+    // A worker of another pool would take up other tasks while it waits, and one of those may wait for this result.
+    let is_worker = rayon::current_thread_index().is_some();
+    Ok(if is_worker { std::thread::scope(|scope| workers::beside(scope, plan)()) } else { plan() })
 }
 
 struct Planner<'a> {

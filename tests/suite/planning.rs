@@ -2,7 +2,7 @@
 
 use crate::command::{Scratch, ends, exact, json, output, q, refused, value};
 use num_traits::{One, Zero};
-use pomcheck::Q;
+use pomcheck::{Analysis, Budget, Model, Q};
 use std::collections::HashMap;
 
 /// The tiger's value by a recursion on the surplus of roars heard on the left.
@@ -72,6 +72,18 @@ fn a_policy_reads_its_window_and_a_missing_key_means_action_zero() {
         let path = scratch.write("bad.json", format!(r#"{{"format": "policy/1", "window": 1, "steps": {steps}}}"#));
         refused(&format!("value tiger --horizon 2 --policy {path}"), "", &["bad.json, line 1", cause]);
     }
+}
+
+/// A worker that waits for the planner must not take up the other task, which waits for the same value.
+#[test]
+fn tasks_of_one_rayon_pool_can_ask_one_analysis_for_its_value() {
+    let analysis = Analysis::new(Model::family("tiger", &["horizon=8"], 0).unwrap(), Budget::unlimited());
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap();
+    let (first, second) = pool.join(|| analysis.value(), || analysis.value());
+    assert_eq!(
+        [first, second].map(|value| value.unwrap().exact().cloned()),
+        [(); 2].map(|()| Some(tiger(8, 0, &mut HashMap::new())))
+    );
 }
 
 #[test]
