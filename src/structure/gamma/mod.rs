@@ -68,7 +68,7 @@ impl Gamma {
                     found.get(&std::ptr::from_ref(**table)).is_none_or(|gamma| gamma.value.exact().is_none())
                 })
                 .collect_vec();
-            for (done, table) in open.iter().enumerate() {
+            for (done, table) in open.iter().enumerate().take_while(|_| quick || !budget.is_spent()) {
                 let turn = budget.share(open.len() - done);
                 let gamma = Self::of_table(table, &if quick { turn.at_most(Duration::from_millis(100)) } else { turn });
                 let width = |gamma: &Self| gamma.value.upper() - gamma.value.lower();
@@ -83,7 +83,7 @@ impl Gamma {
     pub fn of_table(table: &Table, budget: &Budget) -> Self {
         let lower = if table.rows.len() == 1 { Q::one() } else { Q::zero() };
         let mut gamma = Self { value: Interval::new(lower, q(1, 1)), beliefs: None, evidence: Evidence::None };
-        if table.rows.len() > 1 && !budget.is_spent() {
+        if table.rows.len() > 1 {
             // Whatever was proved before the budget ended stands.
             _ = gamma.search(&Emission::new(table), budget);
         }
