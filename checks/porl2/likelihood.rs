@@ -90,9 +90,7 @@ struct Scores {
 impl Scores {
     fn new(fit: &Fit, guarantee: Guarantee) -> Self {
         let (truth, members) = (&fit.class[0], &fit.class[usize::from(!guarantee.realisable)..]);
-        // ln(|F|/δ) is above 1 − δ, which keeps its enclosure from 0.
-        let log =
-            Interval::from(count(members.len()) / &fit.delta).ln().greatest(Interval::from(1) - fit.delta.clone());
+        let log = Interval::from(count(members.len()) / &fit.delta).ln();
         let bound = (guarantee.bound)(log);
         let (common, unit) = (common_denominator(members.iter().flat_map(Table::values)), Z::from(1u128 << 64));
         let likelihood = |member: &Table| {

@@ -41,11 +41,6 @@ pub const BOUNDS: &[Bound] = &[
     },
 ];
 
-/// `ln(1/x)` for an x below 1. The enclosure is positive however close to 1 that is.
-fn ln_inverse(x: &Interval) -> Interval {
-    (Interval::from(0) - x.ln()).greatest(Interval::from(1) - x)
-}
-
 #[derive(Clone)]
 struct Inputs {
     h: Interval,
@@ -62,7 +57,7 @@ impl Inputs {
     fn read(sheet: &mut Sheet) -> Filled<Self> {
         sheet.needs_states()?;
         let (h, a, d) = (sheet.size("H")?, sheet.size("A")?, sheet.transition_rank()?);
-        let (log, epsilon) = (sheet.finite_class()? + ln_inverse(&sheet.delta()), sheet.epsilon()?);
+        let (log, epsilon) = (sheet.finite_class()? - sheet.delta().ln(), sheet.epsilon()?);
         Ok(Self { h, a, d, window: 1, log, epsilon })
     }
 
@@ -111,7 +106,7 @@ impl Inputs {
 
     /// `max(1, ⌈γ⁻⁴ ln(d/ε₁)⌉)` from above, and ε₁, for an ε below 1.
     fn window_for(&self, gamma: &Interval, epsilon: &Interval) -> (Q, Interval) {
-        let logs = ln_inverse(epsilon) * ((self.d.clone() * &self.h * &self.a).ln() + &self.log).sqrt();
+        let logs = (Interval::from(0) - epsilon.ln()) * ((self.d.clone() * &self.h * &self.a).ln() + &self.log).sqrt();
         let belief_error = epsilon.clone() * gamma.pow(4) / (self.h.pow(2) * self.d.sqrt() * logs);
         let window = (self.d.clone() / &belief_error).ln() / gamma.pow(4);
         (window.upper().ceil().max(Q::one()), belief_error)

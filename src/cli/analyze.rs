@@ -3,7 +3,8 @@
 use super::bounds::Accuracy;
 use super::certificate::{working_percent, write_certificate};
 use super::input::{Choices, MODEL_HELP, Reading, non_negative, positive};
-use super::session::{DEFAULT_BUDGET, Exit, Layout, Session};
+use super::layout::Layout;
+use super::session::{DEFAULT_BUDGET, Exit, Session};
 use crate::analysis::{Analysis, Settings};
 use crate::error::Result;
 use crate::exact::Q;

@@ -1,7 +1,8 @@
 //! `bounds`.
 
 use super::input::{Choices, Reading};
-use super::session::{DEFAULT_BUDGET, Exit, Layout, Session};
+use super::layout::Layout;
+use super::session::{DEFAULT_BUDGET, Exit, Session};
 use crate::analysis::{Analysis, Settings};
 use crate::bounds::{self, Query};
 use crate::error::{Error, Result};

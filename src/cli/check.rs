@@ -1,7 +1,8 @@
 //! `check`, whole or in shards.
 
 use super::input::{Choices, MODEL_HELP, Reading, positive};
-use super::session::{Exit, Layout, Session};
+use super::layout::Layout;
+use super::session::{Exit, Session};
 use super::sharding::{Sharding, print_shard};
 use crate::analysis::{Analysis, Claimed, Settings};
 use crate::checks::harness::{self, Case, Data, Form, Plan};

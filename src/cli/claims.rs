@@ -1,6 +1,7 @@
 //! `claims`.
 
-use super::session::{Exit, Layout, Session};
+use super::layout::Layout;
+use super::session::{Exit, Session};
 use crate::error::Result;
 use crate::{claims, report};
 

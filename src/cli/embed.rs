@@ -2,6 +2,7 @@
 //! stable interface.
 
 use super::Arguments;
+pub use super::host::{Host, Output};
 use super::session::Session;
 pub use crate::budget::Interrupt;
 pub use crate::conjecture::language::inquiry::{Function, Inquiry, Unanswered};
@@ -9,32 +10,8 @@ use crate::error::{Error, Result};
 pub use crate::format::files::write;
 use clap::Parser;
 use itertools::Itertools;
-use std::collections::HashMap;
 use std::ffi::OsString;
-use std::path::PathBuf;
 use std::sync::Arc;
-
-/// What the program gives one command besides its arguments.
-#[derive(Default)]
-pub struct Host {
-    /// Files that are read from here, and not from the disk.
-    pub files: HashMap<PathBuf, Vec<u8>>,
-    /// The conjecture of `refute`, whose EXPR is then only its name.
-    pub function: Option<Function>,
-    /// Stops the command, which then fails.
-    pub interrupt: Interrupt,
-}
-
-/// What the command would have printed.
-#[derive(Default)]
-pub struct Output {
-    /// The exit status.
-    pub status: u8,
-    /// The result in each form that it has: `json`, `text`, `markdown`, `latex`, `html` and `csv`.
-    pub forms: Vec<(&'static str, String)>,
-    /// Its warnings and notes.
-    pub warnings: Vec<String>,
-}
 
 /// Runs `pomcheck` with these arguments. Any number of commands may run side by side.
 ///

@@ -1,7 +1,8 @@
 //! `learn`.
 
 use super::input::{Reading, positive};
-use super::session::{Exit, Layout, Session};
+use super::layout::Layout;
+use super::session::{Exit, Session};
 use crate::analysis::Analysis;
 use crate::error::{Error, Result};
 use crate::exact::Q;

@@ -1,6 +1,7 @@
 //! `lower-bound`.
 
-use super::session::{Exit, Layout, Session};
+use super::layout::Layout;
+use super::session::{Exit, Session};
 use crate::bounds::lock::Lock;
 use crate::error::{Error, Result};
 use crate::exact::{Q, q};

@@ -1,6 +1,7 @@
 //! `merge`.
 
-use super::session::{Exit, Layout, Session};
+use super::layout::Layout;
+use super::session::{Exit, Session};
 use super::sharding::{Outputs, first_given};
 use super::{check, refute, sweep};
 use crate::error::{Error, Result, unknown};

@@ -1,7 +1,8 @@
 //! What every command shares: the clock, the threads, and the two output streams.
 
-use super::embed::{Host, Output};
+use super::host::{Host, Output};
 use super::interrupt;
+use super::progress::{self, Extent};
 use crate::budget::Budget;
 use crate::error::{Error, Result};
 use crate::exact::parse_number;
@@ -9,12 +10,11 @@ use crate::format::files;
 use crate::format::json::pretty;
 use crate::report::{Document, Grid, Style, html};
 use crate::workers::{self, STACK_BYTES};
-use indicatif::{ProgressBar, ProgressStyle};
+use indicatif::ProgressBar;
 use num_traits::{Signed, ToPrimitive};
 use serde_json::Value;
 use std::io::{ErrorKind, Write};
 use std::path::Path;
-use std::sync::mpsc::{self, RecvTimeoutError};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
@@ -162,46 +162,17 @@ impl Session {
         self.budget_until(92, DEFAULT_BUDGET)
     }
 
-    /// Runs `work`, which Ctrl-C cuts short. If it takes a while and standard error is a terminal, a
-    /// bar shows there: of `steps` that the work counts off, or else of the time in the budget.
+    /// Runs `work`, which Ctrl-C cuts short, under a bar: of `steps` that the work counts off, or else
+    /// of the time in the budget.
     pub fn with_progress<T>(&self, steps: Option<usize>, work: impl FnOnce(&ProgressBar) -> T) -> T {
-        if self.host.is_none() {
-            interrupt::catch(|| {
-                complain("\nnote", "stopping, to report what is proved so far; Ctrl-C again quits at once")
-            });
+        if self.host.is_some() {
+            return work(&ProgressBar::hidden());
         }
-        let length =
-            steps.map_or(self.global.budget.unwrap_or(DEFAULT_BUDGET).as_millis() as u64, |steps| steps as u64);
-        let template = if steps.is_some() {
-            "{bar:30} {pos}/{len} {elapsed} {wide_msg}"
-        } else {
-            "{bar:30} {elapsed} of the budget {wide_msg}"
-        };
-        let bar = ProgressBar::hidden()
-            .with_style(ProgressStyle::with_template(template).expect("the template is well formed"));
-        bar.set_length(length);
-        let (done, waiting) = mpsc::channel::<()>();
-        std::thread::scope(|scope| {
-            let bar = &bar;
-            scope.spawn(move || {
-                let mut pause = Duration::from_millis(500);
-                while waiting.recv_timeout(pause) == Err(RecvTimeoutError::Timeout) {
-                    if bar.is_hidden() && self.host.is_none() {
-                        bar.set_draw_target(indicatif::ProgressDrawTarget::stderr());
-                    }
-                    bar.set_position(if steps.is_some() {
-                        bar.position()
-                    } else {
-                        self.started.elapsed().as_millis() as u64
-                    });
-                    pause = Duration::from_millis(100);
-                }
-                bar.finish_and_clear();
-            });
-            let result = work(bar);
-            drop(done);
-            result
-        })
+        interrupt::catch(|| {
+            complain("\nnote", "stopping, to report what is proved so far; Ctrl-C again quits at once")
+        });
+        let time = Extent::Time(self.started, self.global.budget.unwrap_or(DEFAULT_BUDGET));
+        progress::show(steps.map_or(time, Extent::Steps), work)
     }
 
     /// Refuses, before any work is done, a file that cannot be written or that is the input.
@@ -242,7 +213,7 @@ impl Session {
     }
 
     /// Gives a host the tables in every form.
-    fn keep_tables(&self, document: &Document, csv: &Grid) {
+    pub fn keep_tables(&self, document: &Document, csv: &Grid) {
         self.keep(|output| {
             output.forms.extend([
                 ("markdown", document.markdown()),
@@ -251,71 +222,6 @@ impl Session {
                 ("csv", csv.csv()),
             ]);
         });
-    }
-}
-
-#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
-pub enum Format {
-    Text,
-    Markdown,
-    Latex,
-    Csv,
-}
-
-#[derive(Clone, Copy, clap::Args)]
-pub struct Layout {
-    /// How to write the tables
-    #[arg(long, value_enum, ignore_case = true, conflicts_with = "json")]
-    pub format: Option<Format>,
-}
-
-impl Layout {
-    pub fn flags(self) -> [(&'static str, bool); 1] {
-        [("format", self.format.is_some())]
-    }
-
-    pub fn or(self, default: Format) -> Self {
-        Self { format: self.format.or(Some(default)) }
-    }
-
-    /// Prints whichever form was asked for.
-    pub fn print(
-        self,
-        session: &Session,
-        json: impl FnOnce() -> Value,
-        document: impl FnOnce() -> Document,
-        csv: impl FnOnce() -> Grid,
-    ) -> Result<()> {
-        if session.host.is_some() {
-            let document = document();
-            session.keep_tables(&document, &csv());
-            return session.print(json, || document.text());
-        }
-        session.print(json, || match self.format.unwrap_or(Format::Text) {
-            Format::Text => document().text(),
-            Format::Markdown => document().markdown(),
-            Format::Latex => document().latex(),
-            Format::Csv => csv().csv(),
-        })
-    }
-
-    /// For a command whose text is more than its one table.
-    pub fn print_table(
-        self,
-        session: &Session,
-        json: impl FnOnce() -> Value,
-        text: impl FnOnce() -> String,
-        grid: impl Fn() -> Grid,
-    ) -> Result<()> {
-        let document = || Document { lead: Vec::new(), grids: vec![grid()] };
-        if session.host.is_some() {
-            session.keep_tables(&document(), &grid());
-            return session.print(json, text);
-        }
-        match self.format {
-            None | Some(Format::Text) => session.print(json, text),
-            Some(_) => self.print(session, json, document, &grid),
-        }
     }
 }
 

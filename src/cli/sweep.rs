@@ -1,7 +1,8 @@
 //! `sweep`, whole or in shards.
 
 use super::bounds::{Options, split};
-use super::session::{DEFAULT_BUDGET, Exit, Format, Layout, Session};
+use super::layout::{Format, Layout};
+use super::session::{DEFAULT_BUDGET, Exit, Session};
 use super::sharding::{Sharding, print_shard};
 use crate::budget::{Decided, Undecided};
 use crate::checks::harness::{Case, Data};

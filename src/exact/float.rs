@@ -1,6 +1,6 @@
 //! Floats, which propose what integers then confirm.
 
-#[inline]
+#[inline(always)]
 pub fn dot(x: &[f64], y: &[f64]) -> f64 {
-    x.iter().zip(y).map(|(a, b)| a * b).sum()
+    x.iter().zip(y).fold(0.0, |sum, (a, b)| sum + a * b)
 }

@@ -96,7 +96,7 @@ impl Interval {
         self.root(2)
     }
 
-    /// The natural logarithm of a positive number.
+    /// The natural logarithm of a positive number. Its sign is known wherever the number is not 1.
     pub(crate) fn ln(&self) -> Self {
         self.rising(ln)
     }

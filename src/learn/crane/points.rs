@@ -2,7 +2,8 @@
 
 use super::agent::GraphAgent;
 use crate::budget::{Budget, Decided};
-use crate::learn::latent::{Latent, Move, add_scaled, block, block_mut, dot, first_best, normalise};
+use crate::exact::float::dot;
+use crate::learn::latent::{Latent, Move, add_scaled, block, block_mut, first_best, normalise};
 use crate::model::SILENT;
 use crate::model::policy::{Edges, Node};
 use itertools::{Itertools, iproduct};

@@ -117,11 +117,6 @@ pub fn block_mut<T>(table: &mut [T], index: usize, length: usize) -> &mut [T] {
 }
 
 #[inline(always)]
-pub fn dot(x: &[f64], y: &[f64]) -> f64 {
-    x.iter().zip(y).fold(0.0, |sum, (x, y)| sum + x * y)
-}
-
-#[inline(always)]
 pub fn add_scaled(sum: &mut [f64], weight: f64, x: &[f64]) {
     sum.iter_mut().zip(x).for_each(|(sum, x)| *sum += weight * x);
 }

@@ -50,12 +50,7 @@ fn table(title: &str, rows: &[&Row], bounds: &Bounds, style: &Style) -> Grid {
     let mut grid = Grid::new(title, &header.into_iter().flatten().collect_vec());
     for row in rows {
         let shown = |number: Option<&Interval>| match number {
-            Some(number)
-                if row.kind == Kind::Lower
-                    && number.exact().is_none_or(|x| !x.is_integer() || x.numer().bits() > 19) =>
-            {
-                decimal::below(number.lower(), 3)
-            }
+            Some(number) if row.kind == Kind::Lower => style.large_below(number),
             Some(number) => style.large(number),
             None => "-".to_owned(),
         };

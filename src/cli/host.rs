@@ -1,0 +1,28 @@
+//! What passes between a command and another program that runs it in process.
+
+use crate::budget::Interrupt;
+use crate::conjecture::language::inquiry::Function;
+use std::collections::HashMap;
+use std::path::PathBuf;
+
+/// What the program gives one command besides its arguments.
+#[derive(Default)]
+pub struct Host {
+    /// Files that are read from here, and not from the disk.
+    pub files: HashMap<PathBuf, Vec<u8>>,
+    /// The conjecture of `refute`, whose EXPR is then only its name.
+    pub function: Option<Function>,
+    /// Stops the command, which then fails.
+    pub interrupt: Interrupt,
+}
+
+/// What the command would have printed.
+#[derive(Default)]
+pub struct Output {
+    /// The exit status.
+    pub status: u8,
+    /// The result in each form that it has: `json`, `text`, `markdown`, `latex`, `html` and `csv`.
+    pub forms: Vec<(&'static str, String)>,
+    /// Its warnings and notes.
+    pub warnings: Vec<String>,
+}

@@ -1,0 +1,71 @@
+//! `--format`: the forms in which a command's tables are printed.
+
+use super::session::Session;
+use crate::error::Result;
+use crate::report::{Document, Grid};
+use serde_json::Value;
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+pub enum Format {
+    Text,
+    Markdown,
+    Latex,
+    Csv,
+}
+
+#[derive(Clone, Copy, clap::Args)]
+pub struct Layout {
+    /// How to write the tables
+    #[arg(long, value_enum, ignore_case = true, conflicts_with = "json")]
+    pub format: Option<Format>,
+}
+
+impl Layout {
+    pub fn flags(self) -> [(&'static str, bool); 1] {
+        [("format", self.format.is_some())]
+    }
+
+    pub fn or(self, default: Format) -> Self {
+        Self { format: self.format.or(Some(default)) }
+    }
+
+    /// Prints whichever form was asked for.
+    pub fn print(
+        self,
+        session: &Session,
+        json: impl FnOnce() -> Value,
+        document: impl FnOnce() -> Document,
+        csv: impl FnOnce() -> Grid,
+    ) -> Result<()> {
+        if session.host().is_some() {
+            let document = document();
+            session.keep_tables(&document, &csv());
+            return session.print(json, || document.text());
+        }
+        session.print(json, || match self.format.unwrap_or(Format::Text) {
+            Format::Text => document().text(),
+            Format::Markdown => document().markdown(),
+            Format::Latex => document().latex(),
+            Format::Csv => csv().csv(),
+        })
+    }
+
+    /// For a command whose text is more than its one table.
+    pub fn print_table(
+        self,
+        session: &Session,
+        json: impl FnOnce() -> Value,
+        text: impl FnOnce() -> String,
+        grid: impl Fn() -> Grid,
+    ) -> Result<()> {
+        let document = || Document { lead: Vec::new(), grids: vec![grid()] };
+        if session.host().is_some() {
+            session.keep_tables(&document(), &grid());
+            return session.print(json, text);
+        }
+        match self.format {
+            None | Some(Format::Text) => session.print(json, text),
+            Some(_) => self.print(session, json, document, &grid),
+        }
+    }
+}
