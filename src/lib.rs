@@ -15,6 +15,18 @@
 //! assert_eq!(analysis.alpha()?.unwrap().exact(), Some(&parse_number("147/649")?));
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
+//!
+//! | to | start at |
+//! | --- | --- |
+//! | read a JSON or Cassandra file | [`Model::load`] |
+//! | compute values, ranks, α, γ and windows | [`Analysis`] |
+//! | look up a statement of the papers, or check it | [`claims`], [`checks`] |
+//! | evaluate what the theorems promise | [`bounds`] |
+//! | search for a counterexample to a statement of your own | [`conjecture`] |
+//! | run a learner | [`learn`] |
+//!
+//! The papers are *Provably Efficient Representation Learning with Tractable Planning in Low-Rank
+//! POMDP* (`porl2`) and *PAC Reinforcement Learning for Predictive State Representations* (`crane`).
 
 #![deny(unsafe_code)]
 #![warn(missing_docs)]

@@ -17,21 +17,11 @@ fn the_readme_shows_the_real_report() {
 
 #[test]
 fn every_command_has_help_with_an_example() {
-    for command in [
-        "",
-        "analyze",
-        "value",
-        "check",
-        "claims",
-        "bounds",
-        "lower-bound",
-        "sweep",
-        "verify",
-        "model",
-        "convert",
-        "learn",
-        "compare-devices",
-    ] {
+    let help = output("--help", "");
+    let listed = help.lines().skip_while(|line| *line != "Commands:").skip(1).take_while(|line| !line.is_empty());
+    let commands: Vec<_> = listed.filter_map(|line| line.strip_prefix("  ")?.split(' ').next()).collect();
+    assert!(commands.contains(&"analyze") && commands.contains(&"completions"));
+    for command in commands.into_iter().filter(|command| *command != "help").chain([""]) {
         assert!(
             output(&format!("{command} --help"), "")
                 .split("Example")

@@ -5,6 +5,7 @@ mod functions;
 use super::{Q, Z, ratio};
 use functions::{exp, ln, root, round_down};
 use num_traits::{Signed, ToPrimitive, Zero};
+use std::fmt;
 use std::ops::{Add, Div, Mul, Sub};
 
 /// A proved enclosure of a real number. It is exact when its ends agree.
@@ -124,6 +125,16 @@ impl Interval {
             sorted
         };
         Self { lower, upper }
+    }
+}
+
+/// The fraction if it is exact, and else `[lower, upper]` in fractions.
+impl fmt::Display for Interval {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.exact() {
+            Some(x) => write!(f, "{x}"),
+            None => write!(f, "[{}, {}]", self.lower, self.upper),
+        }
     }
 }
 
@@ -257,7 +268,8 @@ mod tests {
     }
 
     #[test]
-    fn stored_ends_are_read_back_or_refused() {
+    fn ends_are_shown_and_read_back_or_refused() {
+        assert_eq!([between(2, 2).to_string(), between(-1, 3).to_string()], ["2/3", "[-1/3, 1]"]);
         assert_eq!(Interval::from_ends(between(-1, 3).to_ends()), Ok(between(-1, 3)));
         assert_eq!(Interval::from_ends(between(2, 2).to_ends()), Ok(between(2, 2)));
         assert!([["2", "1"], ["0", "1/0"]].iter().all(|ends| Interval::from_ends(ends.map(str::to_owned)).is_err()));
