@@ -3,8 +3,9 @@
 use super::*;
 use crate::analysis::{Claimed, Settings};
 use crate::claims::Status;
-use crate::exact::q;
+use crate::exact::{Interval, decimal, q};
 use crate::model::Model;
+use itertools::Itertools;
 
 /// The checks whose id holds the text of `POMCHECK_ONLY`, or all.
 fn chosen() -> impl Iterator<Item = &'static Check> {
@@ -47,6 +48,23 @@ fn a_false_statement_is_refuted_by_each_of_its_stored_witnesses() {
             check.claim.id
         );
     }
+}
+
+/// A bound that is loosened by accident still holds, and its false variants may still fail. So the
+/// sides of each check on a few seeded instances are on record, and a change to them must be meant.
+#[test]
+fn the_sides_are_those_on_record() {
+    let cell = |check: &Check, seed| {
+        let report = check.statement().on_random(1, seed, &Budget::unlimited());
+        let shown = |side: &Interval| decimal::nearest(side.lower(), 5);
+        let sides = report.witness.iter().chain(&report.tightest).map(|found| &found.sides).next();
+        let sides = sides.map(|sides| format!(" {} {}", shown(&sides.left), shown(&sides.right)));
+        format!("{}{}", report.verdict.name(), sides.unwrap_or_default())
+    };
+    let line = |check: &Check| format!("{}: {}", check.claim.id, (0..5).map(|seed| cell(check, seed)).join(", "));
+    let record = include_str!("sides.txt");
+    let changed: Vec<_> = chosen().map(line).filter(|line| !record.lines().any(|known| known == line)).collect();
+    assert!(changed.is_empty(), "not in sides.txt:\n{}", changed.join("\n"));
 }
 
 #[test]

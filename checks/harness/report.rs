@@ -151,3 +151,90 @@ impl Report {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::budget::Undecided;
+    use crate::checks::harness::{Sides, require};
+    use crate::exact::{Interval, q};
+    use itertools::Itertools;
+
+    /// A digit is that against 5, and `s` and `S` are 2 and 9 by simulation. With `?` they overlap.
+    /// After a 9, `t` runs out of time and `h` misses a hypothesis; `T` only runs out, and `-` compares nothing.
+    fn trial(kind: char) -> Trial {
+        let mut sides = Sides::default();
+        let left = match kind {
+            '?' => Some(Interval::new(q(4, 1), q(6, 1))),
+            's' => Some(2.into()),
+            'S' | 't' | 'h' => Some(9.into()),
+            _ => kind.to_digit(10).map(|digit| (digit as usize).into()),
+        };
+        left.into_iter().for_each(|left| sides.at_most(left, 5, String::new));
+        if "sS".contains(kind) {
+            sides.statistical("99%");
+        }
+        sides.note(kind);
+        let end =
+            if "tT".contains(kind) { Err(Undecided::because("late").into()) } else { require(kind != 'h', "unmet") };
+        (sides, end)
+    }
+
+    fn report(kinds: &str) -> Report {
+        let mut report = crate::checks::all()[0].statement().blank();
+        kinds.chars().for_each(|kind| report.record(trial(kind), || kind.to_string().into()));
+        report
+    }
+
+    #[test]
+    fn a_verdict_is_the_worst_of_its_instances() {
+        for (kinds, verdict, tested, detail) in [
+            ("", "hypothesis-not-met", 0, Some("no instance was tried")),
+            ("h-", "hypothesis-not-met", 0, Some("unmet")),
+            ("-", "hypothesis-not-met", 0, Some("it says nothing about this instance")),
+            ("h55-", "holds", 2, Some("5")),
+            ("15", "holds", 2, None),
+            ("1T1", "undecided", 2, Some("late")),
+            ("1?", "undecided", 1, Some("the enclosures of the two sides overlap: ")),
+            ("T6?71", "violated", 3, Some("6")),
+            ("t", "violated", 1, Some("t")),
+        ] {
+            let found = report(kinds);
+            assert_eq!(
+                (found.verdict.name(), found.tested, found.detail.as_deref()),
+                (verdict, tested, detail),
+                "{kinds}"
+            );
+            assert_eq!(
+                (found.instances, found.witness_file().is_some()),
+                (kinds.len(), verdict == "violated"),
+                "{kinds}"
+            );
+        }
+    }
+
+    #[test]
+    fn a_report_keeps_its_instances_and_says_what_was_simulated() {
+        let kept = |witness: Option<Witness>| witness.unwrap().instance;
+        assert_eq!([kept(report("1s271").tightest), kept(report("1S7").witness)], ["s", "S"]);
+        assert_eq!(["1", "sS", "S7", "7S"].map(|kinds| report(kinds).is_refuted_exactly), [false, false, true, true]);
+        assert_eq!([report("1").statistical, report("s1Ss").statistical], [None, Some((3, "99%".to_owned()))]);
+    }
+
+    #[test]
+    fn parts_join_to_the_report_on_the_whole() {
+        for kinds in (0..3).map(|_| "12sS7hT".chars()).multi_cartesian_product().map(String::from_iter) {
+            for (first, second) in (0..=3).map(|cut| kinds.split_at(cut)) {
+                let mut joined = report(first);
+                joined.absorb(report(second));
+                assert_eq!(joined.write(), report(&kinds).write(), "{first} and {second}");
+            }
+        }
+        let sized = |kind, size| Report { size_found: Some(size), ..report(kind) };
+        for (size, expected) in [(4, "7"), (5, "6"), (6, "6")] {
+            let mut joined = sized("6", 5);
+            joined.absorb(sized("7", size));
+            assert_eq!(joined.witness.unwrap().instance, expected);
+        }
+    }
+}

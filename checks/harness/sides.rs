@@ -114,4 +114,47 @@ mod tests {
         sides.at_most(&wide, q(1, 2), String::new);
         assert!(sides.violation.is_some());
     }
+
+    #[test]
+    fn enclosures_that_touch_are_neither_apart_nor_equal() {
+        let between = |lower, upper| Interval::new(q(lower, 1), q(upper, 1));
+        let outcome = |relation, left, right| {
+            let mut sides = Sides::default();
+            match relation {
+                Relation::AtMost => sides.at_most(left, right, String::new),
+                Relation::Equal => sides.equal(left, right, String::new),
+            }
+            assert_eq!(sides.comparisons, 1);
+            if sides.violation.is_some() {
+                "fails"
+            } else if sides.overlap.is_some() {
+                "unknown"
+            } else {
+                "holds"
+            }
+        };
+        for (left, right, expected) in [
+            ([2, 2], [2, 2], ["holds", "holds"]),
+            ([1, 2], [2, 3], ["holds", "unknown"]),
+            ([2, 3], [1, 2], ["unknown", "unknown"]),
+            ([1, 1], [2, 3], ["holds", "fails"]),
+            ([3, 4], [2, 2], ["fails", "fails"]),
+        ] {
+            let found = [Relation::AtMost, Relation::Equal]
+                .map(|relation| outcome(relation, between(left[0], left[1]), between(right[0], right[1])));
+            assert_eq!(found, expected, "{left:?} and {right:?}");
+        }
+    }
+
+    #[test]
+    fn the_first_of_the_largest_ratios_is_the_tightest() {
+        let mut sides = Sides::default();
+        for (left, right) in [(0, 0), (5, 9), (3, 4), (6, 8), (1, 2)] {
+            sides.at_most(left, right, || format!("{left} of {right}"));
+        }
+        let (ratio, tightest) = sides.tightest.unwrap();
+        assert_eq!((&*tightest.at, tightest.ratio()), ("3 of 4", Some(ratio.into())));
+        assert_eq!(Comparison { relation: Relation::Equal, ..tightest.clone() }.ratio(), None);
+        assert_eq!(Comparison { right: 0.into(), ..tightest }.ratio(), None);
+    }
 }

@@ -174,6 +174,26 @@ fn a_psr_rank_is_bounded_from_above_by_whichever_side_spans() {
 }
 
 #[test]
+fn tests_span_only_if_they_hold_what_the_next_step_can_show() {
+    let mut model = noisy(2);
+    model["emission"] = json!([[[1, 0], [1, 0]], [[1, 0], [0, 1]]]);
+    let spans = json!({"histories": [[], ["0 0"]], "tests": [["0"], ["0", "1"]]});
+    assert_eq!(proved(&model, "psr_rank", spans), "0..2 1..2");
+}
+
+#[test]
+fn a_predictive_state_of_a_psr_is_scaled_to_probabilities() {
+    let coin = json!({
+        "format": "psr/1", "horizon": 1, "actions": 1, "observations": 2, "tests": ["0"], "initial": ["2/3"],
+        "operators": [], "last": [[1], ["1/2"]],
+    });
+    let evidence =
+        json!({"psr_rank": {"histories": [[""]], "tests": [["0"]]}, "alpha": {"m": 1, "core_histories": [[""]]}});
+    // The pseudo-inverse of (2/3, 1/3) is (6/5, 3/5).
+    assert_eq!(outcome(&read(&coin, json!({}), evidence), "alpha"), "5/6..");
+}
+
+#[test]
 fn past_the_widest_vectors_a_psr_rank_is_bounded_from_below_alone() {
     for (states, expected) in [(rank::MOST_WIDTH, "1..1 2..2"), (rank::MOST_WIDTH + 1, "1..301 2..301")] {
         let model = sensor(2, (0..states).map(|s| json!([s % 2, 1 - s % 2])).collect());
@@ -221,12 +241,17 @@ fn beliefs_bound_gamma_from_above() {
     refused(proved(&model, "gamma", json!([{}, {}])), "each emission table");
     refused(proved(&tiger(2), "gamma", json!([{}])), "each emission table");
     refused(proved(&tiger(1), "gamma", json!([])), "each emission table");
+    refused(proved(&tiger(1), "gamma", json!([{}, {}, {}])), "each emission table");
 }
 
 #[test]
 fn a_left_inverse_or_scores_bound_gamma_from_below() {
     let gamma = |model: &Value, key: &str, rows: Value| proved(model, "gamma", json!([{key: rows}]));
     assert_eq!(gamma(&noisy(1), "left_inverse", json!([[1.5, -0.5], [-0.5, 1.5]])), "1/2..1");
+    assert_eq!(
+        gamma(&sensor(1, json!([[1, 0], [0.25, 0.75]])), "left_inverse", json!([[1, 0], ["-1/3", "4/3"]])),
+        "3/4..1"
+    );
     refused(gamma(&noisy(1), "left_inverse", json!([[3, -1], [-1, 3]])), "does not undo");
     refused(gamma(&noisy(1), "left_inverse", json!([[1, 0]])), "wrong shape");
     refused(gamma(&noisy(1), "left_inverse", json!([[1], [0]])), "wrong shape");

@@ -59,10 +59,7 @@ impl NearInverse {
             gap.iter_mut().enumerate().for_each(|(i, row)| row[i] += level);
             dense::least_eigenvalue_sign(gap, budget).map(std::cmp::Ordering::is_gt)
         };
-        let mut margin: Z = (&guess >> 42u8) + 1;
-        while !exceeds_all(&(&guess + &margin))? || exceeds_all(&(&guess - &margin))? {
-            margin <<= 4;
-        }
+        let margin = margin_around(&guess, exceeds_all)?;
         // Shortening moved the eigenvalues by at most n units.
         let end = |level: Z| ratio(level << shift, Z::one() << self.bits);
         let (low, high) = (end(&guess - &margin - n) - &self.error, end(guess + margin + n) + &self.error);
@@ -71,6 +68,15 @@ impl NearInverse {
         }
         Ok(Interval::from(count(1)) / Interval::new(low, high))
     }
+}
+
+/// A margin within which of `guess` the levels begin to exceed a number.
+fn margin_around(guess: &Z, exceeds: impl Fn(&Z) -> Decided<bool>) -> Decided<Z> {
+    let mut margin: Z = (guess >> 42u8) + 1;
+    while !exceeds(&(guess + &margin))? || exceeds(&(guess - &margin))? {
+        margin <<= 4;
+    }
+    Ok(margin)
 }
 
 /// The largest absolute row sum.
@@ -158,5 +164,34 @@ mod tests {
         let expected = Interval::new(crate::exact::q(4, 47), crate::exact::q(4, 33));
         assert_eq!(rough(count(1)).least_eigenvalue(&all), Ok(expected));
         assert!(rough(count(10)).least_eigenvalue(&all).is_err());
+    }
+
+    #[test]
+    fn a_bad_guess_on_either_side_widens_the_margin() {
+        let margin = |guess: i32| margin_around(&guess.into(), |level| Ok(*level > 1000.into())).unwrap();
+        assert_eq!([1000, 990, 1200].map(margin), [1, 16, 256].map(Z::from));
+    }
+
+    #[test]
+    fn the_error_is_the_proved_one_when_worked_out_in_fractions() {
+        let (n, near) = (3, NearInverse::of(3, hilbert, &Budget::unlimited()).unwrap());
+        let unit = ratio(Z::one(), Z::one() << near.bits);
+        let x = |i: usize, j: usize| &unit * &near.numerators[i][j];
+        let rounded = |i: usize, j: usize| (count(i + j + 1).recip() / &unit).floor() * &unit;
+        let residual = |i, j| count(usize::from(i == j)) - (0..n).map(|k| x(i, k) * rounded(k, j)).sum::<Q>();
+        let norm = |entry: &dyn Fn(usize, usize) -> Q| {
+            (0..n).map(|j| (0..n).map(|i| entry(i, j).abs()).sum::<Q>()).max().unwrap()
+        };
+        assert_eq!(near.error, count(2) * norm(&x) * (norm(&residual) + norm(&x) * count(n) * &unit));
+    }
+
+    #[test]
+    fn an_inverse_that_rounds_to_nothing_is_not_taken_for_exact() {
+        for shift in [100u32, 200] {
+            let near = NearInverse::of(1, |_, _| (Z::from(3) << shift, Z::one()), &Budget::unlimited()).unwrap();
+            let truth = ratio(Z::one(), Z::from(3) << shift);
+            let gap = (ratio(near.numerators[0][0].clone(), Z::one() << near.bits) - &truth).abs();
+            assert!(gap <= near.error && near.error * (Z::one() << 40u8) < truth);
+        }
     }
 }

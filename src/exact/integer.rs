@@ -150,6 +150,15 @@ mod tests {
     }
 
     #[test]
+    fn gcd_is_right_where_the_leading_bits_are_nearly_a_small_ratio() {
+        for (top, bottom, offset) in itertools::iproduct!(1..8, 1..8, -9..9) {
+            let unit: Z = Z::from(840) << 52;
+            let (a, b): (Z, Z) = (&unit << 20, (&unit * top / bottom + offset) << 20);
+            assert_eq!(gcd(&a, &b), a.gcd(&b));
+        }
+    }
+
+    #[test]
     fn ratios_are_in_lowest_terms_with_a_positive_denominator() {
         let x = ratio(6.into(), (-4).into());
         assert_eq!((x.numer(), x.denom()), (&(-3).into(), &2.into()));

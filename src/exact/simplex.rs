@@ -84,6 +84,17 @@ mod tests {
     }
 
     #[test]
+    fn one_row_is_enough() {
+        let program =
+            Program { objective: vec![1.into(), 3.into()], rows: integers(&[&[1, 2]]), limits: vec![Z::one()] };
+        let half = |n| crate::exact::q(n, 2);
+        assert_eq!(
+            program.solve(&Budget::unlimited()),
+            Ok(Some(Solution { primal: vec![half(0), half(1)], dual: vec![half(3)] }))
+        );
+    }
+
+    #[test]
     fn an_unbounded_objective_is_reported() {
         let program = Program { objective: vec![Z::one()], rows: integers(&[&[-1]]), limits: vec![Z::one()] };
         assert_eq!(program.solve(&Budget::unlimited()), Ok(None));

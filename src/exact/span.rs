@@ -264,4 +264,12 @@ mod tests {
             assert_eq!(line.annihilator(), [vec![(0, -long), (1, unlucky)]]);
         }
     }
+
+    #[test]
+    fn a_later_prime_that_lowers_the_rank_is_passed_over() {
+        let (unlucky, long) = (Z::from(Field::all().nth(1).unwrap().0), Z::from(3).pow(200));
+        let given = [vec![(0, Z::one()), (2, long.clone())], vec![(1, unlucky.clone()), (2, unlucky * &long)]];
+        let plane = span(&given, 3, &Budget::unlimited()).unwrap();
+        assert_eq!(plane.annihilator(), [vec![(0, -&long), (1, -&long), (2, Z::one())]]);
+    }
 }

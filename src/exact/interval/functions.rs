@@ -184,6 +184,15 @@ mod tests {
         assert_eq!([exp(&q(0, 1)), ln(&q(1, 1))], [1.into(), 0.into()]);
     }
 
+    /// The true errors are smaller, so only this shows that the allowance is the one that is proved.
+    #[test]
+    fn each_series_allows_for_each_of_its_terms() {
+        let units = |found: Interval, bits| scaled_floor(&(found.upper - found.lower), bits);
+        // At 2^-50, the exponential has 4 terms of 160 bits; at 2^-10, artanh has 6 of 128.
+        assert_eq!(units(exp(&unscaled(Z::one(), 50)), 160), (2 * 4 + 6).into());
+        assert_eq!(units(twice_artanh(&unscaled(Z::one(), 10)), 127), (3 * 6 + 4).into());
+    }
+
     #[test]
     fn a_logarithm_near_one_keeps_its_sign() {
         for gap in ["1e-50", "-1e-50"].map(|gap| parse_number(gap).unwrap()) {
