@@ -7,10 +7,10 @@ use crate::exact::{Interval, decimal, q};
 use crate::model::Model;
 use itertools::Itertools;
 
-/// The checks whose id holds the text of `POMCHECK_ONLY`, or all.
+/// The checks whose id holds one of the texts in `POMCHECK_ONLY`, between commas, or all.
 fn chosen() -> impl Iterator<Item = &'static Check> {
-    let part = std::env::var("POMCHECK_ONLY").unwrap_or_default();
-    all().iter().filter(move |check| check.claim.id.contains(&part))
+    let parts = std::env::var("POMCHECK_ONLY").unwrap_or_default();
+    all().iter().filter(move |check| parts.split(',').any(|part| check.claim.id.contains(part)))
 }
 
 #[test]
