@@ -3,6 +3,7 @@
 use crate::analysis::Analysis;
 use crate::budget::Budget;
 use crate::certificate::Range;
+use crate::checks::harness;
 use crate::conjecture::{Conjecture, Formula, Instance};
 use crate::error::Result;
 use crate::exact::{Interval, count};
@@ -89,6 +90,11 @@ pub fn certificate(bytes: &[u8]) -> bool {
     true
 }
 
+/// A witness that is accepted can be replayed.
+pub fn witness(bytes: &[u8]) -> bool {
+    read(bytes, |text| harness::replay(text, &moment())).is_some()
+}
+
 /// A conjecture that is accepted can be judged.
 pub fn conjecture(bytes: &[u8]) -> bool {
     let Ok(formula) = Formula::parse(&String::from_utf8_lossy(bytes)) else { return false };
@@ -108,8 +114,8 @@ mod tests {
     #[test]
     fn every_seed_keeps_the_rules() {
         let seeds = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/seeds");
-        let targets = ["cassandra", "model", "policy", "certificate", "conjecture"];
-        for (name, target) in targets.into_iter().zip([model, model, policy, certificate, conjecture]) {
+        let targets = ["cassandra", "model", "policy", "certificate", "witness", "conjecture"];
+        for (name, target) in targets.into_iter().zip([model, model, policy, certificate, witness, conjecture]) {
             for seed in seeds.join(name).read_dir().unwrap().map(|entry| entry.unwrap()) {
                 let is_bad = seed.file_name().to_string_lossy().starts_with("bad");
                 assert_eq!(target(&std::fs::read(seed.path()).unwrap()), !is_bad, "{:?}", seed.path());
