@@ -6,7 +6,6 @@ use crate::exact::{Q, Z, sparse};
 use crate::format::json::{self, Node, tables};
 use crate::format::{ReadOptions, rows::Rows};
 use crate::model::{Kind, Model, Names, Pomdp, Table, shrink};
-use clap::ValueEnum;
 use num_traits::{One, Zero};
 use serde_json::{Value, json};
 
@@ -108,7 +107,7 @@ impl Data for Prior {
     }
 
     fn read(node: Node) -> Result<Self> {
-        Self::from_str(&node.text()?, true).map_err(|cause| node.error(cause))
+        Self::named(&node.text()?).map_err(|cause| node.error(cause))
     }
 }
 

@@ -2,6 +2,7 @@
 
 use super::design;
 use crate::budget::{Budget, Decided};
+use crate::error::unknown;
 use crate::exact::sparse::{self, Sparse};
 use crate::exact::{Q, Z, ratio};
 use crate::model::{Operators, Pomdp, shared};
@@ -10,7 +11,7 @@ use num_traits::One;
 use std::sync::Arc;
 
 /// What a window filter believes about the state before it reads the window's first observation.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Prior {
     /// Uniform on all states
@@ -23,6 +24,13 @@ pub enum Prior {
 }
 
 impl Prior {
+    const ALL: [Self; 3] = [Self::Uniform, Self::Reachable, Self::Spanner];
+
+    pub(crate) fn named(name: &str) -> Result<Self, String> {
+        let found = Self::ALL.into_iter().find(|prior| prior.name().eq_ignore_ascii_case(name));
+        found.ok_or_else(|| unknown("prior", name, Self::ALL.map(Self::name)))
+    }
+
     pub(crate) fn name(self) -> &'static str {
         match self {
             Self::Uniform => "uniform",

@@ -10,6 +10,7 @@ use crate::format::{Loaded, ReadOptions, files, json};
 use crate::model::families::{FAMILIES, Family};
 use crate::model::{Kind, Model};
 use crate::structure::core_tests::Tests;
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use itertools::Itertools;
 use num_traits::Signed;
 use std::num::NonZeroUsize;
@@ -18,6 +19,12 @@ use std::path::{Path, PathBuf};
 pub const MODEL_HELP: &str = "A JSON or Cassandra file, - for standard input, or a built-in name such as tiger or lock";
 
 pub const DEFAULT_HORIZON_NOTE: &str = "the file states no horizon, so it is 5; --horizon sets another";
+
+const PRIORS: &[(Prior, &str)] = &[
+    (Prior::Uniform, "Uniform on all states"),
+    (Prior::Reachable, "Uniform on the states that some policy reaches at that step"),
+    (Prior::Spanner, "The mean of a barycentric spanner of the transition rows into that step"),
+];
 
 #[derive(Clone, Copy, clap::Args)]
 pub struct Reading {
@@ -110,7 +117,7 @@ pub struct Choices {
     #[arg(long, value_name = "L")]
     pub window: Option<NonZeroUsize>,
     /// What the window filter starts from
-    #[arg(long, value_enum, default_value_t, ignore_case = true)]
+    #[arg(long, value_parser = one_of(PRIORS, Prior::name), default_value = Prior::default().name(), ignore_case = true)]
     prior: Prior,
     /// A member of the learner's model class; repeat it for each
     #[arg(long, value_name = "FILE")]
@@ -140,6 +147,18 @@ impl Choices {
             ..Settings::default()
         })
     }
+}
+
+/// Reads one of some values, each with its help. A public type that derived this would tie users to clap.
+pub fn one_of<T: Copy + Send + Sync>(
+    values: &'static [(T, &str)],
+    name: fn(T) -> &'static str,
+) -> impl TypedValueParser<Value = T> {
+    let names =
+        PossibleValuesParser::new(values.iter().map(|&(value, help)| PossibleValue::new(name(value)).help(help)));
+    names.map(move |text| {
+        values.iter().find(|(value, _)| name(*value).eq_ignore_ascii_case(&text)).expect("it is a listed name").0
+    })
 }
 
 /// Reads an argument that must not be negative.

@@ -1,6 +1,6 @@
 //! `learn`.
 
-use super::input::{Reading, positive};
+use super::input::{Reading, one_of, positive};
 use super::layout::Layout;
 use super::session::{Exit, Session};
 use crate::analysis::Analysis;
@@ -33,6 +33,13 @@ const EXACT_BUDGET: Duration = Duration::from_secs(5);
 pub const LOCK_HORIZON: usize = 7;
 pub const MOST_SEEDS: usize = 100_000;
 
+const ALGORITHMS: &[(Algorithm, &str)] = &[
+    (Algorithm::Porl2, "PORL², Algorithms 1 and 2, for decodable environments"),
+    (Algorithm::Porl2Observable, "PORL², Algorithm 3, for γ-observable models"),
+    (Algorithm::Crane, "CRANE: optimistic planning over a confidence set of models"),
+    (Algorithm::Briee, "BRIEE, the baseline of the PORL² paper"),
+];
+
 /// Run a learner of the papers, and set what it needs beside what its theorem promises
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -40,7 +47,7 @@ pub const MOST_SEEDS: usize = 100_000;
   pomcheck learn porl2 tiger --window 3 --policy-out policy.json
   pomcheck learn crane lock")]
 pub struct Learn {
-    #[arg(value_enum, ignore_case = true)]
+    #[arg(value_parser = one_of(ALGORITHMS, Algorithm::name), ignore_case = true)]
     algorithm: Algorithm,
     /// A model, or pocomblock or pocomblock-memory with noisy vectors, at horizon 7 by default
     #[arg(value_name = "ENV")]

@@ -15,7 +15,7 @@ const MOST_ACTIONS_IN_A_ROUND: usize = 100_000_000;
 const ROUNDS: usize = 100;
 
 /// A learning algorithm.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Algorithm {
     /// PORL², Algorithms 1 and 2, for decodable environments

@@ -4,9 +4,8 @@ use super::parse::{Parsed, Parser, Part};
 use super::syntax::{Binary, Fault, Reference, SIZES, Span, Statement, Term, TermKind, Unary};
 use super::tokens::Token;
 use crate::belief::Prior;
-use crate::error::{quoted, unknown};
+use crate::error::quoted;
 use crate::quantities::{Group, QUANTITIES, Quantity, RELATIONS};
-use clap::ValueEnum;
 use num_traits::{Signed, ToPrimitive};
 
 const FUNCTIONS: [(&str, Unary); 8] = [
@@ -159,9 +158,7 @@ impl Parser<'_> {
         reference.length = Some(length);
         if quantity.group == Group::Beliefs && self.eat(",") {
             let (span, word) = (self.span(), self.word("a prior")?);
-            let priors = Prior::value_variants().iter().map(|prior| prior.name());
-            reference.prior =
-                Prior::from_str(word, true).map_err(|_| Fault::new(&span, unknown("prior", word, priors)))?;
+            reference.prior = Prior::named(word).map_err(|cause| Fault::new(&span, cause))?;
         }
         self.need(")")
     }
