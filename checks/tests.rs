@@ -6,6 +6,7 @@ use crate::claims::Status;
 use crate::exact::{Interval, decimal, q};
 use crate::model::Model;
 use itertools::Itertools;
+use serde_json::{Value, json};
 
 /// The checks whose id holds one of the texts in `POMCHECK_ONLY`, between commas, or all.
 fn chosen() -> impl Iterator<Item = &'static Check> {
@@ -109,6 +110,22 @@ fn a_witness_that_is_found_replays_from_its_file() {
     let report = on_random("porl2.lemma-17b", 20, 3, &Budget::unlimited()).unwrap();
     let replayed = harness::replay(&report.witness_file().unwrap(), &Budget::unlimited()).unwrap();
     assert_eq!((replayed.verdict, replayed.witness_file()), (Verdict::Violated, report.witness_file()));
+}
+
+#[test]
+fn an_instance_outside_a_statements_terms_is_refused_not_judged() {
+    let rounds = include_str!("../theorems/witnesses/crane.lemma-17.explicit/no-past.json");
+    let shifted = include_str!("../theorems/witnesses/crane.lemma-11/unprojected.json");
+    for (stored, key, value, cause) in [
+        (rounds, "dimension", json!(2), "`dimension` entries"),
+        (rounds, "rounds", vec![json!({"w": [], "x": []}); 501].into(), "at most 500 rounds"),
+        (shifted, "scale", json!(0), "`scale` must be positive"),
+    ] {
+        let mut file: Value = serde_json::from_str(stored).unwrap();
+        file["instance"][key] = value;
+        let error = harness::replay(&file.to_string(), &Budget::unlimited()).unwrap_err();
+        assert!(error.to_string().contains(cause), "{error}");
+    }
 }
 
 #[test]

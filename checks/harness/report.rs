@@ -222,6 +222,13 @@ mod tests {
     }
 
     #[test]
+    fn a_variant_is_named_after_its_statement() {
+        let check = crate::checks::find("porl2.lemma-14.corrected").unwrap();
+        assert_eq!(check.statement().name(), "porl2.lemma-14.corrected");
+        assert_eq!(check.variant("no-factor").unwrap().name(), "porl2.lemma-14.corrected:no-factor");
+    }
+
+    #[test]
     fn parts_join_to_the_report_on_the_whole() {
         for kinds in (0..3).map(|_| "12sS7hT".chars()).multi_cartesian_product().map(String::from_iter) {
             for (first, second) in (0..=3).map(|cut| kinds.split_at(cut)) {

@@ -142,6 +142,7 @@ fn around_model(analysis: &Analysis, rng: &mut Rng) -> Checked<Pair> {
     within(entries.sum(), 200_000, "entries in the two MDPs")?;
     let (latent, mut weight, mut reward) = (model.expected_rewards(&analysis.budget)?, Q::one(), Vec::new());
     for (t, latent) in latent.iter().enumerate() {
+        analysis.budget.check()?;
         let observed = |s, a| {
             model
                 .reward

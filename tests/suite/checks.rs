@@ -83,21 +83,6 @@ fn a_shrunk_witness_is_saved_and_replayed() {
 }
 
 #[test]
-fn an_instance_outside_a_statements_terms_is_refused_not_judged() {
-    let rounds = include_str!("../../theorems/witnesses/crane.lemma-17.explicit/no-past.json");
-    let shifted = include_str!("../../theorems/witnesses/crane.lemma-11/unprojected.json");
-    for (stored, key, value, cause) in [
-        (rounds, "dimension", Value::from(2), "`dimension` entries"),
-        (rounds, "rounds", vec![serde_json::json!({"w": [], "x": []}); 501].into(), "at most 500 rounds"),
-        (shifted, "scale", Value::from(0), "`scale` must be positive"),
-    ] {
-        let mut file: Value = serde_json::from_str(stored).unwrap();
-        file["instance"][key] = value;
-        refused("check --replay -", &file.to_string(), &[cause]);
-    }
-}
-
-#[test]
 fn a_delta_next_to_one_is_ordinary() {
     let delta = format!("0.{}", "9".repeat(50));
     let instance = serde_json::json!({"class": [[["1/2", "1/2"]]], "contexts": [[1]], "samples": 2, "delta": delta});
