@@ -58,6 +58,17 @@ impl Names {
         self.names.get(index).map_or_else(|| index.to_string(), |name| printable(name))
     }
 
+    /// A warning, if some name is the index of another member.
+    pub fn confusion(&self, kind: &str) -> Option<String> {
+        let other = |(i, name): (usize, &String)| Some((i, self.find(name, kind).ok().filter(|&found| found != i)?));
+        let (own, found) = self.names.iter().enumerate().find_map(other)?;
+        let [word, meant] = [own, found].map(|i| quoted(&self.names[i]));
+        Some(format!(
+            "digits in a model, policy or test are an index from 0, so {word} there is the {kind} named {meant}, \
+             not the one named {word}; a letter in each name avoids this"
+        ))
+    }
+
     /// The member that a word stands for: digits are always an index, other words a name.
     pub fn find(&self, word: &str, kind: &str) -> Result<usize, String> {
         if !word.is_empty() && word.bytes().all(|b| b.is_ascii_digit()) {

@@ -182,3 +182,19 @@ fn sizes_past_the_limits_are_refused_before_tables_are_made() {
     refused("value tiger --horizon 1001", "", &["horizon", "1000"]);
     refused("model dense states=50000", "", &["limit"]);
 }
+
+#[test]
+fn a_statement_without_its_colon_is_not_taken_for_names() {
+    let model = |rest: &str| {
+        lines(&format!("states: a b; actions: 1; observations: x y; {rest}; T: 0 identity; O: 0 : * : x 1"))
+    };
+    for (lost, keyword) in
+        [("start b", "`start:`"), ("Start = b", "`start:`"), ("start=b", "`start:`"), ("values cost", "`values:`")]
+    {
+        refused("value -", &model(lost), &["line 4", keyword]);
+    }
+    for names in ["start; z", "start z; start: b"] {
+        assert_eq!(converted(&model(names))["observations"], json!(["x", "y", "start", "z"]));
+    }
+    assert!(run("value -", model("start: b")).err.contains("there is no `R:`"));
+}

@@ -174,3 +174,11 @@ fn operators_that_give_no_probabilities_are_refused() {
         &["is not the probability of that test"],
     );
 }
+
+#[test]
+fn a_name_that_is_the_index_of_another_member_gets_a_warning() {
+    let warnings = |names: Value| run("value -", with(&small(), "observations", names)).err;
+    let found = warnings(json!(["1", "2"]));
+    assert!(found.contains("`1` there is the observation named `2`"), "{found}");
+    assert_eq!([warnings(json!(["0", "1"])), warnings(json!([10, 20]))], ["", ""]);
+}

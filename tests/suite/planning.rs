@@ -66,7 +66,7 @@ fn a_policy_reads_its_window_and_a_missing_key_means_action_zero() {
     for (steps, cause) in [
         ("[{}]", "needs 2"),
         (r#"[{"0": 1}, {}]"#, "silent"),
-        (r#"[{}, {"0 0 0": 1}]"#, "1 observations"),
+        (r#"[{}, {"0 0 0": 1}]"#, "is one observation"),
         (r#"[{}, {"0": 3}]"#, "out of range"),
     ] {
         let path = scratch.write("bad.json", format!(r#"{{"format": "policy/1", "window": 1, "steps": {steps}}}"#));

@@ -62,10 +62,23 @@ struct File<'a> {
     transitions: Entries,
     emissions: Entries,
     rules: Vec<Rule>,
+    /// Names that begin a line as `start` or `values` would, had it lost its colon.
+    suspects: Vec<(&'static str, Token<'a>)>,
 }
 
 fn set_once<T>(slot: &mut Option<T>, value: T, keyword: Token) -> Result<()> {
     slot.replace(value).map_or(Ok(()), |_| Err(keyword.error(format!("{} is given twice", quoted(keyword.text)))))
+}
+
+/// The other statements cannot pass for names: they hold numbers or colons, or must be there.
+fn lost_statements<'a>(names: &[Token<'a>]) -> impl Iterator<Item = (&'static str, Token<'a>)> {
+    (1..names.len()).filter(|&i| names[i].line > names[i - 1].line).filter_map(|i| {
+        let name = names[i];
+        let head = name.text.split('=').next()?;
+        let goes_on = head != name.text || names.get(i + 1).is_some_and(|next| next.line == name.line);
+        let keyword = ["start", "values"].into_iter().find(|keyword| goes_on && keyword.eq_ignore_ascii_case(head))?;
+        Some((keyword, name))
+    })
 }
 
 impl<'a> File<'a> {
@@ -107,9 +120,10 @@ impl<'a> File<'a> {
         }
     }
 
-    fn declare(&mut self, which: usize, keyword: Token, tokens: &mut Tokens) -> Result<()> {
+    fn declare(&mut self, which: usize, keyword: Token, tokens: &mut Tokens<'a>) -> Result<()> {
         let kind = KINDS[which];
         let words: Vec<_> = std::iter::from_fn(|| tokens.operand()).take(limits::SIZE + 1).collect();
+        self.suspects.extend(lost_statements(&words));
         let names = match words[..] {
             [size] if size.is_digits() => Names::check_count(size.text.parse().ok(), kind).map(Names::numbered),
             [size, extra, ..] if size.is_digits() && !extra.looks_numeric() => {
@@ -206,6 +220,13 @@ impl<'a> File<'a> {
     }
 
     fn finish(self, horizon: usize, strict: bool, last_line: usize) -> Result<(Pomdp, Vec<String>)> {
+        let is_missing = |keyword| if keyword == "start" { self.start.is_none() } else { self.minimise.is_none() };
+        if let Some((keyword, name)) = self.suspects.iter().find(|(keyword, _)| is_missing(*keyword)) {
+            return Err(name.error(format!(
+                "did you mean `{keyword}:`? If {} is a name, move it to the line before",
+                quoted(name.text)
+            )));
+        }
         let [states, actions, observations] = self.sets(last_line)?.map(Rc::unwrap_or_clone);
         let mut rows = Rows::new(strict);
         let start = self
@@ -223,6 +244,7 @@ impl<'a> File<'a> {
         let warnings = [
             self.discount.is_none().then(|| "there is no `discount:`, so it is 1".to_owned()),
             self.minimise.is_none().then(|| "there is no `values:`, so they are rewards".to_owned()),
+            self.rules.is_empty().then(|| "there is no `R:`, so every reward is 0".to_owned()),
             rows.warning(),
         ];
         let pomdp = Pomdp {
@@ -298,6 +320,7 @@ fn single(tokens: &mut Tokens) -> Result<Q> {
 fn numbers(tokens: &mut Tokens, wanted: usize, before: usize, needed: usize) -> Result<Vec<Q>> {
     let mut next = |i: usize| match tokens.operand() {
         Some(word) => word.number(),
+        None if needed == 1 => Err(Error::at(tokens.last_line(), "this entry lacks its number")),
         None => Err(Error::at(
             tokens.last_line(),
             format!("this entry has {} of the {needed} numbers that it needs", before + i),

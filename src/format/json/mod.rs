@@ -22,10 +22,14 @@ use crate::model::{Kind, Model};
 use serde_json::Value;
 
 pub fn read_model(node: &Node, options: &ReadOptions) -> Result<Loaded> {
-    match node.format(&[pomdp::FORMAT, psr::FORMAT])? {
-        pomdp::FORMAT => pomdp::read(node, options),
-        _ => psr::read(node, options),
-    }
+    let mut loaded = match node.format(&[pomdp::FORMAT, psr::FORMAT])? {
+        pomdp::FORMAT => pomdp::read(node, options)?,
+        _ => psr::read(node, options)?,
+    };
+    let (states, shape) = (loaded.model.pomdp().map(|pomdp| &pomdp.states), loaded.model.shape());
+    let sets = [(states, "state"), (Some(&shape.actions), "action"), (Some(&shape.observations), "observation")];
+    loaded.warnings.extend(sets.into_iter().filter_map(|(names, kind)| names?.confusion(kind)));
+    Ok(loaded)
 }
 
 pub fn write_model(model: &Model) -> Value {

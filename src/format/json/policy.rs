@@ -35,11 +35,11 @@ pub fn read_policy(node: &Node, model: &Model) -> Result<Policy> {
 fn read_key(key: &str, step: usize, observations: usize, model: &Model) -> std::result::Result<Trace, String> {
     let trace = Trace::parse(key, model.shape())?;
     if trace.0.len() != 2 * observations - 1 {
-        return Err(format!(
-            "at step {} a key has {observations} observations with the actions between them, unlike {}",
-            step + 1,
-            quoted(key)
-        ));
+        let form = match observations {
+            1 => "is one observation".to_owned(),
+            _ => format!("has {observations} observations with the actions between them"),
+        };
+        return Err(format!("at step {} a key {form}, unlike {}", step + 1, quoted(key)));
     }
     if (trace.0[0] == SILENT) != (model.silent_start() && observations == step + 1) {
         return Err(format!(
