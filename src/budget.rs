@@ -4,6 +4,10 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
+/// The two ways in which a budget ends.
+pub(crate) const OUT_OF_TIME: &str = "the time budget ran out";
+pub(crate) const INTERRUPTED: &str = "the run was interrupted";
+
 /// A point in time after which searches stop and report what they have proved.
 #[derive(Clone, Copy, Debug)]
 pub struct Budget {
@@ -87,8 +91,7 @@ impl Budget {
 
     pub(crate) fn check(&self) -> Decided<()> {
         if self.is_spent() {
-            let reason = if self.is_interrupted() { "the run was interrupted" } else { "the time budget ran out" };
-            return Err(Undecided::because(reason));
+            return Err(Undecided::because(if self.is_interrupted() { INTERRUPTED } else { OUT_OF_TIME }));
         }
         Ok(())
     }

@@ -4,6 +4,7 @@ use super::bounds::Accuracy;
 use super::certificate::{working_percent, write_certificate};
 use super::input::{Choices, MODEL_HELP, Reading, non_negative, positive};
 use super::layout::Layout;
+use super::outputs;
 use super::session::{DEFAULT_BUDGET, Exit, Session};
 use crate::analysis::{Analysis, Settings};
 use crate::error::Result;
@@ -15,7 +16,7 @@ use crate::survey::{Request, Survey};
 use itertools::Itertools;
 use std::path::PathBuf;
 
-const SECTIONS: [&str; 2] = ["checks", "bounds"];
+pub const SECTIONS: [&str; 2] = ["checks", "bounds"];
 
 fn only_help() -> String {
     format!("Compute only these: {}", QUANTITIES.iter().map(|quantity| quantity.name).chain(SECTIONS).join(", "))
@@ -82,10 +83,7 @@ impl Analyze {
                 || companions.iter().any(|(main, also)| *also == name && names.contains(main))
         };
         let (query, loaded) = (self.accuracy.query(&[])?, self.reading.load(&self.model, session)?);
-        [&self.certificate, &self.html]
-            .into_iter()
-            .flatten()
-            .try_for_each(|path| session.prepare_output(path, &self.model))?;
+        outputs::prepare(&[&self.certificate, &self.html], self.choices.files().chain([&self.model]))?;
         let percent = working_percent(self.certificate.as_ref());
         let searches = SECTIONS.into_iter().any(wants).then(|| session.budget_until(percent * 9 / 10, DEFAULT_BUDGET));
         let walks = names.is_empty().then(|| session.budget_until(percent / 4, DEFAULT_BUDGET));

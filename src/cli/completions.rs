@@ -1,9 +1,13 @@
 //! `completions`.
 
+use super::analyze::SECTIONS;
 use super::session::{Exit, Session};
 use crate::error::Result;
+use crate::quantities::QUANTITIES;
+use crate::{bounds, checks, claims};
+use clap::builder::PossibleValuesParser;
 
-/// Print a script that completes commands and options in a shell
+/// Print a script that completes commands, options, claims and quantities in a shell
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   pomcheck completions bash > ~/.local/share/bash-completion/completions/pomcheck
@@ -15,10 +19,25 @@ pub struct Completions {
     shell: clap_complete::Shell,
 }
 
+/// These arguments take other spellings too, and suggest near misses, so only the script lists their values.
+fn with_names(command: clap::Command) -> clap::Command {
+    let quantities = || QUANTITIES.iter().map(|quantity| quantity.name);
+    let lists: [(_, _, Vec<&str>); _] = [
+        ("claims", "id", claims::all().iter().map(|claim| &*claim.id).collect()),
+        ("check", "ids", checks::all().iter().map(|check| &*check.claim.id).collect()),
+        ("analyze", "only", quantities().chain(SECTIONS).collect()),
+        ("sweep", "show", quantities().chain(bounds::ids()).collect()),
+    ];
+    lists.into_iter().fold(command, |command, (name, argument, values)| {
+        command
+            .mut_subcommand(name, |own| own.mut_arg(argument, |it| it.value_parser(PossibleValuesParser::new(values))))
+    })
+}
+
 impl Completions {
-    pub fn run(self, mut command: clap::Command, session: &Session) -> Result<Exit> {
+    pub fn run(self, command: clap::Command, session: &Session) -> Result<Exit> {
         let mut script = Vec::new();
-        clap_complete::generate(self.shell, &mut command, "pomcheck", &mut script);
+        clap_complete::generate(self.shell, &mut with_names(command), "pomcheck", &mut script);
         session.print_text(&String::from_utf8_lossy(&script))?;
         Ok(Exit::Done)
     }

@@ -113,7 +113,8 @@ pub struct Choices {
     /// Use the core tests of a tests/1 or psr/1 file
     #[arg(long, value_name = "FILE", conflicts_with = "m")]
     tests: Option<PathBuf>,
-    /// The number of observations that the window filter reads [default: 1]
+    /// The number of observations that the window filter reads [default: 1; an assumption about windows is
+    /// checked with the least that works]
     #[arg(long, value_name = "L")]
     pub window: Option<NonZeroUsize>,
     /// What the window filter starts from
@@ -131,6 +132,10 @@ impl Choices {
             || self.window.is_some()
             || self.prior != Prior::default()
             || !self.class.is_empty()
+    }
+
+    pub fn files(&self) -> impl Iterator<Item = &PathBuf> {
+        self.tests.iter().chain(&self.class)
     }
 
     pub fn settings(&self, model: &Model, reading: &Reading, session: &Session) -> Result<Settings> {

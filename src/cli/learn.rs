@@ -2,6 +2,7 @@
 
 use super::input::{Reading, one_of, positive};
 use super::layout::Layout;
+use super::outputs;
 use super::session::{Exit, Session};
 use crate::analysis::Analysis;
 use crate::error::{Error, Result};
@@ -195,17 +196,6 @@ impl Learn {
         })
     }
 
-    /// Refuses a file that cannot be written, or that would replace an input or another output.
-    fn prepare_outputs(&self, session: &Session) -> Result<()> {
-        let Outputs { policy_out, curve, plot, checkpoint, .. } = &self.outputs;
-        let paths = [policy_out, curve, plot, checkpoint].into_iter().flatten();
-        if let Some(path) = paths.clone().duplicates_by(|path| std::path::absolute(path).ok()).next() {
-            return Err(Error::new("it is named for two outputs").in_file(files::display(path)));
-        }
-        let inputs = self.choices.class.iter().chain([&self.environment]);
-        paths.cartesian_product(inputs).try_for_each(|(path, input)| session.prepare_output(path, input))
-    }
-
     /// The lock with noisy vectors, if the environment names one and no file.
     fn lock(&self, session: &Session) -> Option<Variant> {
         let family =
@@ -218,7 +208,8 @@ impl Learn {
         let loaded = lock.is_none().then(|| self.reading.load(&self.environment, session)).transpose()?;
         let (model, budget) = (loaded.as_ref().map(|loaded| &loaded.model), session.budget_until(85, BUDGET));
         let (settings, seeds) = (self.settings(model, session)?, self.seeds(session.global.seed)?);
-        self.prepare_outputs(session)?;
+        let Outputs { policy_out, curve, plot, checkpoint, .. } = &self.outputs;
+        outputs::prepare(&[policy_out, curve, plot, checkpoint], self.choices.class.iter().chain([&self.environment]))?;
         let world = match (lock, model) {
             (_, Some(model)) => World::of_model(model)?,
             (variant, None) => World::Lock {

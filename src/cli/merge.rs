@@ -1,6 +1,7 @@
 //! `merge`.
 
 use super::layout::Layout;
+use super::outputs;
 use super::session::{Exit, Session};
 use super::sharding::{Outputs, first_given};
 use super::{check, refute, sweep};
@@ -41,9 +42,7 @@ impl Merge {
                 return Err(Error::new(format!("--{flag} is for the shards of {command}, which these are not")));
             }
         }
-        for written in [&self.refute.witness, &self.sweep.svg].into_iter().flatten() {
-            self.shards.iter().try_for_each(|shard| session.prepare_output(written, shard))?;
-        }
+        outputs::prepare(&[&self.refute.witness, &self.sweep.svg], &self.shards)?;
         match &*shards.command {
             "check" => check::merge(&shards, &self.check, self.layout, session),
             "refute" if self.layout.format.is_some() => Err(Error::new("refute has no table, and so no --format")),

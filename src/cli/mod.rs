@@ -16,6 +16,7 @@ mod learn;
 mod lower_bound;
 mod merge;
 mod model;
+mod outputs;
 mod progress;
 mod refute;
 mod session;
@@ -66,9 +67,14 @@ enum Command {
 
 /// Runs the `pomcheck` command on the arguments of this process. Not part of the stable interface.
 pub fn run_command_line() -> ExitCode {
-    let Arguments { command, global } = Arguments::parse();
-    let session = Session::new(global, None);
-    let outcome = session.with_workers(|| run(command, &session));
+    let outcome = match Arguments::try_parse() {
+        Ok(Arguments { command, global }) => {
+            let session = Session::new(global, None);
+            session.with_workers(|| run(command, &session))
+        }
+        Err(misuse) if misuse.use_stderr() => misuse.exit(),
+        Err(help) => session::printed(help.print()).map(|()| Exit::Done),
+    };
     let exit = outcome.unwrap_or_else(|error| {
         session::complain("error", &error.to_string());
         Exit::BadInput

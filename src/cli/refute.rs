@@ -1,6 +1,7 @@
 //! `refute`, whole or in shards.
 
 use super::input::{DEFAULT_HORIZON_NOTE, Reading};
+use super::outputs;
 use super::session::{Exit, Session};
 use super::sharding::{Sharding, print_shard};
 use crate::checks::Verdict;
@@ -13,7 +14,7 @@ use crate::model::Policy;
 use crate::report::{self, refute::Question};
 use itertools::Itertools;
 use serde_json::json;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Duration;
 
 const DEFAULT_BUDGET: Duration = Duration::from_secs(60);
@@ -113,11 +114,7 @@ impl Refute {
                 .iter()
                 .try_fold(Formula::parse(&self.conjecture)?, |formula, text| formula.assuming(text))?,
         };
-        if let Some(path) = &self.output.witness {
-            let mut inputs =
-                self.model.iter().chain(&self.other).chain(&self.policy).map(PathBuf::as_path).chain([Path::new("")]);
-            inputs.try_for_each(|input| session.prepare_output(path, input))?;
-        }
+        outputs::prepare(&[&self.output.witness], self.model.iter().chain(&self.other).chain(&self.policy))?;
         let (search, budget) = (self.search(conjecture.needs(), session)?, session.budget_until(92, DEFAULT_BUDGET));
         let units = search.units(conjecture);
         let part = session.with_progress(Some(shard.stretch(units).len()), |bar| {
@@ -126,7 +123,8 @@ impl Refute {
         session.go_on()?;
         let models = self.model.iter().map(|path| files::display(path)).collect_vec();
         if self.sharding.shard.is_none() {
-            let question = Question { conjecture: self.conjecture, assumptions: self.assume, models };
+            let question =
+                Question { conjecture: self.conjecture, assumptions: self.assume, models, family: self.family };
             return self.output.show(&question, &part.outcome(), session);
         }
         let given = search.given().iter().map(Instance::write).collect_vec();
@@ -195,8 +193,9 @@ impl Refute {
 
 pub fn merge(shards: &Shards, output: &Output, session: &Session) -> Result<Exit> {
     let keys = ["conjecture", "assumptions", "function", "family", "horizon", "random", "models", "units"];
-    let (conjecture, assumptions, units) = shards.run(&keys, |run| {
-        Ok((run.need("conjecture")?.text()?, run.need("assumptions")?.read()?, run.need("units")?.whole()?))
+    let (conjecture, assumptions, family, units) = shards.run(&keys, |run| {
+        let family = run.get("family").map(|name| name.text()).transpose()?;
+        Ok((run.need("conjecture")?.text()?, run.need("assumptions")?.read()?, family, run.need("units")?.whole()?))
     })?;
     let parts = shards.results(|shard, results| {
         let results = results.fields(&["names", "search"])?;
@@ -217,5 +216,5 @@ pub fn merge(shards: &Shards, output: &Output, session: &Session) -> Result<Exit
         // One run shrinks a given model only for --witness.
         outcome.witness = outcome.witness.map(|mut shrunk| shrunk.original.take().map_or(shrunk, |given| *given));
     }
-    output.show(&Question { conjecture, assumptions, models }, &outcome, session)
+    output.show(&Question { conjecture, assumptions, models, family }, &outcome, session)
 }

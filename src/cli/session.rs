@@ -175,20 +175,6 @@ impl Session {
         progress::show(steps.map_or(time, Extent::Steps), work)
     }
 
-    /// Refuses, before any work is done, a file that cannot be written or that is the input.
-    pub fn prepare_output(&self, path: &Path, input: &Path) -> Result<()> {
-        let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-        let cause = match path.canonicalize() {
-            Ok(target) if input.canonicalize().is_ok_and(|input| input == target) => {
-                "this is the input file, which would be lost"
-            }
-            _ if path.is_dir() => "this is a folder",
-            _ if !folder.is_dir() => "its folder does not exist",
-            _ => return Ok(()),
-        };
-        Err(Error::new(format!("cannot be written: {cause}")).in_file(path.display()))
-    }
-
     /// A warning or a note, for standard error.
     pub fn complain(&self, kind: &str, message: &str) {
         match self.host {
@@ -225,10 +211,14 @@ impl Session {
     }
 }
 
-/// A reader that has gone away, as `head` does, is no error.
 fn print(text: &str) -> Result<()> {
     let mut out = std::io::stdout().lock();
-    match out.write_all(text.as_bytes()).and_then(|()| out.flush()) {
+    printed(out.write_all(text.as_bytes()).and_then(|()| out.flush()))
+}
+
+/// How a write to standard output went. A reader that has gone away, as `head` does, is no error.
+pub fn printed(outcome: std::io::Result<()>) -> Result<()> {
+    match outcome {
         Err(cause) if cause.kind() != ErrorKind::BrokenPipe => {
             Err(Error::new(format!("standard output cannot be written: {cause}")))
         }

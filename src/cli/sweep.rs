@@ -2,6 +2,7 @@
 
 use super::bounds::{Options, split};
 use super::layout::{Format, Layout};
+use super::outputs;
 use super::session::{DEFAULT_BUDGET, Exit, Session};
 use super::sharding::{Sharding, print_shard};
 use crate::budget::{Decided, Undecided};
@@ -96,7 +97,7 @@ impl Sweep {
             settings: settings.unwrap_or_default(),
             seed: session.global.seed,
         };
-        self.output.svg.iter().try_for_each(|svg| session.prepare_output(svg, path.unwrap_or(Path::new(""))))?;
+        outputs::prepare(&[&self.output.svg], path)?;
         let (grid, budget) = (shard.hand(sweep.grid()?), session.budget_until(92, 6 * DEFAULT_BUDGET));
         let points = session.with_progress(Some(grid.len()), |bar| {
             let left = (1..=grid.len()).rev();

@@ -2,6 +2,7 @@
 
 use super::certificate::{working_percent, write_certificate};
 use super::input::{MODEL_HELP, Reading};
+use super::outputs;
 use super::session::{DEFAULT_BUDGET, Exit, Session};
 use crate::analysis::Analysis;
 use crate::error::Result;
@@ -34,10 +35,7 @@ pub struct Value {
 impl Value {
     pub fn run(self, session: &Session) -> Result<Exit> {
         let loaded = self.reading.load(&self.model, session)?;
-        [&self.certificate, &self.policy_out]
-            .into_iter()
-            .flatten()
-            .try_for_each(|path| session.prepare_output(path, &self.model))?;
+        outputs::prepare(&[&self.certificate, &self.policy_out], [&self.model])?;
         let policy = self
             .policy
             .as_ref()

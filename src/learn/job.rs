@@ -9,7 +9,7 @@ use super::settings::{Algorithm, Settings};
 use super::world::{World, written};
 use crate::analysis::{self, Analysis};
 use crate::bounds::Query;
-use crate::budget::{Budget, Decided};
+use crate::budget::{Budget, Decided, INTERRUPTED, OUT_OF_TIME};
 use crate::error::Result;
 use crate::exact::{Interval, Q};
 use crate::model::{Model, Policy};
@@ -26,7 +26,13 @@ pub trait Backend {
     /// As [`Self::run`], with the runs. The checkpoint is written after a failure too.
     fn finish(&self, job: &Job, ledger: Ledger) -> Result<(&'static str, Vec<Run>)> {
         let (device, runs) = (self.run(job, &ledger), ledger.close());
-        Ok((device?, runs?))
+        let (device, mut runs) = (device?, runs?);
+        // A seed that never started, or that a checkpoint left waiting, was stopped by what ended this job.
+        if let Err(why) = job.budget.check() {
+            let waiting = runs.iter_mut().filter(|run| matches!(run.stopped(), Some(OUT_OF_TIME | INTERRUPTED)));
+            waiting.for_each(|run| run.end = End::Stopped(why.to_string()));
+        }
+        Ok((device, runs))
     }
 }
 

@@ -131,7 +131,7 @@ pub struct Run {
 
 impl Run {
     pub fn new(seed: u64) -> Self {
-        let end = End::Stopped("the time budget ran out".to_owned());
+        let end = End::Stopped(crate::budget::OUT_OF_TIME.to_owned());
         Self { seed, rounds: Vec::new(), end, policy: None, seconds: 0.0 }
     }
 

@@ -109,7 +109,7 @@ fn note(survey: &Survey, name: &str, figure: &Figure, style: &Style) -> Vec<Opti
                 |m| format!("m = {m}{}", if m + 1 >= horizon { " (trivial: it spans the horizon)" } else { "" }),
             );
             let tests = if *figure == Figure::None { format!("{tests}: not core tests") } else { tests };
-            vec![joined([Some(tests), with("alpha_per_step", "by step")]), witnesses::alpha(analysis, style)]
+            vec![joined([Some(tests), with("alpha_per_step", "by step:")]), witnesses::alpha(analysis, style)]
         }
         "gamma" => {
             let actions = &analysis.model().shape().actions;
@@ -128,7 +128,7 @@ fn note(survey: &Survey, name: &str, figure: &Figure, style: &Style) -> Vec<Opti
             let by_step = analysis
                 .gamma_per_step()
                 .filter(|steps| !steps.iter().flatten().all_equal())
-                .and(with("gamma_per_step", "by step"));
+                .and(with("gamma_per_step", "by step:"));
             vec![joined([by_step, by_action]), witnesses::gamma(analysis, style)]
         }
         "revealing" => vec![

@@ -18,6 +18,7 @@ pub struct Question {
     pub assumptions: Vec<String>,
     /// The names of the given models.
     pub models: Vec<String>,
+    pub family: Option<String>,
 }
 
 fn source(question: &Question, example: &Example) -> Option<String> {
@@ -42,7 +43,7 @@ fn example_json(question: &Question, example: &Example) -> Value {
 }
 
 fn undecided_because(outcome: &Outcome) -> Option<&str> {
-    let cut = outcome.is_cut_short.then_some("the budget ended before every instance was tried");
+    let cut = outcome.is_cut_short.then_some("the budget or an interruption ended it before every instance was tried");
     cut.or(outcome.undecided_because.as_deref())
 }
 
@@ -135,6 +136,10 @@ pub fn text(question: &Question, outcome: &Outcome, style: &Style) -> String {
     rows.extend(question.assumptions.iter().map(|assumption| row("assuming", one_line(assumption))));
     rows.push(row("verdict", verdict(outcome)));
     rows.push(row("tested", format!("{} of {}", outcome.tested, outcome.instances())));
+    if question.models.is_empty() && outcome.witness.is_none() {
+        let any = "POMDPs in the papers' form: rewards in [0, 1], and emissions by the state alone".to_owned();
+        rows.push(row("among", question.family.as_ref().map_or(any, |name| format!("the family {}", one_line(name)))));
+    }
     let first = |reason: &Option<String>| {
         reason.as_ref().map_or_else(String::new, |why| format!("; the first: {}", one_line(why)))
     };
@@ -146,7 +151,9 @@ pub fn text(question: &Question, outcome: &Outcome, style: &Style) -> String {
         rows.extend((count > 0).then(|| row(label, format!("{count}{why}"))));
     }
     rows.extend(
-        outcome.is_cut_short.then(|| row("cut short", "the budget ended; raise --budget or lower --random".to_owned())),
+        outcome.is_cut_short.then(|| {
+            row("cut short", "by Ctrl-C or the budget; for the budget, raise it or lower --random".to_owned())
+        }),
     );
     page.columns(&rows);
     if let Some(witness) = &outcome.witness {

@@ -56,6 +56,7 @@ fn ctrl_c_ends_each_long_command_with_a_whole_report() {
     ] {
         let found = interrupted(&format!("{arguments} --json"));
         assert!(serde_json::from_slice::<Value>(&found.stdout).is_ok_and(|report| report.is_object()), "{arguments}");
+        assert!(!(arguments.starts_with("learn") && String::from_utf8_lossy(&found.stdout).contains("budget ran out")));
     }
     assert!(scratch.read("page.html").trim_end().ends_with("</html>"));
 }
@@ -76,9 +77,20 @@ fn a_full_disk_is_an_error_with_its_cause() {
     let found = command("value tiger").stdout(full()).output().unwrap();
     assert_eq!(found.status.code(), Some(2));
     assert!(String::from_utf8_lossy(&found.stderr).contains("standard output cannot be written"));
+    assert_eq!(command("--help").stdout(full()).output().unwrap().status.code(), Some(2));
     assert_eq!(command("value nowhere").stderr(full()).output().unwrap().status.code(), Some(2));
     let found = crate::command::run("value tiger --policy-out /dev/full", "");
     assert!(found.code == 2 && found.err.contains("/dev/full: cannot be written: no storage space"), "{}", found.err);
+}
+
+#[test]
+fn no_output_replaces_another_or_an_input() {
+    let scratch = Scratch::new();
+    let (new, same) = (scratch.path("new"), scratch.path("./new"));
+    refused(&format!("value tiger --policy-out {new} --certificate {same}"), "", &["two outputs"]);
+    let member = scratch.write("m.json", output("model tiger", ""));
+    refused(&format!("analyze tiger --class {member} --html {member}"), "", &["would be lost"]);
+    output("value tiger --policy-out /dev/null --certificate /dev/null", "");
 }
 
 #[test]
@@ -100,6 +112,8 @@ fn bash_completes_commands_and_their_options() {
     };
     assert_eq!([completed("pomcheck lo"), completed("pomcheck value --cert")], ["lower-bound\n", "--certificate\n"]);
     assert_eq!(completed("pomcheck lower-bound --js"), "--json\n");
+    assert_eq!(completed("pomcheck check porl2.lemma-17b."), "porl2.lemma-17b.corrected\n");
+    assert_eq!(completed("pomcheck analyze tiger --only psr"), "psr_rank\n");
     for shell in ["zsh", "fish", "PowerShell", "elvish"] {
         assert!(output(&format!("completions {shell}"), "").contains("lower-bound"), "{shell}");
     }

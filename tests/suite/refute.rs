@@ -198,3 +198,10 @@ fn bad_input_is_refused_and_no_time_is_undecided() {
     assert_eq!(run(&format!("refute -S<0 --random 5 --witness {}", scratch.path("none")), "").code, 0);
     assert!(!std::path::Path::new(&scratch.path("none")).exists());
 }
+
+#[test]
+fn a_conjecture_that_survives_says_where_it_was_tried() {
+    let text = |more: &str| crate::command::output(&format!("refute value<=H {more}"), "");
+    assert!(text("--random 5").contains("the papers' form") && !text("--model lock").contains("among"));
+    assert!(text("--random 5 --family lock").contains("the family lock"));
+}
