@@ -94,8 +94,8 @@ export function paperPages() {
       "The page of each claim has its own part of the graph. There, a derived statement has a dashed border.",
       "## Every claim",
       table(
-        ["claim", "subject", "status"],
-        claims.map(({ id, title, status }) => [`\`${id}\``, plain(title), badge(status)]),
+        ["claim", "status", "subject"],
+        claims.map(({ id, title, status }) => [`\`${id}\``, badge(status), plain(title)]),
       ),
     ]);
     return { name, path: `claims/${prefix}.md`, content, pages: claims.map(claimPage) };
