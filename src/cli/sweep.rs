@@ -97,7 +97,7 @@ impl Sweep {
             settings: settings.unwrap_or_default(),
             seed: session.global.seed,
         };
-        outputs::prepare(&[&self.output.svg], path)?;
+        outputs::prepare(&[&self.output.svg], options.choices.files().map(PathBuf::as_path).chain(path))?;
         let (grid, budget) = (shard.hand(sweep.grid()?), session.budget_until(92, 6 * DEFAULT_BUDGET));
         let points = session.with_progress(Some(grid.len()), |bar| {
             let left = (1..=grid.len()).rev();

@@ -90,6 +90,11 @@ fn no_output_replaces_another_or_an_input() {
     refused(&format!("value tiger --policy-out {new} --certificate {same}"), "", &["two outputs"]);
     let member = scratch.write("m.json", output("model tiger", ""));
     refused(&format!("analyze tiger --class {member} --html {member}"), "", &["would be lost"]);
+    refused(
+        &format!("sweep tiger --over window=1,2 --show gamma --class {member} --svg {member}"),
+        "",
+        &["would be lost"],
+    );
     output("value tiger --policy-out /dev/null --certificate /dev/null", "");
 }
 
