@@ -167,7 +167,8 @@ impl Learning<'_> {
             self.shown(self.returns()),
             format!("of the last greedy policy, {source}"),
         ]);
-        grid.push(["seconds".to_owned(), measured(self.seconds), format!("in all, on {}", self.device)]);
+        // Fixed decimals keep the column's width the same from one run to the next.
+        grid.push(["seconds".to_owned(), format!("{:.3}", self.seconds), format!("in all, on {}", self.device)]);
         let stopped = study.runs.iter().filter_map(Run::stopped).counts();
         let note = |(why, count)| {
             format!("{count} of {seeds} stopped early: {why}. These figures are of the finished rounds.")
