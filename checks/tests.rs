@@ -63,9 +63,9 @@ fn the_sides_are_those_on_record() {
         format!("{}{}", report.verdict.name(), sides.unwrap_or_default())
     };
     let line = |check: &Check| format!("{}: {}", check.claim.id, (0..5).map(|seed| cell(check, seed)).join(", "));
-    let record = include_str!("sides.txt");
+    let record = concat!(include_str!("crane/sides.txt"), include_str!("porl2/sides.txt"));
     let changed: Vec<_> = chosen().map(line).filter(|line| !record.lines().any(|known| known == line)).collect();
-    assert!(changed.is_empty(), "not in sides.txt:\n{}", changed.join("\n"));
+    assert!(changed.is_empty(), "not in the paper's sides.txt:\n{}", changed.join("\n"));
 }
 
 #[test]

@@ -76,6 +76,16 @@ pub struct Claim {
     pub method: String,
     /// What is wrong with it as printed, if anything is.
     pub erratum: Option<String>,
+    /// The best reply to the erratum that we can give on the authors' behalf, and what remains after it.
+    pub reply: Option<String>,
+    /// Whether any theorem of the paper changes because of the erratum.
+    pub consequence: Option<String>,
+    /// The whole fault may come from extracting the text from its PDF, and so may not be the paper's.
+    #[serde(default)]
+    pub extraction: bool,
+    /// It is a misprint whose check takes the text literally, so that a stored witness refutes it.
+    #[serde(default, skip_serializing)]
+    pub(crate) literal: bool,
     /// The flag of `check`, such as `alpha`, whose value its check compares with the model's.
     #[serde(skip_serializing)]
     pub(crate) constant: Option<String>,
