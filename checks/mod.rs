@@ -32,20 +32,26 @@ static CHECKS: LazyLock<Vec<Check>> = LazyLock::new(|| {
     checks
 });
 
+/// The checks of explicit forms, under the ids of the statements that hide their constants.
+static STAND_INS: LazyLock<Vec<Check>> =
+    LazyLock::new(|| all().iter().filter_map(|check| Some(check.under(check.claim.explicit_form_of()?))).collect());
+
 /// Every check, in the order of the claims.
 pub(crate) fn all() -> &'static [Check] {
     &CHECKS
 }
 
+/// The statement's own check or, for one with a hidden constant, that of its explicit form.
 pub(crate) fn find(id: &str) -> Result<&'static Check> {
     let claim = claims::find(id)?;
-    let found = all().iter().find(|check| check.claim.id == claim.id);
+    let found = all().iter().chain(&*STAND_INS).find(|check| check.claim.id == claim.id);
     found.ok_or_else(|| {
         Error::new(format!("{} has no check ({}): {}", claim.id, claim.status.describe(), claim.method.trim()))
     })
 }
 
-/// Checks a statement on `instances` generated instances.
+/// Checks a statement on `instances` generated instances. One with a hidden constant is checked in
+/// its explicit form, which [`Report::checked_as`] then names.
 ///
 /// # Errors
 /// If no statement has this id, or it has no check.

@@ -19,6 +19,8 @@ fn every_checkable_entry_has_one_check() {
     for claim in claims::all() {
         let checks = all().iter().filter(|check| check.claim.id == claim.id).count();
         let allowed = match claim.status {
+            // Only a counterexample for every constant can be the check of a statement that hides one.
+            _ if claim.hidden_constant && !claim.has_counterexample() => 0..=0,
             Status::NotCheckable => 0..=0,
             Status::ProofGap => 0..=1,
             _ => 1..=1,
@@ -29,7 +31,7 @@ fn every_checkable_entry_has_one_check() {
 
 #[test]
 fn a_statement_that_is_not_refuted_holds_on_instances_that_meet_its_hypotheses() {
-    for check in chosen().filter(|check| check.claim.status != Status::FalseAsPrinted) {
+    for check in chosen().filter(|check| !check.claim.has_counterexample()) {
         let report = check.statement().whole(
             harness::Plan { stored: true, generated: check.instances.min(24) },
             1,
@@ -40,8 +42,8 @@ fn a_statement_that_is_not_refuted_holds_on_instances_that_meet_its_hypotheses()
 }
 
 #[test]
-fn a_false_statement_is_refuted_by_each_of_its_stored_witnesses() {
-    for check in chosen().filter(|check| check.claim.status == Status::FalseAsPrinted) {
+fn a_false_statement_or_a_literal_misprint_is_violated_by_each_of_its_stored_witnesses() {
+    for check in chosen().filter(|check| check.claim.has_counterexample()) {
         let replayed = check.statement().on_each_stored(&Budget::unlimited());
         assert!(
             !replayed.is_empty() && replayed.iter().all(|report| report.verdict == Verdict::Violated),
@@ -72,7 +74,7 @@ fn the_sides_are_those_on_record() {
 fn every_check_can_fail() {
     for check in chosen() {
         assert!(
-            check.claim.status == Status::FalseAsPrinted || check.variants().next().is_some(),
+            check.claim.has_counterexample() || check.variants().next().is_some(),
             "{} has no false variant",
             check.claim.id
         );
@@ -102,6 +104,25 @@ fn an_entry_names_a_constant_exactly_if_its_check_reads_it() {
     ] {
         let changed: Vec<_> = verdicts(too_good).filter(|found| !plain.contains(found)).map(|(id, _)| id).collect();
         assert_eq!(changed, claims::readers_of(constant));
+    }
+}
+
+#[test]
+fn a_statement_with_a_hidden_constant_is_checked_in_its_explicit_form_and_says_so() {
+    assert!(STAND_INS.iter().any(|check| check.claim.id == "porl2.lemma-22"));
+    for check in STAND_INS.iter().filter(|check| !check.claim.has_counterexample()) {
+        let (printed, explicit) = (&check.claim.id, format!("{}.explicit", check.claim.id));
+        let [asked, own] = [printed, &explicit].map(|id| on_random(id, 6, 0, &Budget::unlimited()).unwrap());
+        assert_eq!((&asked.claim.id, asked.checked_as.map(|claim| &claim.id)), (printed, Some(&explicit)));
+        assert_eq!((asked.verdict, asked.tested, own.checked_as.is_none()), (own.verdict, own.tested, true));
+        assert!(asked.detail.unwrap().contains("not the printed statement"), "{printed}");
+    }
+}
+
+#[test]
+fn every_stored_witness_is_of_a_check_that_runs_it() {
+    for claim in claims::all().iter().filter(|claim| claim.witnesses().next().is_some()) {
+        assert!(all().iter().any(|check| check.claim.id == claim.id), "{} has witnesses and no check", claim.id);
     }
 }
 

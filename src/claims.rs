@@ -8,15 +8,20 @@ use std::sync::LazyLock;
 static ENTRIES: Dir = include_dir!("$CARGO_MANIFEST_DIR/theorems");
 
 /// What is known about a statement.
+///
+/// One rule tells a misprint from a falsehood. A fault is a *misprint* if the paper's own text (the
+/// proof, a neighbouring display, or a later use) supplies one evident reading, on which the statement
+/// holds with nothing added. It is *false as printed* if a counterexample survives every reading that
+/// the text supplies, so that the repair needs a hypothesis, a term or a constant that the paper lacks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Status {
     /// It held on every instance tried. That is not a proof.
     Confirmed,
-    /// A stored counterexample refutes it as printed.
+    /// A stored counterexample refutes it on every reading that the paper supplies.
     FalseAsPrinted,
-    /// It has a slip with one evident reading, and that reading is what is checked.
+    /// It has a slip, and holds on the one evident reading that the paper supplies.
     Misprint,
     /// Its proof has a gap, and the statement is not refuted.
     ProofGap,
@@ -83,9 +88,13 @@ pub struct Claim {
     /// The whole fault may come from extracting the text from its PDF, and so may not be the paper's.
     #[serde(default)]
     pub extraction: bool,
-    /// It is a misprint whose check takes the text literally, so that a stored witness refutes it.
-    #[serde(default, skip_serializing)]
-    pub(crate) literal: bool,
+    /// Its check takes a misprint literally, so that a stored witness violates it although it is not false.
+    #[serde(default)]
+    pub literal: bool,
+    /// It has an O(·) or an unnamed constant, so that no instance can confirm it. Asked to check it,
+    /// pomcheck checks its `.explicit` form, if it has one.
+    #[serde(default)]
+    pub hidden_constant: bool,
     /// The flag of `check`, such as `alpha`, whose value its check compares with the model's.
     #[serde(skip_serializing)]
     pub(crate) constant: Option<String>,
@@ -138,6 +147,32 @@ pub(crate) fn readers_of(constant: &str) -> Vec<&'static str> {
 }
 
 impl Claim {
+    /// A stored witness violates its check.
+    pub(crate) fn has_counterexample(&self) -> bool {
+        self.status == Status::FalseAsPrinted || self.literal
+    }
+
+    /// It is a definition or assumption, misprinted or not, which a given model may fail.
+    pub(crate) fn is_condition(&self) -> bool {
+        self.status == Status::Predicate || self.kind == "assumption"
+    }
+
+    /// It gives a rate, of which a check can test no more than some step of the proof.
+    pub(crate) fn is_asymptotic(&self) -> bool {
+        self.kind.starts_with("asymptotic")
+    }
+
+    /// Its status in words, with a warning if the fault may not be the paper's.
+    pub(crate) fn standing(&self) -> String {
+        let warning = if self.extraction { ", perhaps from text extraction" } else { "" };
+        format!("{}{warning}", self.status.describe())
+    }
+
+    /// The statement with a hidden constant of which this is the explicit form.
+    pub(crate) fn explicit_form_of(&self) -> Option<&'static Self> {
+        find(self.id.strip_suffix(".explicit")?).ok().filter(|printed| printed.hidden_constant)
+    }
+
     /// Every statement that this one rests on, directly or not.
     pub fn rests_on(&self) -> Vec<&'static Self> {
         let mut ids: Vec<&str> = self.uses.iter().map(String::as_str).collect();
@@ -186,5 +221,37 @@ mod tests {
             assert!(!is_faulty || claim.erratum.is_some(), "{} needs an erratum", claim.id);
             assert!(claim.repairs().iter().all(|repair| repair.derived), "a repair of {} is not marked", claim.id);
         }
+    }
+
+    #[track_caller]
+    fn assert_none(is_wrong: impl Fn(&Claim) -> bool) {
+        let ids: Vec<_> = all().iter().filter(|claim| is_wrong(claim)).map(|claim| &claim.id).collect();
+        assert!(ids.is_empty(), "{ids:?}");
+    }
+
+    #[test]
+    fn an_erratum_comes_with_a_reply_and_a_consequence() {
+        let is_given = |text: &Option<String>| text.as_ref().is_some_and(|text| !text.trim().is_empty());
+        assert_none(|claim| [&claim.reply, &claim.consequence].map(is_given) != [claim.erratum.is_some(); 2]);
+    }
+
+    #[test]
+    fn what_text_extraction_may_explain_is_not_held_against_the_paper() {
+        assert_none(|claim| claim.extraction && (claim.status != Status::Misprint || claim.derived));
+    }
+
+    #[test]
+    fn only_a_misprint_is_read_literally_and_its_evident_reading_has_an_entry() {
+        assert_none(|claim| claim.literal && (claim.status != Status::Misprint || claim.repairs().is_empty()));
+    }
+
+    #[test]
+    fn a_hidden_constant_is_never_confirmed() {
+        assert_none(|claim| claim.hidden_constant && claim.status == Status::Confirmed);
+        let has_order = |claim: &Claim| {
+            let mut places = claim.statement.match_indices("O(").map(|(at, _)| &claim.statement[..at]);
+            claim.is_asymptotic() || places.any(|before| before.ends_with(' '))
+        };
+        assert_none(|claim| has_order(claim) && claim.status == Status::Confirmed);
     }
 }

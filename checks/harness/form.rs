@@ -5,7 +5,6 @@ use super::run::Runner;
 use super::{Check, Variant};
 use crate::analysis::Analysis;
 use crate::budget::Budget;
-use crate::claims::Status;
 use crate::error::{Result, unknown};
 use crate::format::json::Node;
 use crate::shard::Shard;
@@ -41,16 +40,18 @@ impl Form<'_> {
         self.blank().name()
     }
 
-    fn is_known_false(&self) -> bool {
-        self.variant.is_some() || self.check.claim.status == Status::FalseAsPrinted
+    fn has_counterexample(&self) -> bool {
+        self.variant.is_some() || self.check.subject().has_counterexample()
     }
 
     /// The report on no instances.
     pub(super) fn blank(&self) -> Report {
         Report {
             claim: self.check.claim,
+            checked_as: self.check.checked_as,
             verdict: Verdict::HypothesisNotMet,
             tested: 0,
+            nontrivial: Some(0),
             detail: Some("no instance was tried".to_owned()),
             variant: self.variant,
             instances: 0,
@@ -67,13 +68,18 @@ impl Form<'_> {
 
     /// `is_given` says that the instance is the user's, which need not satisfy an assumption.
     fn run(&self, is_given: bool, fill: impl FnOnce(&mut Report)) -> Report {
-        let (claim, mut report) = (self.check.claim, self.blank());
+        let (claim, mut report) = (self.check.subject(), self.blank());
         fill(&mut report);
-        if claim.status == Status::Misprint && self.variant.is_none() && report.verdict == Verdict::Holds {
-            let notes = ["in the reading that its erratum gives".to_owned()].into_iter().chain(report.detail.take());
-            report.detail = Some(notes.collect::<Vec<_>>().join("; "));
+        if report.is_of_evident_reading() && report.verdict == Verdict::Holds {
+            report.preface("in the reading that its erratum gives".to_owned());
         }
-        let may_fail = self.is_known_false() || is_given && claim.status == Status::Predicate;
+        if self.check.checked_as.is_some() && matches!(report.verdict, Verdict::Holds | Verdict::Violated) {
+            report.preface(format!(
+                "what was tested is {}, with our constant, and not the printed statement, which hides its own",
+                claim.id
+            ));
+        }
+        let may_fail = self.has_counterexample() || is_given && claim.is_condition();
         report.contradicts |= report.verdict == Verdict::Violated && !may_fail;
         report
     }
@@ -97,7 +103,7 @@ impl Form<'_> {
 
     /// The instances of the stored witnesses for this form.
     fn stored(&self) -> impl Iterator<Item = Stored<'static>> {
-        let files = self.check.claim.witnesses().map(|text| {
+        let files = self.check.subject().witnesses().map(|text| {
             parse(text)
                 .unwrap_or_else(|fault| panic!("a stored witness of {} is malformed: {fault}", self.check.claim.id))
         });
@@ -138,11 +144,24 @@ impl Form<'_> {
         Ok(report)
     }
 
+    /// A shard may have been written when the statement was read differently. So a counterexample that
+    /// goes against its status is tried again, and if it misses the hypotheses, the shard shows nothing.
+    pub fn reconsider(&self, part: Report, budget: &Budget) -> Report {
+        let Some(witness) = part.witness.as_ref().filter(|_| !self.has_counterexample()) else { return part };
+        let (instance, mut again) = (witness.instance.to_string(), self.blank());
+        let read = Node::parse(&instance).and_then(|node| self.runner.file(&mut again, node, budget));
+        if read.is_err() || again.verdict != Verdict::HypothesisNotMet {
+            return part;
+        }
+        again.preface("a shard is not counted, since its counterexample misses the hypotheses".to_owned());
+        Report { instances: part.instances, ..again }
+    }
+
     /// The report on the parts of all shards, in their order.
     pub fn join(&self, plan: Plan, parts: impl IntoIterator<Item = Report>) -> Report {
         self.run(false, |report| {
             parts.into_iter().for_each(|part| report.absorb(part));
-            report.contradicts = plan.stored && self.is_known_false() && report.verdict < Verdict::Undecided;
+            report.contradicts = plan.stored && self.has_counterexample() && report.verdict < Verdict::Undecided;
         })
     }
 }

@@ -27,14 +27,17 @@ use std::sync::Arc;
 pub type Evaluate<I> = Arc<dyn Fn(&I, &mut Sides, &Budget) -> Checked + Send + Sync>;
 
 /// The check of one claim.
+#[derive(Clone)]
 pub struct Check {
     pub claim: &'static Claim,
+    /// The explicit form that is tested in place of a claim with a hidden constant.
+    pub checked_as: Option<&'static Claim>,
     /// How many generated instances a plain run takes.
     pub instances: usize,
     /// It can be run on a user's model.
     pub takes_model: bool,
     /// The statement, and then its false variants.
-    runners: Vec<(Option<Variant>, Box<dyn Runner>)>,
+    runners: Vec<(Option<Variant>, Arc<dyn Runner>)>,
 }
 
 /// A deliberately false form of a statement, which the harness must refute.
@@ -45,6 +48,16 @@ pub struct Variant {
 }
 
 impl Check {
+    /// This check, answering to the id of a statement that hides its constant.
+    pub fn under(&self, printed: &'static Claim) -> Self {
+        Self { claim: printed, checked_as: Some(self.claim), ..self.clone() }
+    }
+
+    /// The claim whose two sides it computes.
+    pub fn subject(&self) -> &'static Claim {
+        self.checked_as.unwrap_or(self.claim)
+    }
+
     pub fn statement(&self) -> Form<'_> {
         Form { check: self, variant: None, runner: &*self.runners[0].1 }
     }
@@ -114,10 +127,11 @@ impl<I: Instance> Builder<I> {
         let takes_model = self.draw.is_some() || !matches!(self.forms[0].2, FromModel::Never);
         let runner = |(variant, evaluate, from_model)| {
             let from_model = self.draw.map_or(from_model, FromModel::Draw);
-            (variant, Box::new(Typed { generate: self.generate, evaluate, from_model }) as Box<dyn Runner>)
+            (variant, Arc::new(Typed { generate: self.generate, evaluate, from_model }) as Arc<dyn Runner>)
         };
         let claim = claims::find(self.id).expect("every check has an entry");
-        Check { claim, instances: self.instances, takes_model, runners: self.forms.into_iter().map(runner).collect() }
+        let runners = self.forms.into_iter().map(runner).collect();
+        Check { claim, checked_as: None, instances: self.instances, takes_model, runners }
     }
 }
 

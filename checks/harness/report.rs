@@ -2,7 +2,7 @@
 
 use super::run::Trial;
 use super::{Comparison, Stop, Variant};
-use crate::claims::Claim;
+use crate::claims::{Claim, Status};
 use crate::format::json;
 use serde_json::{Value, json};
 
@@ -47,10 +47,16 @@ pub struct Witness {
 pub struct Report {
     /// The statement.
     pub claim: &'static Claim,
+    /// If the statement hides a constant: its explicit form, which was tested in its place and of
+    /// which alone the verdict speaks.
+    pub checked_as: Option<&'static Claim>,
     /// What was found.
     pub verdict: Verdict,
     /// The instances that met the hypotheses and were decided.
     pub tested: usize,
+    /// Those of them on which some comparison had a side other than 0. It is `None` only after
+    /// merging a shard that did not count them.
+    pub nontrivial: Option<usize>,
     /// Why the verdict is what it is, or how the statement was read.
     pub detail: Option<String>,
     pub(crate) variant: Option<Variant>,
@@ -76,6 +82,17 @@ pub struct Report {
 impl Report {
     pub(crate) fn name(&self) -> String {
         self.variant.map_or_else(|| self.claim.id.clone(), |variant| format!("{}:{}", self.claim.id, variant.name))
+    }
+
+    /// What was tested is a misprinted statement as it is evidently meant.
+    pub(crate) fn is_of_evident_reading(&self) -> bool {
+        let subject = self.checked_as.unwrap_or(self.claim);
+        self.variant.is_none() && subject.status == Status::Misprint && !subject.literal
+    }
+
+    /// Puts a note before the detail.
+    pub(super) fn preface(&mut self, note: String) {
+        self.detail = Some([note].into_iter().chain(self.detail.take()).collect::<Vec<_>>().join("; "));
     }
 
     /// The counterexample as a `witness/1` file, which `pomcheck check --replay` reads.
@@ -106,6 +123,7 @@ impl Report {
     pub(super) fn absorb(&mut self, later: Self) {
         self.count(later.instances, later.verdict, later.detail.clone());
         self.tested = self.tested.saturating_add(later.tested);
+        self.nontrivial = self.nontrivial.zip(later.nontrivial).map(|(own, more)| own.saturating_add(more));
         self.is_refuted_exactly |= later.is_refuted_exactly;
         self.comment = self.comment.take().or(later.comment);
         if let Some((simulated, confidence)) = later.statistical {
@@ -138,6 +156,7 @@ impl Report {
             return;
         }
         self.tested += 1;
+        self.nontrivial = self.nontrivial.map(|count| count + usize::from(sides.is_nontrivial));
         self.is_refuted_exactly |= verdict == Verdict::Violated && sides.confidence.is_none();
         if let Some(confidence) = sides.confidence {
             self.statistical.get_or_insert((0, confidence)).0 += 1;
@@ -162,6 +181,7 @@ mod tests {
 
     /// A digit is that against 5, and `s` and `S` are 2 and 9 by simulation. With `?` they overlap.
     /// After a 9, `t` runs out of time and `h` misses a hypothesis; `T` only runs out, and `-` compares nothing.
+    /// `z` is 0 against 0.
     fn trial(kind: char) -> Trial {
         let mut sides = Sides::default();
         let left = match kind {
@@ -171,6 +191,9 @@ mod tests {
             _ => kind.to_digit(10).map(|digit| (digit as usize).into()),
         };
         left.into_iter().for_each(|left| sides.at_most(left, 5, String::new));
+        if kind == 'z' {
+            sides.at_most(0, 0, String::new);
+        }
         if "sS".contains(kind) {
             sides.statistical("99%");
         }
@@ -214,6 +237,14 @@ mod tests {
     }
 
     #[test]
+    fn only_tested_instances_count_as_nontrivial() {
+        for (kinds, tested, nontrivial) in [("zz", 2, 0), ("z07z", 4, 2), ("zh?T-", 1, 0)] {
+            let found = report(kinds);
+            assert_eq!((found.tested, found.nontrivial), (tested, Some(nontrivial)), "{kinds}");
+        }
+    }
+
+    #[test]
     fn a_report_keeps_its_instances_and_says_what_was_simulated() {
         let kept = |witness: Option<Witness>| witness.unwrap().instance;
         assert_eq!([kept(report("1s271").tightest), kept(report("1S7").witness)], ["s", "S"]);
@@ -230,7 +261,7 @@ mod tests {
 
     #[test]
     fn parts_join_to_the_report_on_the_whole() {
-        for kinds in (0..3).map(|_| "12sS7hT".chars()).multi_cartesian_product().map(String::from_iter) {
+        for kinds in (0..3).map(|_| "12sS7hTz".chars()).multi_cartesian_product().map(String::from_iter) {
             for (first, second) in (0..=3).map(|cut| kinds.split_at(cut)) {
                 let mut joined = report(first);
                 joined.absorb(report(second));

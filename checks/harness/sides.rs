@@ -2,7 +2,7 @@
 
 use crate::budget::Undecided;
 use crate::exact::{Interval, Q};
-use num_traits::Signed;
+use num_traits::{Signed, Zero};
 
 /// Why a check says nothing about an instance.
 #[derive(Clone, Debug)]
@@ -50,6 +50,8 @@ impl Comparison {
 #[derive(Clone, Debug, Default)]
 pub struct Sides {
     pub(super) comparisons: usize,
+    /// Some comparison had a side other than 0.
+    pub(super) is_nontrivial: bool,
     pub(super) violation: Option<Comparison>,
     /// A comparison whose enclosures overlap.
     pub(super) overlap: Option<Comparison>,
@@ -59,10 +61,15 @@ pub struct Sides {
 }
 
 impl Sides {
+    fn count(&mut self, sides: [&Interval; 2]) {
+        self.comparisons += 1;
+        self.is_nontrivial |= !sides.iter().all(|side| side.exact().is_some_and(Zero::is_zero));
+    }
+
     /// The statement says `left <= right`. Overlapping enclosures leave it undecided.
     pub fn at_most(&mut self, left: impl Into<Interval>, right: impl Into<Interval>, at: impl FnOnce() -> String) {
         let (left, right) = (left.into(), right.into());
-        self.comparisons += 1;
+        self.count([&left, &right]);
         let (holds, fails) = (left.upper() <= right.lower(), left.lower() > right.upper());
         let ratio = right.upper().is_positive().then(|| left.lower() / right.upper());
         let comparison = || Comparison { at: at(), left, relation: Relation::AtMost, right };
@@ -79,7 +86,7 @@ impl Sides {
     /// The statement says `left = right`. Only exact numbers can confirm that.
     pub fn equal(&mut self, left: impl Into<Interval>, right: impl Into<Interval>, at: impl FnOnce() -> String) {
         let (left, right) = (left.into(), right.into());
-        self.comparisons += 1;
+        self.count([&left, &right]);
         if left.exact().is_none() || left != right {
             let apart = left.lower() > right.upper() || right.lower() > left.upper();
             let slot = if apart { &mut self.violation } else { &mut self.overlap };
@@ -143,6 +150,16 @@ mod tests {
             let found = [Relation::AtMost, Relation::Equal]
                 .map(|relation| outcome(relation, between(left[0], left[1]), between(right[0], right[1])));
             assert_eq!(found, expected, "{left:?} and {right:?}");
+        }
+    }
+
+    #[test]
+    fn one_side_other_than_zero_makes_an_instance_nontrivial() {
+        let (mut bounds, mut identities) = (Sides::default(), Sides::default());
+        for (both, expected) in [(0, false), (2, true), (0, true)] {
+            bounds.at_most(0, both, String::new);
+            identities.equal(both, both, String::new);
+            assert_eq!([bounds.is_nontrivial, identities.is_nontrivial], [expected; 2]);
         }
     }
 

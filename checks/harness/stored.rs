@@ -41,6 +41,7 @@ impl Report {
         let (simulated, confidence) = self.statistical.clone().unzip();
         let mut report = json!({
             "verdict": self.verdict.name(), "instances": self.instances, "tested": self.tested,
+            "nontrivial": self.nontrivial,
             "detail": self.detail, "comment": self.comment, "simulated": simulated, "confidence": confidence,
             "refuted_exactly": self.is_refuted_exactly, "contradicts": self.contradicts,
             "size_found": self.size_found, "witness": self.witness.as_ref().map(Witness::write),
@@ -52,8 +53,8 @@ impl Report {
 
     /// Reads what [`Self::write`] wrote, and refuses a verdict that its counts and witness do not bear out.
     pub(crate) fn read(form: &Form, node: Node) -> Result<Self> {
-        let keys = "verdict instances tested detail comment simulated confidence refuted_exactly contradicts \
-                    size_found witness tightest";
+        let keys = "verdict instances tested nontrivial detail comment simulated confidence refuted_exactly \
+                    contradicts size_found witness tightest";
         let fields = node.fields(&keys.split_whitespace().collect::<Vec<_>>())?;
         let text = |key| fields.get(key).map(|node| node.text()).transpose();
         let whole = |key| fields.get(key).map(|node| node.whole()).transpose();
@@ -62,6 +63,7 @@ impl Report {
             verdict: Verdict::read(fields.need("verdict")?)?,
             instances: fields.need("instances")?.whole()?,
             tested: fields.need("tested")?.whole()?,
+            nontrivial: whole("nontrivial")?,
             detail: text("detail")?,
             comment: text("comment")?,
             statistical: whole("simulated")?.zip(text("confidence")?),
@@ -80,6 +82,7 @@ impl Report {
         let simulated = report.statistical.as_ref().map_or(0, |(simulated, _)| *simulated);
         if !is_borne_out
             || !(simulated..=report.instances).contains(&report.tested)
+            || report.nontrivial > Some(report.tested)
             || report.witness.is_some() != (report.verdict == Verdict::Violated)
         {
             return Err(node.error("this verdict does not fit its counts and witness"));

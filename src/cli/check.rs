@@ -93,10 +93,11 @@ impl Output {
         if let Some(folder) = &self.witness_out {
             save_witnesses(reports, folder)?;
         }
-        let unchecked = claims::all()
-            .iter()
-            .filter(|claim| everything && !on_model && checks::find(&claim.id).is_err())
-            .collect_vec();
+        let has_check = |id: &str| {
+            checks::all().iter().any(|check| check.claim.id == id) || reports.iter().any(|report| report.claim.id == id)
+        };
+        let unchecked =
+            claims::all().iter().filter(|claim| everything && !on_model && !has_check(&claim.id)).collect_vec();
         let undecided =
             reports.iter().filter(|report| report.verdict == Verdict::Undecided).map(Report::name).collect_vec();
         let json = || {
@@ -201,7 +202,7 @@ impl Check {
         let given = [("alpha", self.alpha.is_some()), ("gamma", self.gamma.is_some()), ("rank", self.rank.is_some())];
         for (flag, _) in given.into_iter().filter(|(_, is_given)| *is_given) {
             let readers = claims::readers_of(flag);
-            if !forms.iter().any(|form| readers.contains(&&*form.check.claim.id)) {
+            if !forms.iter().any(|form| readers.contains(&&*form.check.subject().id)) {
                 return Err(Error::new(format!(
                     "none of these checks reads --{flag}; it is for {}",
                     readers.join(", ")
@@ -229,12 +230,13 @@ pub fn merge(shards: &Shards, output: &Output, layout: Layout, session: &Session
         });
         Ok((jobs.collect::<Result<Vec<_>>>()?, run.need("everything")?.flag()?, run.get("model").is_some()))
     })?;
+    let budget = session.budget();
     let parts = shards.results(|shard, results| {
         let own = if on_model { shard.hand(&jobs) } else { jobs.iter().collect() };
         let nodes = results.items_for(own.len(), "statement of this shard")?;
-        let parts = own.iter().zip(nodes).map(|((form, plan), node)| match on_model {
-            true => Report::read(form, node),
-            false => form.read_part(*plan, shard, node),
+        let parts = own.iter().zip(nodes).map(|((form, plan), node)| {
+            let part = if on_model { Report::read(form, node) } else { form.read_part(*plan, shard, node) }?;
+            Ok(form.reconsider(part, &budget))
         });
         parts.collect::<Result<Vec<_>>>()
     })?;

@@ -1,5 +1,6 @@
 //! Verdicts.
 
+use super::claims::{EXTRACTION, EXTRACTION_NOTE};
 use super::{Grid, Page, Style, number_json};
 use crate::checks::harness::{Comparison, Relation, Witness};
 use crate::checks::{Report, Verdict};
@@ -13,6 +14,7 @@ const LONGEST_INSTANCE: usize = 20_000;
 const MOST_LINES: usize = 60;
 /// With more statements undecided or not met, a summary only counts them.
 const MOST_OPEN_IDS: usize = 8;
+const TRIVIAL: &str = "An instance is trivial if every comparison on it has 0 on both sides.";
 
 fn witness_json(witness: &Witness) -> Value {
     let Comparison { at, left, relation, right } = &witness.sides;
@@ -31,9 +33,13 @@ pub fn json(report: &Report) -> Value {
         "id": report.claim.id,
         "variant": report.variant.map(|variant| variant.name),
         "verdict": report.verdict.name(),
+        "checked_as": report.checked_as.map(|explicit| &explicit.id),
         "tested": report.tested,
+        "nontrivial": report.nontrivial,
         "instances": report.instances,
         "status": report.claim.status,
+        "literal": report.claim.literal,
+        "extraction": report.claim.extraction,
         "contradicts_status": report.contradicts,
         "statistical": report.statistical.as_ref().map(|(instances, confidence)| json!({"instances": instances, "confidence": confidence})),
         "detail": report.detail,
@@ -42,26 +48,72 @@ pub fn json(report: &Report) -> Value {
     })
 }
 
-fn is_erratum(report: &Report) -> bool {
-    report.variant.is_some() || report.claim.status == Status::FalseAsPrinted
+/// The parts of a listing, in order.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Section {
+    Statements,
+    False,
+    Literal,
+    Extraction,
 }
 
-/// The verdict in words. A simulation is always named as one.
-pub fn verdict(report: &Report) -> String {
-    let words = report.verdict.name().replace('-', " ");
-    match report.verdict {
-        _ if report.contradicts => format!("{words}, AGAINST ITS STATUS"),
-        Verdict::Holds
-            if report.claim.status == Status::Misprint && report.variant.is_none() && report.statistical.is_none() =>
-        {
-            "holds as read".to_owned()
+impl Section {
+    fn of(report: &Report) -> Self {
+        match report.claim {
+            _ if report.variant.is_some() => Self::False,
+            _ if report.checked_as.is_some() => Self::Statements,
+            Claim { extraction: true, .. } => Self::Extraction,
+            Claim { literal: true, .. } => Self::Literal,
+            Claim { status: Status::FalseAsPrinted, .. } => Self::False,
+            _ => Self::Statements,
         }
-        Verdict::Holds if is_erratum(report) => "holds here, but is false".to_owned(),
-        Verdict::Holds | Verdict::Violated if report.statistical.is_some() && !report.is_refuted_exactly => {
-            format!("{words} (statistical)")
-        }
-        _ => words,
     }
+
+    fn heading(self) -> &'static str {
+        match self {
+            Self::Statements => "Statements",
+            Self::False => "Known to be false",
+            Self::Literal => "Misprints, read literally (`pomcheck claims ID` gives the evident reading)",
+            Self::Extraction => EXTRACTION,
+        }
+    }
+}
+
+fn is_trivial(report: &Report) -> bool {
+    report.verdict == Verdict::Holds && report.nontrivial == Some(0)
+}
+
+/// The verdict in words, with what it is a verdict on. A simulation is always named as one.
+fn words(report: &Report) -> String {
+    let is_literal = report.claim.literal && report.variant.is_none();
+    let scope = match report.verdict {
+        _ if report.contradicts => ", AGAINST ITS STATUS",
+        Verdict::HypothesisNotMet | Verdict::Undecided => "",
+        Verdict::Holds if Section::of(report) == Section::False => " here, but is false",
+        Verdict::Holds if is_literal => " here, read literally",
+        Verdict::Holds if report.is_of_evident_reading() => " as read",
+        Verdict::Violated if is_literal => " if read literally",
+        _ if report.checked_as.is_some() => " in explicit form",
+        Verdict::Holds if report.claim.is_asymptotic() => " in part, rate untested",
+        _ => "",
+    };
+    let is_decided = matches!(report.verdict, Verdict::Holds | Verdict::Violated);
+    let is_simulated = is_decided && report.statistical.is_some() && !report.is_refuted_exactly;
+    let caveats = [(is_simulated, " (statistical)"), (is_trivial(report), " (only trivially)")];
+    let caveats = caveats.iter().filter(|(applies, _)| *applies).map(|(_, caveat)| caveat).join("");
+    format!("{}{scope}{caveats}", report.verdict.name().replace('-', " "))
+}
+
+/// The verdict in words, where no heading or status stands beside it.
+pub fn verdict(report: &Report) -> String {
+    match Section::of(report) {
+        Section::Extraction => format!("{} ({})", words(report), report.claim.standing()),
+        _ => words(report),
+    }
+}
+
+fn nontrivial(report: &Report) -> String {
+    report.nontrivial.map_or_else(|| "not counted".to_owned(), |count| count.to_string())
 }
 
 fn sides(sides: &Comparison, style: &Style) -> String {
@@ -100,23 +152,18 @@ fn witness(page: &mut Page, heading: String, witness: &Witness, style: &Style) {
 /// The page of `check`. With `in_full`, notes and counterexamples follow the table.
 pub fn text(reports: &[Report], unchecked: &[&Claim], in_full: bool, style: &Style) -> String {
     let mut page = Page::default();
-    for (heading, errata) in [("Statements", false), ("Known to be false", true)] {
-        let row = |report: &Report| {
-            vec![
-                report.name(),
-                verdict(report),
-                format!("{} of {}", report.tested, report.instances),
-                remark(report, style),
-            ]
-        };
-        let rows = reports.iter().filter(|report| is_erratum(report) == errata).map(row).collect_vec();
-        if !rows.is_empty() {
-            page.heading(heading);
-            page.columns(&[vec![["id", "verdict", "tested", ""].map(str::to_owned).to_vec()], rows].concat());
-        }
+    let row = |report: &Report| {
+        let tested = format!("{} of {}", report.tested, report.instances);
+        vec![report.name(), words(report), tested, nontrivial(report), remark(report, style)]
+    };
+    let in_order = reports.iter().sorted_by_key(|report| Section::of(report));
+    for (section, reports) in &in_order.chunk_by(|report| Section::of(report)) {
+        let header = ["id", "verdict", "tested", "nontrivial", ""].map(str::to_owned).to_vec();
+        page.heading(section.heading());
+        page.columns(&[header].into_iter().chain(reports.map(row)).collect_vec());
     }
     if !unchecked.is_empty() {
-        page.heading("No check (`pomcheck claims ID` says why)");
+        page.heading("No check of their own (`pomcheck claims ID` says why)");
         page.paragraph(unchecked.iter().map(|claim| &claim.id).join(", "));
     }
     for report in reports.iter().filter(|report| in_full || style.verbose || report.contradicts) {
@@ -145,6 +192,7 @@ pub fn text(reports: &[Report], unchecked: &[&Claim], in_full: bool, style: &Sty
         }
     }
     page.heading("Tested instances are those that met the hypotheses. \"Holds\" speaks of them alone: it is no proof.");
+    page.line(TRIVIAL);
     page.finish()
 }
 
@@ -159,21 +207,30 @@ fn has_caveat(report: &Report) -> bool {
     report.verdict == Verdict::Holds && report.detail.is_some()
 }
 
-/// A row for each report.
+/// A row for each report. Faults that may come from text extraction are last.
 pub fn grid(reports: &[Report], style: &Style) -> Grid {
-    let mut grid = Grid::new("Checks", &["id", "status", "verdict", "tested", "remark"]);
-    for report in reports {
-        let status = if report.variant.is_some() { "false variant" } else { report.claim.status.describe() };
+    let mut grid = Grid::new("Checks", &["id", "status", "verdict", "tested", "remark", "nontrivial"]);
+    for report in reports.iter().sorted_by_key(|report| Section::of(report) == Section::Extraction) {
+        let status = if report.variant.is_some() { "false variant".to_owned() } else { report.claim.standing() };
         let remarks = [remark(report, style)].into_iter().chain(report.detail.clone().filter(|_| has_caveat(report)));
         grid.push([
             report.name(),
-            status.to_owned(),
-            verdict(report),
+            status,
+            words(report),
             report.tested.to_string(),
             remarks.filter(|text| !text.is_empty()).join("; "),
+            nontrivial(report),
         ]);
     }
+    grid.notes = legend(reports.iter());
     grid
+}
+
+/// What the words of a table mean, as far as it uses them.
+fn legend<'a>(mut reports: impl Iterator<Item = &'a Report> + Clone) -> Vec<String> {
+    let has_extraction = reports.clone().any(|report| Section::of(report) == Section::Extraction);
+    let notes = [(has_extraction, EXTRACTION_NOTE), (reports.any(is_trivial), TRIVIAL)];
+    notes.into_iter().filter(|(is_used, _)| *is_used).map(|(_, note)| note.to_owned()).collect()
 }
 
 /// The checks of an analysis: ids by verdict or, if everything is asked for, a row for each.
@@ -181,15 +238,23 @@ pub fn summary(reports: &[Report], style: &Style) -> Grid {
     if style.verbose {
         return grid(reports, style);
     }
-    let label = |report: &Report| match (report.verdict, report.claim.status) {
-        _ if report.contradicts => (0, verdict(report)),
-        (Verdict::Holds, Status::FalseAsPrinted) => (3, "false, but holds here".to_owned()),
-        (Verdict::Holds, _) if report.statistical.is_none() => (1, "holds".to_owned()),
-        (Verdict::Holds, _) => (1, verdict(report)),
-        (Verdict::Violated, Status::Predicate) => (4, "not satisfied".to_owned()),
-        (Verdict::Violated, _) => (2, "violated (known erratum)".to_owned()),
-        (Verdict::HypothesisNotMet, _) => (5, verdict(report)),
-        (Verdict::Undecided, _) => (6, verdict(report)),
+    let label = |report: &Report| {
+        let (place, label) = match (report.verdict, Section::of(report)) {
+            _ if report.contradicts => return (0, verdict(report)),
+            (Verdict::HypothesisNotMet, _) => return (7, words(report)),
+            (Verdict::Undecided, _) => return (8, words(report)),
+            (Verdict::Holds, Section::Extraction) => (5, "text extraction? holds here"),
+            (Verdict::Violated, Section::Extraction) => (5, "text extraction? violated"),
+            (Verdict::Holds, Section::False) => (3, "false, but holds here"),
+            (Verdict::Holds, Section::Literal) => (4, "misprint, but holds here"),
+            (Verdict::Holds, _) if report.claim.is_asymptotic() => (1, "holds in part, rate untested"),
+            (Verdict::Holds, _) if report.statistical.is_some() => (1, "holds (statistical)"),
+            (Verdict::Holds, _) => (1, "holds"),
+            (Verdict::Violated, _) if report.claim.is_condition() => (6, "not satisfied"),
+            (Verdict::Violated, Section::Literal) => (4, "misprint, violated literally"),
+            (Verdict::Violated, _) => (2, "violated (known erratum)"),
+        };
+        (place, format!("{label}{}", if is_trivial(report) { ", trivially" } else { "" }))
     };
     let mut grid = Grid::plain("Checks on this model", &["verdict", "statements"]);
     for ((_, label), reports) in
@@ -212,6 +277,7 @@ pub fn summary(reports: &[Report], style: &Style) -> Grid {
                 .join("\n"),
         ]);
     }
+    grid.notes = legend(reports.iter().filter(|report| report.tested > 0));
     if reports.iter().any(has_caveat) {
         grid.notes.push(
             "* With a note, such as a reduction or a cut to the first steps: `check ID --model` shows it.".to_owned(),

@@ -6,6 +6,11 @@ use crate::claims::Claim;
 use itertools::Itertools;
 use serde_json::{Value, json};
 
+/// The heading over the entries whose whole fault may come from text extraction.
+pub(super) const EXTRACTION: &str = "Perhaps not the paper's errors: text extraction may be the cause";
+pub(super) const EXTRACTION_NOTE: &str =
+    "We read text extracted from a PDF. Where text extraction may be the cause, the fault may not be the paper's.";
+
 fn ids(claims: Vec<&Claim>) -> Vec<&str> {
     claims.into_iter().map(|claim| &*claim.id).collect()
 }
@@ -15,10 +20,20 @@ fn variants(claim: &Claim) -> Vec<(&'static str, &'static str)> {
     forms.filter_map(|form| form.variant).map(|variant| (variant.name, variant.says)).collect()
 }
 
+/// The id of the explicit form that is checked in its place.
+fn checked_as(claim: &Claim) -> Option<&'static str> {
+    Some(&checks::find(&claim.id).ok()?.checked_as?.id)
+}
+
+fn extraction_last<'a>(claims: &[&'a Claim]) -> impl Iterator<Item = &'a Claim> {
+    claims.iter().copied().sorted_by_key(|claim| claim.extraction)
+}
+
 pub fn json(claims: &[&Claim]) -> Value {
     let entry = |claim: &&Claim| {
         let mut entry = json!(claim);
         entry["checked"] = checks::find(&claim.id).is_ok().into();
+        entry["checked_as"] = checked_as(claim).into();
         entry["supports"] = ids(claim.supports()).into();
         entry["repairs"] = ids(claim.repairs()).into();
         entry["variants"] =
@@ -30,8 +45,9 @@ pub fn json(claims: &[&Claim]) -> Value {
 
 pub fn list(claims: &[&Claim]) -> String {
     let mut page = Page::default();
-    for (paper, claims) in &claims.iter().chunk_by(|claim| claim.paper) {
-        page.heading(paper);
+    let heading = |claim: &&Claim| if claim.extraction { EXTRACTION } else { claim.paper };
+    for (heading, claims) in &extraction_last(claims).chunk_by(heading) {
+        page.heading(heading);
         page.columns(
             &claims
                 .map(|claim| vec![claim.id.clone(), claim.status.describe().to_owned(), claim.title.clone()])
@@ -45,17 +61,23 @@ pub fn list(claims: &[&Claim]) -> String {
 pub fn one(claim: &Claim) -> String {
     let origin = if claim.derived { "derived here and unrefereed, after " } else { "" };
     let with_status =
-        |claims: Vec<&Claim>| claims.iter().map(|used| format!("{} ({})", used.id, used.status.describe())).join(", ");
+        |claims: Vec<&Claim>| claims.iter().map(|used| format!("{} ({})", used.id, used.standing())).join(", ");
+    let reply = claim.reply.as_ref().map(|reply| format!("(One that we anticipate, not the authors' words.) {reply}"));
+    let stand_in =
+        checked_as(claim).map(|id| format!("`check` tests {id}, with our constant, and not this statement."));
     let rows = [
         ("source", format!("{origin}{} of {}", claim.source, claim.paper)),
         ("kind", claim.kind.clone()),
-        ("status", claim.status.describe().to_owned()),
+        ("status", claim.standing()),
+        ("caution", if claim.extraction { EXTRACTION_NOTE } else { "" }.to_owned()),
         ("assumes", claim.hypotheses.join("\n")),
         ("says", claim.statement.clone()),
         ("formula", claim.formula.clone()),
         ("erratum", claim.erratum.clone().unwrap_or_default()),
+        ("reply", reply.unwrap_or_default()),
+        ("consequence", claim.consequence.clone().unwrap_or_default()),
         ("see also", with_status(claim.repairs())),
-        ("check", claim.method.clone()),
+        ("check", [claim.method.clone()].into_iter().chain(stand_in).join("\n")),
         ("false variants", variants(claim).iter().map(|(name, says)| format!("{name}: {says}")).join("\n")),
         ("uses", with_status(claim.rests_on().into_iter().filter(|used| claim.uses.contains(&used.id)).collect())),
         ("rest on it", ids(claim.supports()).join(", ")),
@@ -74,6 +96,7 @@ pub fn one(claim: &Claim) -> String {
 
 pub fn grid(claims: &[&Claim]) -> Grid {
     let mut grid = Grid::new("Statements", &["id", "source", "status", "subject"]);
-    claims.iter().for_each(|claim| grid.push([&claim.id, &claim.source, claim.status.describe(), &claim.title]));
+    extraction_last(claims).for_each(|claim| grid.push([&claim.id, &claim.source, &claim.standing(), &claim.title]));
+    grid.notes.extend(claims.iter().any(|claim| claim.extraction).then(|| EXTRACTION_NOTE.to_owned()));
     grid
 }
