@@ -13,7 +13,7 @@ use crate::structure::core_tests::{Catalogue, Tests};
 use crate::structure::decodable::{self, Decodability};
 use crate::structure::gamma::Gamma;
 use crate::structure::predictive::{self, Prediction};
-use crate::structure::revealing::{self, Revealing};
+use crate::structure::revealing::{Matrices, Revealing};
 use crate::structure::{operators, ranks};
 use std::num::NonZeroUsize;
 use std::sync::{Arc, OnceLock};
@@ -79,6 +79,7 @@ struct Cache {
     regularity: Lazy<Regularity>,
     psr: Lazy<Psr>,
     gammas: OnceLock<Vec<Vec<Arc<Gamma>>>>,
+    revealing_length: Lazy<Option<usize>>,
     revealing: Lazy<Option<Revealing>>,
     decodability: Lazy<Decodability>,
     prediction: Lazy<Prediction>,
@@ -231,7 +232,7 @@ impl Analysis {
         self.settings.walks.as_ref().unwrap_or(&self.budget)
     }
 
-    fn pomdp(&self) -> Decided<&Pomdp> {
+    pub(crate) fn pomdp(&self) -> Decided<&Pomdp> {
         self.model.pomdp().ok_or_else(|| Undecided::because("a PSR has no latent states"))
     }
 
@@ -309,10 +310,23 @@ impl Analysis {
         (0..self.model.actions()).map(after).collect()
     }
 
+    /// The m of the futures, if they were chosen and not left to be found.
+    pub(crate) fn chosen_m(&self) -> Option<usize> {
+        if let Some(Tests::Futures(m)) = self.settings.tests { Some(m) } else { None }
+    }
+
+    pub(crate) fn revealing_length(&self) -> Decided<Option<usize>> {
+        let least = |pomdp| Matrices::new(pomdp, self.form()?, &self.budget).least_length();
+        self.cache.revealing_length.get(|| Ok(self.latent(least)?.flatten())).copied()
+    }
+
+    /// For the chosen m, or else the least that is revealing.
     pub(crate) fn revealing(&self) -> Decided<Option<&Revealing>> {
-        let found =
-            self.latent(|pomdp| self.cache.revealing.get(|| revealing::revealing(pomdp, self.form()?, &self.budget)))?;
-        Ok(found.and_then(Option::as_ref))
+        let compute = |pomdp| {
+            let length = self.chosen_m().map_or_else(|| self.revealing_length(), |m| Ok(Some(m)))?;
+            length.map_or(Ok(None), |m| Matrices::new(pomdp, self.form()?, &self.budget).revealing(m))
+        };
+        self.cache.revealing.get(|| Ok(self.latent(compute)?.flatten())).map(Option::as_ref)
     }
 
     pub(crate) fn decodability(&self) -> Decided<&Decodability> {
@@ -384,21 +398,22 @@ impl Analysis {
         )
     }
 
+    /// The model, if it is not in the papers' form.
+    pub(crate) fn to_reduce(&self) -> Option<&Pomdp> {
+        self.model.pomdp().filter(|pomdp| !pomdp.emits_as_in_papers() || pomdp.reward.is_latent())
+    }
+
+    /// The analysis of a reduction of the model. Tests given one by one do not carry over to it.
+    pub(crate) fn of_reduction(&self, reduced: Pomdp) -> Self {
+        let (tests, searches) = (self.chosen_m().map(Tests::Futures), self.settings.searches);
+        Self::with(reduced.into(), self.budget, Settings { tests, searches, ..Settings::default() })
+    }
+
     /// The analysis of the model in the papers' form, as a learner sees it: this one, if it is
-    /// in that form already. Tests given one by one do not carry over to a changed model.
+    /// in that form already.
     pub(crate) fn learner_view(&self) -> Decided<&Self> {
-        let Some(pomdp) = self.model.pomdp().filter(|pomdp| !pomdp.emits_as_in_papers() || pomdp.reward.is_latent())
-        else {
-            return Ok(self);
-        };
-        let tests = self.settings.tests.clone().filter(|tests| matches!(tests, Tests::Futures(_)));
-        let reduced = || {
-            Ok(Box::new(Self::with(
-                pomdp.as_a_learner_sees_it(&self.budget)?.into(),
-                self.budget,
-                Settings { tests, searches: self.settings.searches, ..Settings::default() },
-            )))
-        };
+        let Some(pomdp) = self.to_reduce() else { return Ok(self) };
+        let reduced = || Ok(Box::new(self.of_reduction(pomdp.as_a_learner_sees_it(&self.budget)?)));
         self.cache.learner_view.get(reduced).map(AsRef::as_ref)
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::analysis::Analysis;
 use crate::budget::Decided;
-use crate::error::{Error, Result, unknown};
+use crate::error::{Error, Result, quoted, unknown};
 use crate::exact::{Interval, Q};
 use crate::structure::tables;
 
@@ -68,6 +68,13 @@ pub struct StepRange {
     pub short: usize,
 }
 
+/// What the number in `name(3)` sets.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Length {
+    Futures,
+    Window,
+}
+
 pub struct Quantity {
     pub name: &'static str,
     pub group: Group,
@@ -105,9 +112,7 @@ pub const QUANTITIES: &[Quantity] = &[
     quantity("gamma", Group::Observability, "γ", |a| Ok(a.gamma().into())),
     quantity("gamma_per_step", Group::Observability, "γ by step", |a| Ok(a.gamma_per_step().into())).by_step(1, 0),
     quantity("gamma_per_action", Group::Observability, "γ by action", |a| Ok(a.gamma_per_action().into())),
-    quantity("revealing_length", Group::Observability, "revealing length", |a| {
-        Ok(a.revealing()?.map(|found| found.length).into())
-    }),
+    quantity("revealing_length", Group::Observability, "revealing length", |a| figure(a.revealing_length())),
     quantity("revealing", Group::Observability, "revealing constant", |a| {
         figure(a.revealing()?.map(|found| found.constant.clone()).transpose())
     })
@@ -174,6 +179,10 @@ pub fn find(name: &str) -> Option<&'static Quantity> {
 
 /// The error for a name that is neither a quantity nor one of `others`.
 pub fn not_found<T>(name: &str, others: impl IntoIterator<Item = &'static str>) -> Result<T> {
+    if let Some(length) = name.split_once('(').and_then(|(name, _)| find(name)?.length()) {
+        let flag = if length == Length::Futures { "--m" } else { "--window" };
+        return Err(Error::new(format!("{}: name the field alone, and give its length with {flag}", quoted(name))));
+    }
     let names = QUANTITIES.iter().map(|quantity| quantity.name);
     Err(Error::new(unknown("field", name, names.chain(others)) + " (--help lists them)"))
 }
@@ -189,6 +198,16 @@ impl Quantity {
 
     const fn on_request(self) -> Self {
         Self { on_request: true, ..self }
+    }
+
+    /// The length that it depends on, if it takes one.
+    pub fn length(&self) -> Option<Length> {
+        match (self.name, self.group) {
+            ("m" | "window", _) => None,
+            ("revealing", _) | (_, Group::Regularity) => Some(Length::Futures),
+            (_, Group::Beliefs) => Some(Length::Window),
+            _ => None,
+        }
     }
 
     /// One number: a list stands for its maximum, but those of α and γ for their minimum.

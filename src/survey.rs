@@ -142,12 +142,10 @@ impl Bounds {
             });
             // The constants do not depend on each other, so they are found side by side.
             let ahead = [|view: &Analysis| drop(view.alpha()), |view: &Analysis| drop(view.predictive_length())];
-            let needed = ahead.into_iter().zip(["crane.theorem-1", "porl2.theorem-5"]).filter(|(_, id)| is_chosen(id));
-            let _ahead = needed
-                .map(|(find, _)| beside(scope, move || analysis.and_then(|given| given.learner_view().ok()).map(find)))
-                .collect_vec();
+            let _ahead =
+                ahead.map(|find| beside(scope, move || analysis.and_then(|given| given.learner_view().ok()).map(find)));
             let facts = Facts::new(analysis, query, budget);
-            let rows = facts.rows(is_chosen);
+            let rows = facts.ranked_rows(is_chosen);
             let view = changed.map(|(_, view)| view.model()).map(|model| View {
                 sizes: [model.horizon(), model.states().unwrap_or(0), model.observations()],
                 value: value(),

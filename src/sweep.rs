@@ -8,10 +8,11 @@ use crate::exact::{Interval, Q, decimal, parse_number};
 use crate::model::families::Family;
 use crate::model::{Kind, Model};
 use crate::params::Params;
-use crate::quantities::{self, Quantity};
+use crate::quantities::{self, Length, Quantity};
 use crate::structure::core_tests::Tests;
 use itertools::Itertools;
 use num_traits::{One, Signed};
+use std::num::NonZeroUsize;
 
 const MOST_POINTS: usize = 10_000;
 /// The bounds' keys for sizes, and the families'.
@@ -76,26 +77,49 @@ impl std::fmt::Display for Axis {
 
 #[derive(Clone, Copy)]
 pub enum Field {
-    Quantity(&'static Quantity),
+    /// With a length, as in `revealing(2)`, it is for that m or window at every point.
+    Quantity(&'static Quantity, Option<NonZeroUsize>),
     /// The episodes of a bound.
     Bound(&'static str),
 }
 
 impl Field {
     pub fn find(name: &str) -> Result<Self> {
+        if let Some((word, rest)) = name.split_once('(')
+            && let Some(quantity) = quantities::find(word)
+        {
+            let refused = |why: &str| Error::new(format!("{}: {why}", quoted(name)));
+            quantity.length().ok_or_else(|| refused("this quantity takes no parameter"))?;
+            let length = rest.trim_end().strip_suffix(')').and_then(|digits| digits.trim().parse().ok());
+            let length = length.ok_or_else(|| refused("expected a whole number from 1 in the brackets"))?;
+            return Ok(Self::Quantity(quantity, Some(length)));
+        }
         let bound = || bounds::ids().find(|id| id.eq_ignore_ascii_case(name.trim())).map(Self::Bound);
         quantities::find(name)
-            .map(Self::Quantity)
+            .map(|quantity| Self::Quantity(quantity, None))
             .or_else(bound)
             .map_or_else(|| quantities::not_found(name, bounds::ids()), Ok)
     }
 
-    pub fn name(self) -> &'static str {
+    pub fn name(self) -> String {
         match self {
-            Self::Quantity(quantity) => quantity.name,
-            Self::Bound(id) => id,
+            Self::Quantity(quantity, None) => quantity.name.to_owned(),
+            Self::Quantity(quantity, Some(length)) => format!("{}({length})", quantity.name),
+            Self::Bound(id) => id.to_owned(),
         }
     }
+}
+
+/// One number for a quantity, at a length of its own if it has one.
+fn summary(analysis: &Analysis, quantity: &Quantity, length: Option<NonZeroUsize>) -> Decided<Option<Interval>> {
+    let with_length = length.map(|length| {
+        let fresh = Analysis::with(analysis.model().clone(), analysis.budget, analysis.settings.clone());
+        match quantity.length() {
+            Some(Length::Futures) => fresh.with_futures(length),
+            _ => fresh.with_window(length, analysis.settings.prior),
+        }
+    });
+    Ok(quantity.summary(&(quantity.compute)(with_length.as_ref().unwrap_or(analysis))?))
 }
 
 pub struct Sweep {
@@ -137,7 +161,7 @@ pub fn grid(axes: &[Axis]) -> Result<Vec<Vec<Q>>> {
 impl Sweep {
     pub fn grid(&self) -> Result<Vec<Vec<Q>>> {
         let points = grid(&self.axes)?;
-        match (&self.subject, self.fields.iter().find(|field| matches!(field, Field::Quantity(_)))) {
+        match (&self.subject, self.fields.iter().find(|field| matches!(field, Field::Quantity(..)))) {
             (Subject::Nothing, Some(field)) => Err(Error::new(format!("`{}` needs a model or family", field.name()))),
             _ => Ok(points),
         }
@@ -183,10 +207,7 @@ impl Sweep {
         let chosen = Params::parse(&of_analysis, &["window", "m"])?;
         let settings = Settings {
             tests: chosen.size("m", crate::limits::HORIZON)?.map(Tests::Futures).or(self.settings.tests.clone()),
-            window: chosen
-                .size("window", crate::limits::HORIZON)?
-                .and_then(std::num::NonZeroUsize::new)
-                .or(self.settings.window),
+            window: chosen.size("window", crate::limits::HORIZON)?.and_then(NonZeroUsize::new).or(self.settings.window),
             ..self.settings.clone()
         };
         Ok((self.model(&of_model)?, settings, Query::parse(&of_bounds)?))
@@ -195,7 +216,7 @@ impl Sweep {
     /// A key of the bounds leaves the model as it is. Beside the model's own quantities, one that
     /// describes a model would read as if they were for that value.
     fn require_bounds_key(&self, key: &str) -> Result<()> {
-        let quantities = self.fields.iter().filter(|field| matches!(field, Field::Quantity(_))).count();
+        let quantities = self.fields.iter().filter(|field| matches!(field, Field::Quantity(..))).count();
         let is_about_learning =
             ["epsilon", "delta", "F", "episodes", "grid"].iter().any(|other| other.eq_ignore_ascii_case(key));
         if quantities == self.fields.len() || quantities > 0 && !is_about_learning {
@@ -240,7 +261,7 @@ impl Sweep {
         let rows =
             Facts::new(analysis.as_ref(), &query, budget).rows(|id| self.fields.iter().any(|field| field.name() == id));
         let value = |field: &Field| match (field, &analysis) {
-            (Field::Quantity(quantity), Some(analysis)) => Ok(quantity.summary(&(quantity.compute)(analysis)?)),
+            (Field::Quantity(quantity, length), Some(analysis)) => summary(analysis, quantity, *length),
             _ => {
                 let row = rows.iter().find(|row| row.id == field.name()).expect("every chosen bound has a row");
                 if row.applies.clone()? { row.episodes.clone() } else { Ok(None) }

@@ -1,9 +1,11 @@
 //! The sizes of model classes: their logarithms, or those of their bracket numbers.
 
+use super::constants::Constants;
 use super::core_tests::{Core, default_core};
 use super::facts::Facts;
 use super::row::errata;
 use super::sheet::{Filled, Gap, Input, Sheet, steps};
+use crate::budget::Decided;
 use crate::claims::Claim;
 use crate::exact::Interval;
 
@@ -118,13 +120,14 @@ fn operators(sheet: &mut Sheet, core: &Core) -> Filled<LogBrackets> {
 fn linear_dimension(sheet: &mut Sheet) -> Filled {
     sheet.needs_states()?;
     if let Some(given) = sheet.given("d_lin") {
-        let rank = sheet.facts.worst(|view| Ok(view.transition_rank()?.and_then(|ranks| ranks.into_iter().max())))?;
-        match rank.map(|rank| crate::exact::count(rank) > *given.lower()) {
-            Some(true) => sheet.doubts.push("the model's transition rank is above the given d_lin".to_owned()),
-            _ if sheet.has_model() => {
-                sheet.note("that the model is linear in known features of dimension d_lin is taken on trust")
-            }
-            _ => {}
+        let fits = |model: Constants| {
+            let rank = model.worst(|view| Ok(view.transition_rank()?.and_then(|ranks| ranks.into_iter().max())))?;
+            Decided::Ok(rank.is_none_or(|rank| crate::exact::count(rank) <= *given.lower()))
+        };
+        if !fits(sheet.constants())? {
+            sheet.lacks("the model's transition rank is above the given d_lin", fits);
+        } else if sheet.has_model() {
+            sheet.note("that the model is linear in known features of dimension d_lin is taken on trust");
         }
         return Ok(given);
     }

@@ -1,6 +1,9 @@
 //! The core tests that the bounds of CRANE are evaluated for, and their α.
 
-use super::sheet::{Filled, Gap, Sheet, steps};
+use super::constants::{Constants, Form};
+use super::sheet::{Filled, Gap, Sheet, lost_in_reduction, steps};
+use crate::analysis::Analysis;
+use crate::budget::Decided;
 use crate::exact::{Interval, Z};
 use crate::structure::core_tests::Tests;
 
@@ -24,42 +27,93 @@ pub enum Reason {
     Decodable,
 }
 
+impl Reason {
+    /// The least m for which it holds.
+    fn length(self, model: Constants) -> Decided<Option<usize>> {
+        match self {
+            Self::Rank => model.least_m(),
+            Self::Revealing => model.worst(Analysis::revealing_length),
+            Self::Decodable => model.late_length(),
+        }
+    }
+
+    fn property(self) -> &'static str {
+        if self == Self::Revealing { "weakly revealing" } else { "decodable" }
+    }
+}
+
 pub fn fixed_length(sheet: &Sheet) -> Option<usize> {
-    let chosen = sheet.facts.analysis.and_then(|analysis| match analysis.settings.tests {
-        Some(Tests::Futures(m)) => Some(m),
-        _ => None,
-    });
+    let chosen = sheet.facts.analysis.and_then(Analysis::chosen_m);
     sheet.facts.query.get("m").map(|m| steps(&m.clone().into())).or(chosen)
 }
 
 /// The least length that meets the hypothesis; `None` without a model.
-pub fn least_length(sheet: &Sheet, reason: Reason) -> Filled<Option<usize>> {
-    if !sheet.has_model() {
-        return Ok(None);
+///
+/// The corollaries use "revealing" and "decodable" only to conclude that the futures are core tests.
+/// So it is enough that the model as given has the property, and that the futures of the reduced
+/// model are core, which is computed.
+pub fn least_length(sheet: &mut Sheet, reason: Reason) -> Filled<Option<usize>> {
+    if !sheet.has_model() || reason == Reason::Rank {
+        return Ok(sheet.constants().least_m()?);
     }
-    let (least, otherwise) = match reason {
-        Reason::Rank => return Ok(sheet.facts.least_m()?),
-        Reason::Revealing => {
-            (sheet.facts.worst(|view| Ok(view.revealing()?.map(|found| found.length)))?, "weakly revealing")
-        }
-        Reason::Decodable => (sheet.facts.late_length()?, "decodable"),
-    };
     sheet.needs_states()?;
-    least.map(Some).ok_or_else(|| Gap::NotMet(format!("the model is not m-step {otherwise} for any m")))
+    let (own, seen) = (reason.length(sheet.facts.constants(Form::Own)), reason.length(sheet.constants()));
+    let (property, fixed) = (reason.property(), fixed_length(sheet));
+    let is_enough = |least: &usize| fixed.is_none_or(|fixed| fixed >= *least);
+    let literal = seen.clone().ok().flatten();
+    if let Some(literal) = literal.filter(is_enough) {
+        if own == Ok(None) {
+            sheet.note(format!("the model is {property} as a learner sees it, though not as it is given"));
+        }
+        return Ok(Some(literal));
+    }
+    let Some(own) = own? else {
+        return seen?.map(Some).ok_or_else(|| Gap::NotMet(format!("the model is not m-step {property} for any m")));
+    };
+    if !is_enough(&own) {
+        return Ok(Some(own));
+    }
+    let core = |form| Decided::Ok(sheet.facts.constants(form).least_m()?.unwrap_or(1));
+    let mut least = core(Form::Seen)?;
+    if least > fixed.unwrap_or(own)
+        && let Some(shorter) = core(Form::Separated).ok().filter(|shorter| *shorter < least)
+    {
+        sheet.separate_states()?;
+        least = shorter;
+    }
+    sheet.note(format!(
+        "the model as given is {own}-step {property}; that the futures are core tests for what a learner sees, which is all that the proof takes from this, was computed"
+    ));
+    Ok(Some(least.max(own)))
 }
 
-/// The α to use: the given one, or the lower end of the model's.
-fn alpha(sheet: &mut Sheet, own: Option<Interval>) -> Filled {
+/// Why a bound has no number for an `m` below the `least` that works.
+pub fn too_short(sheet: &Sheet, reason: Reason, m: usize, least: usize) -> Gap {
+    let not_core = "the futures are not core tests";
+    let what =
+        if reason == Reason::Rank { not_core.to_owned() } else { format!("the model is not {}", reason.property()) };
+    match reason.length(sheet.facts.constants(Form::Own)) {
+        Ok(Some(own)) if own <= m => {
+            lost_in_reduction(&format!("{not_core} for m = {m}; the least m is {least}")).into()
+        }
+        Ok(Some(own)) => Gap::NotMet(format!("{what} for m = {m}; the least m is {own}")),
+        Ok(None) => Gap::NotMet(format!("{what} for m = {m}; as a learner sees it, the least m is {least}")),
+        Err(why) => why.into(),
+    }
+}
+
+/// The α to use: the given one, or the lower end of the model's. `m` is that of the tests, if they are futures.
+fn alpha(sheet: &mut Sheet, own: Option<Interval>, m: Option<usize>) -> Filled {
     let what =
         if own.as_ref().is_some_and(|own| own.exact().is_some()) { "the best α" } else { "α's proved lower bound" };
-    sheet.given_or_proved(["alpha", "α", "regular"], own, what)
+    sheet.given_or_proved(["alpha", "α", "regular"], own, what, |model| m.map_or(Ok(None), |m| model.alpha(m, true)))
 }
 
 /// The m-step futures, with `assumed` in place of their α if it is given.
 pub fn futures(sheet: &mut Sheet, m: usize, assumed: Option<Interval>, needed: bool) -> Filled<Core> {
     let horizon = steps(&sheet.size("H")?);
-    let own = if assumed.is_some() || !sheet.has_model() { assumed } else { sheet.facts.alpha(m, needed)? };
-    let (alpha, m) = (alpha(sheet, own)?, m.min(horizon));
+    let own = if assumed.is_some() || !sheet.has_model() { assumed } else { sheet.constants().alpha(m, needed)? };
+    let (alpha, m) = (alpha(sheet, own, Some(m))?, m.min(horizon));
     sheet.mark_if_trivial("m", m, horizon);
     let counted = sheet.size("A")?.pow(m - 1);
     let sequences = sheet.given("U_A").unwrap_or_else(|| sheet.record("U_A", counted.clone(), "A^(m-1)"));
@@ -71,7 +125,7 @@ pub fn futures(sheet: &mut Sheet, m: usize, assumed: Option<Interval>, needed: b
 
 /// The user's own tests, if they carry over to the model that a learner sees.
 pub fn listed_core(sheet: &mut Sheet) -> Filled<Option<Core>> {
-    let views = sheet.facts.views()?;
+    let views = sheet.constants().views()?;
     let Some((view, tests @ Tests::Given(lists))) =
         views.first().and_then(|view| Some((view, view.settings.tests.as_ref()?)))
     else {
@@ -90,7 +144,7 @@ pub fn listed_core(sheet: &mut Sheet) -> Filled<Option<Core>> {
         .reduce(Interval::least);
     let sequences: Z = tests.most_action_sequences(view.form()?);
     let sequences = sheet.record("U_A", sequences, "from the given tests");
-    Ok(Some(Core { m: None, sequences, alpha: alpha(sheet, own)?, listed: lists.iter().map(Vec::len).max() }))
+    Ok(Some(Core { m: None, sequences, alpha: alpha(sheet, own, None)?, listed: lists.iter().map(Vec::len).max() }))
 }
 
 /// The core tests that the bracket number of a tabular PSR is stated for.
@@ -98,6 +152,6 @@ pub fn default_core(sheet: &mut Sheet) -> Filled<Core> {
     if let Some(core) = listed_core(sheet)? {
         return Ok(core);
     }
-    let m = fixed_length(sheet).or(least_length(sheet, Reason::Rank)?).ok_or_else(|| Sheet::missing("m"))?;
+    let m = fixed_length(sheet).or(sheet.constants().least_m()?).ok_or_else(|| Sheet::missing("m"))?;
     futures(sheet, m, None, true)
 }

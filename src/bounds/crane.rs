@@ -1,13 +1,13 @@
 //! The upper bounds of "PAC Reinforcement Learning for Predictive State Representations".
 
 use super::brackets::{Class, Size};
-use super::core_tests::{Core, Reason, fixed_length, futures, least_length, listed_core};
+use super::core_tests::{Core, Reason, fixed_length, futures, least_length, listed_core, too_short};
 use super::curve::{Curve, Terms};
 use super::facts::Search;
 use super::row::Guarantee::{self, Explicit, RateOnly};
 use super::row::Kind::{self, Regret, Samples};
 use super::row::{Bound, Formula};
-use super::sheet::{Filled, Gap, Sheet, steps};
+use super::sheet::{Filled, Sheet, steps};
 use crate::exact::Interval;
 
 /// Lengths of tests that are tried beyond the least.
@@ -54,12 +54,7 @@ fn best(sheet: &mut Sheet, kind: Kind, guarantee: Guarantee, reason: Reason, cla
         return formula(sheet, &Core { m: None, sequences, alpha, listed: None });
     };
     if let Some(least) = least.filter(|least| first < *least) {
-        let what = match reason {
-            Reason::Rank => "the futures are not core tests",
-            Reason::Revealing => "the model is not weakly revealing",
-            Reason::Decodable => "the model is not decodable",
-        };
-        return Err(Gap::NotMet(format!("{what} for m = {first}; the least m is {least}")));
+        return Err(too_short(sheet, reason, first, least));
     }
     let (epsilon, start) = (sheet.epsilon_unrecorded()?, sheet.clone());
     let attempt = |m: usize, alpha: Option<Interval>| {
@@ -76,7 +71,8 @@ fn best(sheet: &mut Sheet, kind: Kind, guarantee: Guarantee, reason: Reason, cla
     for m in (first + 1..=steps(&sheet.size("H")?)).take(if is_free { FURTHER_LENGTHS } else { 0 }) {
         // α is at most U_A, which rules out many lengths without a search.
         if attempt(m, Some(sheet.size("A")?.pow(m - 1)))?.0 < best.0 {
-            let Some(found) = sheet.facts.can_try(Search::Futures, m).then(|| attempt(m, None).ok()).flatten() else {
+            let Some(found) = sheet.constants().can_try(Search::Futures, m).then(|| attempt(m, None).ok()).flatten()
+            else {
                 break;
             };
             best = if found.0 < best.0 { found } else { best };

@@ -1,21 +1,18 @@
-//! The constants of a model as a learner sees it, each the worst over the members of its class.
+//! What all the bounds of one query share: the model and its class, the rewards' range, and the time.
 
 use super::Query;
+use super::constants::{Constants, Form, Known};
 use crate::analysis::{Analysis, Settings};
-use crate::belief;
-use crate::budget::{Budget, Decided, Undecided};
-use crate::exact::{Interval, Q, Z, common_denominator, lcm};
-use crate::model::{Kind, Model, Table};
-use crate::structure::core_tests::{Catalogue, Tests};
-use crate::structure::{alpha, decodable};
+use crate::budget::{Budget, Decided};
+use crate::exact::{Interval, Q};
+use crate::model::{Kind, Model, Pomdp, Table};
 use itertools::Itertools;
 use num_traits::{One, Zero};
-use std::cell::{OnceCell, RefCell};
-use std::collections::BTreeMap;
+use std::cell::OnceCell;
 use std::time::Duration;
 
 /// The most time for all the tests and windows tried beyond those that are needed.
-const SEARCH_TIME: Duration = Duration::from_secs(2);
+pub const SEARCH_TIME: Duration = Duration::from_secs(2);
 /// While `(OA)^H` has at most this many bits, all the formulas together take about a second.
 const SHORT_BITS: u64 = 8_000;
 
@@ -25,9 +22,9 @@ pub struct Facts<'a> {
     /// For evaluating the formulas. Short ones are evaluated even once the searches have used up the time.
     pub arithmetic: Budget,
     members: Vec<Analysis>,
-    alphas: RefCell<BTreeMap<usize, Decided<Option<Interval>>>>,
-    belief_errors: RefCell<BTreeMap<usize, Decided<Q>>>,
-    late_length: OnceCell<Decided<Option<usize>>>,
+    separated: OnceCell<Decided<Vec<Analysis>>>,
+    /// For each [`Form`].
+    pub(super) known: [Known; 3],
     searches: [OnceCell<Budget>; 2],
     rewards: OnceCell<(Q, Q)>,
 }
@@ -47,21 +44,45 @@ impl<'a> Facts<'a> {
                 Analysis::with(member.clone(), own.budget, Settings { class: Vec::new(), ..own.settings.clone() })
             })
         });
-        let (alphas, belief_errors, late_length, searches, rewards) = Default::default();
+        let (separated, known, searches, rewards) = Default::default();
         let (members, arithmetic) =
             (members.collect(), if has_short_numbers(analysis, query) { Budget::unlimited() } else { *budget });
-        Self { query, analysis, arithmetic, members, alphas, belief_errors, late_length, searches, rewards }
+        Self { query, analysis, arithmetic, members, separated, known, searches, rewards }
     }
 
-    /// The model as a learner sees it, and then the other members of its class.
-    pub fn views(&self) -> Decided<Vec<&Analysis>> {
-        self.analysis.into_iter().chain(&self.members).map(Analysis::learner_view).collect()
+    pub(super) fn constants(&self, form: Form) -> Constants<'_> {
+        Constants { facts: self, form }
     }
 
-    /// The largest of some count; `None` without a model, or if some member has none.
-    pub fn worst(&self, count: impl Fn(&Analysis) -> Decided<Option<usize>>) -> Decided<Option<usize>> {
-        let counts = self.views()?.into_iter().map(count).collect::<Decided<Option<Vec<_>>>>()?;
-        Ok(counts.and_then(|counts| counts.into_iter().max()))
+    /// The model, and then the other members of its class.
+    fn given(&self) -> impl Iterator<Item = &Analysis> {
+        self.analysis.into_iter().chain(&self.members)
+    }
+
+    /// Whether the bounds are for a reduction of the model or of some member.
+    pub fn is_reduced(&self) -> bool {
+        self.given().any(|given| given.to_reduce().is_some())
+    }
+
+    /// The model and then the other members, in one form.
+    pub(super) fn views(&self, form: Form) -> Decided<Vec<&Analysis>> {
+        match form {
+            Form::Own => Ok(self.given().collect()),
+            Form::Seen => self.given().map(Analysis::learner_view).collect(),
+            Form::Separated => {
+                let all = self.separated.get_or_init(|| self.separate());
+                Ok(all.as_ref().map_err(Clone::clone)?.iter().collect())
+            }
+        }
+    }
+
+    fn separate(&self) -> Decided<Vec<Analysis>> {
+        // A learner sees the same things whichever member is true.
+        let shows_action = self.given().filter_map(|given| given.model().pomdp()).any(Pomdp::needs_action_shown);
+        let separated = |given: &Analysis| {
+            Ok(given.of_reduction(given.pomdp()?.with_states_separated(shows_action, &given.budget)?))
+        };
+        self.given().map(separated).collect()
     }
 
     /// The number of class files, and whether the model is among them.
@@ -77,7 +98,7 @@ impl<'a> Facts<'a> {
     /// What rewards are divided by to lie in [0, 1], and the largest total after that. Each step's
     /// rewards are first shifted to start from 0, which changes no difference of values.
     pub fn rewards(&self) -> Decided<Option<(Q, Q)>> {
-        let Some(view) = self.views()?.first().copied() else { return Ok(None) };
+        let Some(view) = self.views(Form::Seen)?.first().copied() else { return Ok(None) };
         let found = self.rewards.get_or_init(|| {
             let (steps, discount) = match &view.model().0 {
                 Kind::Pomdp(pomdp) => (&pomdp.reward.observed, pomdp.discount.clone()),
@@ -98,88 +119,9 @@ impl<'a> Facts<'a> {
         Ok(self.rewards()?.map_or_else(Q::one, |(scale, _)| scale))
     }
 
-    /// The least common denominator of the model's probabilities.
-    pub fn grid(&self) -> Decided<Option<Z>> {
-        let Some(pomdp) = self.views()?.first().and_then(|view| view.model().pomdp()) else { return Ok(None) };
-        let steps = pomdp
-            .emission
-            .stored()
-            .iter()
-            .chain(pomdp.transition.stored())
-            .unique_by(|tables| std::sync::Arc::as_ptr(tables));
-        let start = common_denominator(pomdp.initial.iter().map(|(_, p)| p));
-        Ok(Some(steps.fold(start, |all, tables| lcm(&all, &common_denominator(tables.iter().flat_map(Table::values))))))
-    }
-
-    /// The least m whose futures are core.
-    pub fn least_m(&self) -> Decided<Option<usize>> {
-        self.worst(|view| match view.settings.tests {
-            None => view.m(),
-            Some(_) => Catalogue::new(view.form()?, 0, &view.budget).least_m(view.levels()?).map(Some),
-        })
-    }
-
-    /// The least m of the paper's definition of decodability.
-    pub fn late_length(&self) -> Decided<Option<usize>> {
-        let own =
-            |view: &Analysis| Ok(view.latent(|pomdp| decodable::late_length(pomdp, &view.budget.share(3)))?.flatten());
-        self.late_length.get_or_init(|| self.worst(own)).clone()
-    }
-
-    fn search_budget(&self, search: Search) -> Budget {
+    pub(super) fn search_budget(&self, search: Search) -> Budget {
         let budget = self.analysis.map_or_else(Budget::unlimited, |analysis| analysis.budget);
         *self.searches[search as usize].get_or_init(|| budget.share(3).at_most(SEARCH_TIME))
-    }
-
-    /// Whether a search can still afford this m or L.
-    pub fn can_try(&self, search: Search, length: usize) -> bool {
-        let is_known = match search {
-            Search::Futures => self.alphas.borrow().contains_key(&length),
-            Search::Window => self.belief_errors.borrow().contains_key(&length),
-        };
-        is_known || !self.search_budget(search).is_spent()
-    }
-
-    /// α for the m-step futures; `None` if they are not core. One that is `needed` gets more time.
-    pub fn alpha(&self, m: usize, needed: bool) -> Decided<Option<Interval>> {
-        let own = |view: &Analysis| {
-            if view.m()? == Some(m) {
-                return view.alpha();
-            }
-            let budget = if needed { view.budget.share(3) } else { self.search_budget(Search::Futures).share(2) };
-            Ok(alpha::regularity(view.form()?, view.levels()?, &Tests::Futures(m), &budget, &budget)?.alpha())
-        };
-        let worst = || {
-            Ok(self
-                .views()?
-                .into_iter()
-                .map(own)
-                .collect::<Decided<Option<Vec<_>>>>()?
-                .and_then(|all| all.into_iter().reduce(Interval::least)))
-        };
-        self.alphas.borrow_mut().entry(m).or_insert_with(worst).clone()
-    }
-
-    /// At least the belief error of a window, with the prior that the paper's analysis needs; 0 without a model.
-    pub fn belief_error(&self, window: usize) -> Decided<Q> {
-        let own = |view: &Analysis| {
-            let pomdp = view.model().pomdp().ok_or_else(|| Undecided::because("a PSR has no beliefs"))?;
-            if window >= pomdp.horizon() {
-                return Ok(Q::zero());
-            }
-            let budget = self.search_budget(Search::Window);
-            let filter = belief::Filter::new(pomdp, view.updates()?, belief::Prior::Spanner, &budget)?;
-            Ok(belief::step_errors(&filter, window, &budget)
-                .belief
-                .iter()
-                .map(|error| error.rounded(64).upper().clone())
-                .max()
-                .unwrap_or_default())
-        };
-        let worst = || {
-            Ok(self.views()?.into_iter().map(own).collect::<Decided<Vec<_>>>()?.into_iter().max().unwrap_or_default())
-        };
-        self.belief_errors.borrow_mut().entry(window).or_insert_with(worst).clone()
     }
 }
 

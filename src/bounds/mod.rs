@@ -12,6 +12,7 @@
 
 mod baseline;
 mod brackets;
+mod constants;
 mod core_tests;
 mod crane;
 mod curve;
@@ -55,18 +56,26 @@ pub(crate) fn ids() -> impl Iterator<Item = &'static str> {
 /// Every bound: for a model, within the budget of its analysis, or for the parameters of the query alone.
 pub fn evaluate(analysis: Option<&Analysis>, query: &Query) -> Vec<Row> {
     let budget = analysis.map_or_else(Budget::unlimited, |analysis| analysis.budget);
-    Facts::new(analysis, query, &budget).rows(|_| true)
+    Facts::new(analysis, query, &budget).ranked_rows(|_| true)
 }
 
 impl Facts<'_> {
-    /// The chosen bounds. The explicit sample bounds that apply are ranked.
+    /// The chosen bounds, without ranks.
     pub(crate) fn rows(&self, chosen: impl Fn(&str) -> bool) -> Vec<Row> {
-        let mut rows = all().filter(|bound| chosen(bound.id)).map(|bound| bound.row(self)).collect_vec();
+        all().filter(|bound| chosen(bound.id)).map(|bound| bound.row(self)).collect()
+    }
+
+    /// The chosen bounds. A rank is a place among all the explicit sample bounds that apply, chosen or not.
+    pub(crate) fn ranked_rows(&self, chosen: impl Fn(&str) -> bool) -> Vec<Row> {
+        let competes = |id: &str| {
+            all().any(|bound| bound.id == id && bound.guarantee == Guarantee::Explicit && bound.kind == Kind::Samples)
+        };
+        let mut rows = self.rows(|id| chosen(id) || competes(id));
         let promise = |row: &Row| {
-            let competes = row.applies == Ok(true) && row.guarantee == Guarantee::Explicit && row.kind == Kind::Samples;
-            Some(row.episodes.clone().ok()??.upper().clone()).filter(|_| competes)
+            Some(row.episodes.clone().ok()??.upper().clone()).filter(|_| row.applies == Ok(true) && competes(row.id))
         };
         let promises = rows.iter().filter_map(promise).collect_vec();
+        rows.retain(|row| chosen(row.id));
         for row in &mut rows {
             row.rank = promise(row).map(|own| 1 + promises.iter().filter(|other| **other < own).count());
         }

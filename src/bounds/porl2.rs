@@ -1,11 +1,12 @@
 //! The bounds of "Provably Efficient Representation Learning with Tractable Planning in Low-Rank POMDP".
 
+use super::constants::Form;
 use super::curve::{Curve, Terms};
 use super::facts::Search;
 use super::row::Guarantee::{Explicit, ProofGap, RateOnly};
 use super::row::Kind::{Regret, Samples};
 use super::row::{Bound, Formula};
-use super::sheet::{Filled, Gap, Sheet, steps};
+use super::sheet::{Filled, Gap, Sheet, lost_in_reduction, steps};
 use crate::analysis::Analysis;
 use crate::exact::{Interval, Q, decimal};
 use num_traits::{One, ToPrimitive, Zero};
@@ -133,15 +134,33 @@ fn explicit(sheet: &mut Sheet) -> Filled<Formula> {
     })))
 }
 
-/// A proved lower bound on γ, which must be positive.
+/// A proved lower bound on γ, which must be positive. It settles which form of the model the bound is for.
 fn gamma(sheet: &mut Sheet) -> Filled {
     sheet.needs_states()?;
-    let own = sheet.facts.views()?.into_iter().filter_map(Analysis::gamma).reduce(Interval::least);
     sheet.for_whole_class("d and γ");
-    if sheet.facts.query.get("gamma").is_none() && own.as_ref().is_some_and(|own| own.upper().is_zero()) {
+    let (own, is_reduced) = (sheet.facts.constants(Form::Own), sheet.facts.is_reduced());
+    let found = if !is_reduced {
+        own.gamma()?
+    } else if sheet.constants().is_observable()? {
+        if !own.is_observable()? {
+            sheet.note("γ is positive as a learner sees the model, though not as it is given");
+        }
+        sheet.constants().gamma()?
+    } else if own.is_observable()? {
+        sheet.separate_states()?;
+        if !sheet.constants().is_observable()? {
+            let why = "γ = 0, since a reward depends on both the state before and the observation after";
+            return Err(lost_in_reduction(why).into());
+        }
+        sheet.constants().gamma()?
+    } else {
+        Some(0.into())
+    };
+    if sheet.facts.query.get("gamma").is_none() && found.as_ref().is_some_and(|found| found.upper().is_zero()) {
         return Err(Gap::NotMet("γ = 0: some two beliefs give the same law of the observation".to_owned()));
     }
-    sheet.given_or_proved(["gamma", "γ", "observable"], own, "γ's proved lower bound")
+    let what = if is_reduced { "γ's proved lower bound as a learner sees it" } else { "γ's proved lower bound" };
+    sheet.given_or_proved(["gamma", "γ", "observable"], found, what, |model| model.gamma())
 }
 
 fn observable_samples(sheet: &mut Sheet) -> Filled<Formula> {
@@ -186,10 +205,11 @@ fn observable_regret(sheet: &mut Sheet, measured_in: &str) -> Filled<Formula> {
     let with_window = |sheet: &mut Sheet, window: usize| {
         let error = match &given_error {
             Some(given) => {
-                match sheet.facts.belief_error(window) {
-                    Ok(own) if own > *given.lower() => {
-                        sheet.doubts.push("the belief error is not proved to be at most the given ε₁".to_owned())
-                    }
+                match sheet.constants().belief_error(window) {
+                    Ok(own) if own > *given.lower() => sheet
+                        .lacks("the belief error is not proved to be at most the given ε₁", |model| {
+                            Ok(model.belief_error(window)? <= *given.lower())
+                        }),
                     Ok(_) => {}
                     Err(why) => sheet.not_compared("epsilon_1", &why),
                 }
@@ -197,7 +217,7 @@ fn observable_regret(sheet: &mut Sheet, measured_in: &str) -> Filled<Formula> {
             }
             None if sheet.has_model() => sheet.record(
                 "epsilon_1",
-                sheet.facts.belief_error(window)?,
+                sheet.constants().belief_error(window)?,
                 sheet.source("the belief error with the spanner prior"),
             ),
             None => return Err(Sheet::missing("epsilon_1")),
@@ -211,8 +231,9 @@ fn observable_regret(sheet: &mut Sheet, measured_in: &str) -> Filled<Formula> {
     if !sheet.has_model() || given_error.is_some() {
         return Err(Sheet::missing("L"));
     }
-    let (whole, facts) = (sheet.facts.worst(|view| Ok(Some(view.model().horizon())))?.unwrap_or(horizon), sheet.facts);
-    for window in (1..whole).take_while(|&window| facts.can_try(Search::Window, window)) {
+    let (model, facts) = (sheet.constants(), sheet.facts);
+    let whole = model.worst(|view| Ok(Some(view.model().horizon())))?.unwrap_or(horizon);
+    for window in (1..whole).take_while(|&window| model.can_try(Search::Window, window)) {
         let mut trial = sheet.clone();
         trial.record("L", window, "the shortest window whose belief error lets the bound reach ε");
         if let Ok(formula) = with_window(&mut trial, window)

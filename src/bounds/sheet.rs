@@ -1,9 +1,10 @@
 //! The inputs of one bound, each with where it came from.
 
+use super::constants::{Constants, Form};
 use super::facts::Facts;
 use crate::analysis::Analysis;
 use crate::budget::{Decided, Undecided};
-use crate::exact::{Interval, Q, count, decimal, q};
+use crate::exact::{Interval, Q, Z, count, decimal, q};
 use num_traits::{ToPrimitive, Zero};
 use std::rc::Rc;
 
@@ -21,6 +22,13 @@ impl From<Undecided> for Gap {
     }
 }
 
+/// For a hypothesis that the given model meets, and that was not shown for the model that the bound is for.
+pub fn lost_in_reduction(why: &str) -> Undecided {
+    Undecided::because(format!("the model itself qualifies, and only our reduction stands in the way: {SEEN}, {why}"))
+}
+
+const SEEN: &str = "as a learner sees it";
+
 pub type Filled<T = Interval> = Result<T, Gap>;
 
 #[derive(Clone, Debug)]
@@ -36,6 +44,7 @@ pub type Inverse = Rc<dyn Fn(&Q) -> Option<Interval>>;
 #[derive(Clone)]
 pub struct Sheet<'a> {
     pub facts: &'a Facts<'a>,
+    form: Form,
     pub inputs: Vec<Input>,
     pub factors: Vec<(&'static str, Interval)>,
     pub notes: Vec<String>,
@@ -53,10 +62,22 @@ pub fn steps(count: &Interval) -> usize {
     count.lower().to_integer().to_usize().expect("counts of steps are limited")
 }
 
+/// `H`, `S`, `A` or `O`.
+fn size_of(view: &Analysis, key: &str) -> Option<usize> {
+    let model = view.model();
+    match key {
+        "H" => Some(model.horizon()),
+        "S" => model.states(),
+        "A" => Some(model.actions()),
+        _ => Some(model.observations()),
+    }
+}
+
 impl<'a> Sheet<'a> {
     pub fn new(facts: &'a Facts<'a>) -> Self {
         Self {
             facts,
+            form: Form::Seen,
             inputs: Vec::new(),
             factors: Vec::new(),
             notes: Vec::new(),
@@ -64,6 +85,36 @@ impl<'a> Sheet<'a> {
             open: None,
             trivial: false,
             inverse: None,
+        }
+    }
+
+    /// Those of the model that the bound is for.
+    pub fn constants(&self) -> Constants<'a> {
+        self.facts.constants(self.form)
+    }
+
+    /// Takes all constants from the separated form. None may have been recorded yet.
+    pub fn separate_states(&mut self) -> Filled<()> {
+        self.form = Form::Separated;
+        let [states, observations] = ["S", "O"].map(|key| self.constants().worst(|view| Ok(size_of(view, key))));
+        self.note(format!(
+            "the inputs are those of the process that a learner sees, written with states that its observations tell apart (S={}, O={})",
+            states?.unwrap_or(0),
+            observations?.unwrap_or(0)
+        ));
+        Ok(())
+    }
+
+    /// Records that the model lacks a constant that is given. If it was reduced, that is a doubt
+    /// only where `has` denies the constant to the model as given too.
+    pub fn lacks(&mut self, why: &str, has: impl FnOnce(Constants) -> Decided<bool>) {
+        if !self.facts.is_reduced() {
+            return self.doubts.push(why.to_owned());
+        }
+        match has(self.facts.constants(Form::Own)) {
+            Ok(false) => self.doubts.push(format!("{SEEN}, {why}")),
+            Ok(true) => _ = self.open.get_or_insert(lost_in_reduction(why)),
+            Err(cause) => _ = self.open.get_or_insert(Undecided::because(format!("{SEEN}, {why}; {cause}"))),
         }
     }
 
@@ -97,17 +148,20 @@ impl<'a> Sheet<'a> {
     }
 
     /// The given value of a constant that is better the larger it is, or else the lower end of the
-    /// model's own, whose source is `what`.
+    /// model's own, whose source is `what`. `of` finds the constant in another form of the model.
     pub fn given_or_proved(
         &mut self,
         [key, letter, property]: [&'static str; 3],
         own: Option<Interval>,
         what: &str,
+        of: impl FnOnce(Constants) -> Decided<Option<Interval>>,
     ) -> Filled {
         match (self.given(key), own) {
             (Some(given), own) => {
                 if own.is_some_and(|own| own.lower() < given.lower()) {
-                    self.doubts.push(format!("the model is not proved {property} with the given {letter}"));
+                    self.lacks(&format!("the model is not proved {property} with the given {letter}"), |model| {
+                        Ok(of(model)?.is_some_and(|own| own.lower() >= given.lower()))
+                    });
                 }
                 Ok(given)
             }
@@ -133,16 +187,17 @@ impl<'a> Sheet<'a> {
         &mut self,
         key: &'static str,
         what: &str,
-        own: impl Fn(&Analysis) -> Decided<Option<usize>>,
+        of: impl Fn(&Analysis) -> Decided<Option<usize>>,
     ) -> Filled {
-        let own = self.facts.worst(own);
+        let own = self.constants().worst(&of);
         let Some(given) = self.given(key) else {
             return Ok(self.record(key, own?.ok_or_else(|| Self::missing(key))?, self.source(what)));
         };
         match own {
-            Ok(Some(own)) if count(own) > *given.lower() => {
-                self.doubts.push(format!("the model's {what} is {own}, above the given {key}"))
-            }
+            Ok(Some(own)) if count(own) > *given.lower() => self
+                .lacks(&format!("the model's {what} is {own}, above the given {key}"), |model| {
+                    Ok(model.worst(&of)?.is_some_and(|own| count(own) <= *given.lower()))
+                }),
             Ok(_) => {}
             Err(why) => self.not_compared(key, &why),
         }
@@ -157,24 +212,16 @@ impl<'a> Sheet<'a> {
 
     /// `H`, `S`, `A` or `O`.
     pub fn size(&mut self, key: &'static str) -> Filled {
-        let own = self.facts.worst(|view| {
-            let model = view.model();
-            Ok([
-                ("H", Some(model.horizon())),
-                ("S", model.states()),
-                ("A", Some(model.actions())),
-                ("O", Some(model.observations())),
-            ]
-            .into_iter()
-            .find(|(name, _)| *name == key)
-            .and_then(|(_, size)| size))
-        })?;
+        let of = |model: Constants| model.worst(|view| Ok(size_of(view, key)));
+        let own = of(self.constants())?;
         let Some(given) = self.given(key) else {
             return Ok(self.record(key, own.ok_or_else(|| Self::missing(key))?, "from the model"));
         };
         if let Some(own) = own.filter(|own| count(*own) != *given.lower()) {
             let hint = if key == "H" { " (--horizon changes the model)" } else { "" };
-            self.doubts.push(format!("the constants are those of the model, whose {key} is {own}{hint}"));
+            self.lacks(&format!("the constants are those of the model, whose {key} is {own}{hint}"), |model| {
+                Ok(of(model)?.is_some_and(|own| count(own) == *given.lower()))
+            });
         }
         Ok(given)
     }
@@ -272,10 +319,11 @@ impl<'a> Sheet<'a> {
             return Ok(log_size);
         }
         let parameters = self.tabular_parameters()?;
-        let grid = match (self.given("grid"), self.facts.grid()?) {
+        let grid = match (self.given("grid"), self.constants().grid()?) {
             (Some(given), own) => {
-                if own.is_some_and(|own| !(given.lower() / own).is_integer()) {
-                    self.doubts.push("the model's probabilities are not multiples of 1/grid".to_owned());
+                let fits = |own: Option<Z>| own.is_none_or(|own| (given.lower() / own).is_integer());
+                if !fits(own) {
+                    self.lacks("the model's probabilities are not multiples of 1/grid", |model| model.grid().map(fits));
                 }
                 given
             }

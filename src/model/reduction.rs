@@ -4,10 +4,10 @@
 use super::{Names, Pomdp, Reward, SILENT, Shape, Steps, Table, shared};
 use crate::budget::{Budget, Decided, within};
 use crate::exact::Q;
-use crate::exact::sparse::Sparse;
+use crate::exact::sparse::{self, Sparse};
 use crate::limits;
 use num_traits::{One, Zero};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use std::hash::Hash;
 use std::sync::Arc;
 
@@ -30,8 +30,22 @@ impl<T: Clone + Eq + Hash> Numbering<T> {
     }
 }
 
-/// A new observation: an old one, and the reward shown with it.
-type Symbol = (usize, Q);
+/// A new observation: an old one, and what is shown with it.
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct Symbol {
+    observation: usize,
+    reward: Q,
+    action: Option<usize>,
+}
+
+/// What the new states are chosen for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Aim {
+    /// Few observations. States may emit alike.
+    Compact,
+    /// No two states emit alike unless the old ones did.
+    Separated { shows_action: bool },
+}
 
 /// The new states of one step, and how the step before leads to them.
 struct Layer {
@@ -39,6 +53,19 @@ struct Layer {
     states: Vec<(usize, Sparse<Q>)>,
     /// By action, a row for each old state of the step before.
     arrivals: Vec<Table>,
+}
+
+impl Layer {
+    /// What this many states emit. Those that the step lacks are unreachable.
+    fn emission(&self, states: usize, aim: Aim) -> Vec<Sparse<Q>> {
+        let own = self.states.iter().map(|(_, law)| law.clone());
+        if aim == Aim::Compact {
+            return own.chain(std::iter::repeat(self.states[0].1.clone())).take(states).collect();
+        }
+        let used: FxHashSet<usize> = self.states.iter().flat_map(|(_, law)| law).map(|(symbol, _)| *symbol).collect();
+        let spare = (0..).filter(|symbol| !used.contains(symbol)).map(|symbol| vec![(symbol, Q::one())]);
+        own.chain(spare).take(states).collect()
+    }
 }
 
 impl Pomdp {
@@ -51,31 +78,66 @@ impl Pomdp {
     /// The model in the papers' form. A latent reward is shown with the next observation, and
     /// paid there, which takes one more step. The discount is folded into the rewards.
     pub fn as_a_learner_sees_it(&self, budget: &Budget) -> Decided<Self> {
+        self.reduced(Aim::Compact, budget)
+    }
+
+    /// The process of [`Self::as_a_learner_sees_it`], with states that its observations tell apart
+    /// as well as this model's do. The book's page on bounds has the argument.
+    ///
+    /// A silent first step has one state, the added last step shows its state, and each unreachable
+    /// state has an observation to itself. With `shows_action`, an observation repeats the action before it.
+    pub fn with_states_separated(&self, shows_action: bool, budget: &Budget) -> Decided<Self> {
+        self.reduced(Aim::Separated { shows_action }, budget)
+    }
+
+    /// Whether what a state shows, its reward included, can be read only if the last action is known.
+    pub fn needs_action_shown(&self) -> bool {
+        self.reward.outcomes().depend_on_observation()
+            || (0..self.horizon()).any(|t| self.emission_depends_on_action(t))
+    }
+
+    fn reduced(&self, aim: Aim, budget: &Budget) -> Decided<Self> {
         let horizon = self.horizon() + usize::from(self.reward.is_latent());
         let mut symbols = Numbering::new();
-        let key =
-            |t: usize| t.checked_sub(1).map(|t| (self.move_key(t), self.reward.by_state(t).map(std::ptr::from_ref)));
-        let layers = shared(0..horizon, key, |t| match t.checked_sub(1) {
+        let is_reward_alone = |t: usize| aim != Aim::Compact && t == self.horizon();
+        let key = |t: usize| {
+            let tables = |before| (self.move_key(before), self.reward.by_state(before).map(std::ptr::from_ref));
+            (t.checked_sub(1).map(tables), is_reward_alone(t))
+        };
+        let mut layers = shared(0..horizon, key, |t| match t.checked_sub(1) {
             None => Ok(self.first_layer(&mut symbols)),
-            Some(before) => self.layer_after(before, &mut symbols, budget),
+            Some(before) => self.layer_after(before, aim, &mut symbols, budget),
         })?;
-        let (actions, observations) = (self.shape.actions.len(), symbols.items.len());
-        let states = layers.iter().map(|layer| layer.states.len()).max().unwrap_or(0);
-        within(states.max(observations) * actions, limits::ROWS, "rows in the reduced model")?;
+        let has_one_start = aim != Aim::Compact && self.silent_start;
+        if has_one_start {
+            layers[0] = Arc::new(Layer { states: layers[0].states[..1].to_vec(), arrivals: Vec::new() });
+        }
+        let (actions, states) = (self.shape.actions.len(), layers.iter().map(|layer| layer.states.len()).max());
+        let states = states.unwrap_or(0);
+        within(states.max(symbols.items.len()) * actions, limits::ROWS, "rows in the reduced model")?;
 
-        // A step with fewer states is padded with unreachable copies of its first.
-        let state = |t: usize, s: usize| layers[t].states.get(s).unwrap_or(&layers[t].states[0]);
         let address = |t: usize| Arc::as_ptr(&layers[t]);
+        let laws = shared(0..horizon, address, |t| budget.check().map(|()| layers[t].emission(states, aim)))?;
+        // The spare observation of the last state is the highest of its step.
+        let highest = laws.iter().flat_map(|laws| &laws[states - 1]).map(|(symbol, _)| symbol + 1);
+        let observations = highest.fold(symbols.items.len(), usize::max);
+        within(observations * actions, limits::ROWS, "rows in the reduced model")?;
         let emission = shared(0..horizon, address, |t| {
-            budget.check().map(|()| vec![Table::new((0..states).map(|s| state(t, s).1.clone()), observations)])
+            budget.check().map(|()| vec![Table::new(laws[t].iter().cloned(), observations)])
         })?;
         let transition = shared(
             0..horizon - 1,
             |t| [address(t), address(t + 1)],
             |t| {
-                let table = |from: &Table| Table {
-                    rows: (0..states).map(|s| from.rows[state(t, s).0].clone()).collect(),
-                    width: states,
+                // An unreachable state moves as the first does.
+                let old = |s: usize| layers[t].states.get(s).unwrap_or(&layers[t].states[0]).0;
+                let table = |from: &Table| {
+                    let rows = if t == 0 && has_one_start {
+                        vec![Arc::new(mixture(&self.initial, from)); states]
+                    } else {
+                        (0..states).map(|s| from.rows[old(s)].clone()).collect()
+                    };
+                    Table { rows, width: states }
                 };
                 budget.check().map(|()| layers[t + 1].arrivals.iter().map(table).collect())
             },
@@ -86,33 +148,30 @@ impl Pomdp {
             budget.check()?;
             let own = self.reward.by_observation(t).filter(|_| t < self.horizon());
             rewards.push(Table::from_fn(observations, actions, |symbol, a| {
-                let (o, shown) = &symbols.items[symbol];
+                let Symbol { observation: o, reward: shown, .. } =
+                    symbols.items.get(symbol).unwrap_or(&symbols.items[0]);
                 shown * &weight_before
                     + own.filter(|_| *o != SILENT).map_or_else(Q::zero, |table| table.get(*o, a) * &weight)
             }));
             (weight_before, weight) = (weight.clone(), weight * &self.discount);
         }
         let shape = Shape { horizon, actions: self.shape.actions.clone(), observations: Names::numbered(observations) };
-        let model = Self::new(
-            shape,
-            Names::numbered(states),
-            self.initial.clone(),
-            Steps::Each(emission),
-            Steps::Each(transition),
-        );
+        let initial = if has_one_start { vec![(0, Q::one())] } else { self.initial.clone() };
+        let model = Self::new(shape, Names::numbered(states), initial, Steps::Each(emission), Steps::Each(transition));
         let reward = Reward { observed: Some(Steps::each(rewards)), ..Reward::default() };
         Ok(Self { reward, minimise: self.minimise, ..model })
     }
 
     fn first_layer(&self, symbols: &mut Numbering<Symbol>) -> Layer {
-        let state = |s| (s, shown(&self.emitted(0, 0, s), |_| Q::zero(), symbols));
+        let state = |s| (s, shown(&self.emitted(0, 0, s), |_| Q::zero(), None, symbols));
         Layer { states: (0..self.states.len()).map(state).collect(), arrivals: Vec::new() }
     }
 
-    fn layer_after(&self, step: usize, symbols: &mut Numbering<Symbol>, budget: &Budget) -> Decided<Layer> {
+    fn layer_after(&self, step: usize, aim: Aim, symbols: &mut Numbering<Symbol>, budget: &Budget) -> Decided<Layer> {
         let (outcomes, mut states, mut entries) = (self.reward.outcomes(), Numbering::new(), 0);
-        let mut arrivals = Vec::new();
+        let (mut arrivals, is_reward_alone) = (Vec::new(), aim != Aim::Compact && step + 1 == self.horizon());
         for a in 0..self.shape.actions.len() {
+            let action = (aim == Aim::Separated { shows_action: true }).then_some(a);
             let mut rows = Vec::new();
             for s in 0..self.states.len() {
                 budget.check()?;
@@ -124,17 +183,20 @@ impl Pomdp {
                 let by_state = self.reward.by_state(step).map_or_else(Q::zero, |table| table.get(s, a));
                 let mut row = Vec::new();
                 for (next, p) in moves.iter() {
-                    let law = shown(
-                        &self.emitted(step + 1, a, *next),
-                        |o| outcomes.get([a, s, *next, o]) + &by_state,
-                        symbols,
-                    );
-                    entries += law.len();
-                    row.push((states.number((*next, law)), p.clone()));
+                    let emitted = self.emitted(step + 1, a, *next);
+                    let reward = |o| outcomes.get([a, s, *next, o]) + &by_state;
+                    entries += emitted.len();
+                    if is_reward_alone {
+                        for (o, e) in emitted.iter() {
+                            let law = shown(&vec![(SILENT, Q::one())], |_| reward(*o), None, symbols);
+                            row.push((states.number((0, law)), p * e));
+                        }
+                    } else {
+                        row.push((states.number((*next, shown(&emitted, reward, action, symbols))), p.clone()));
+                    }
                 }
                 within(entries, limits::ENTRIES, "entries in the reduced model")?;
-                row.sort_by_key(|(state, _)| *state);
-                rows.push(row);
+                rows.push(sparse::accumulate(row));
             }
             arrivals.push(Table::new(rows, 0));
         }
@@ -143,8 +205,19 @@ impl Pomdp {
 }
 
 /// A law on observations as a law on symbols.
-fn shown(law: &Sparse<Q>, reward: impl Fn(usize) -> Q, symbols: &mut Numbering<Symbol>) -> Sparse<Q> {
-    let mut row: Sparse<Q> = law.iter().map(|(o, p)| (symbols.number((*o, reward(*o))), p.clone())).collect();
+fn shown(
+    law: &Sparse<Q>,
+    reward: impl Fn(usize) -> Q,
+    action: Option<usize>,
+    symbols: &mut Numbering<Symbol>,
+) -> Sparse<Q> {
+    let symbol = |observation| Symbol { observation, reward: reward(observation), action };
+    let mut row: Sparse<Q> = law.iter().map(|(o, p)| (symbols.number(symbol(*o)), p.clone())).collect();
     row.sort_by_key(|(symbol, _)| *symbol);
     row
+}
+
+/// The rows of a table, averaged by a law.
+fn mixture(law: &Sparse<Q>, table: &Table) -> Sparse<Q> {
+    sparse::accumulate(law.iter().flat_map(|(s, p)| table.rows[*s].iter().map(move |(next, x)| (*next, p * x))))
 }

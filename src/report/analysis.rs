@@ -37,15 +37,15 @@ pub fn json(subject: &Subject, survey: &Survey) -> Value {
             found.map(|steps| steps.map_or(Value::Null, |steps| steps.iter().map(|step| design(step)).collect()))
         }),
     );
-    add(
-        "trivial",
-        Some(Ok(survey
-            .figures
-            .iter()
-            .filter(|(quantity, figure)| is_trivial(survey, quantity, figure))
-            .map(|(quantity, _)| quantity.name)
-            .collect())),
-    );
+    let revealing = survey.figure("revealing").and(survey.analysis.chosen_m());
+    add("revealing_m", survey.figure("revealing").map(|_| Ok(revealing_m(survey).into())));
+    let figures = survey.figures.iter().filter(|(quantity, figure)| is_trivial(survey, quantity, figure));
+    let others = [
+        revealing.filter(|m| tests_span_horizon(survey, *m)).map(|_| "m"),
+        has_trivial_least_window(survey).then_some("least_window"),
+    ];
+    let trivial = figures.map(|(quantity, _)| quantity.name).chain(others.into_iter().flatten());
+    add("trivial", Some(Ok(trivial.unique().collect())));
     add("witnesses", Some(Ok(witnesses::json(survey))));
     add("checks", survey.checks.as_ref().map(|reports| Ok(reports.iter().map(checks::json).collect())));
     let mut undecided = survey.checks.as_deref().map_or_else(Vec::new, checks::undecided);
@@ -57,18 +57,37 @@ pub fn json(subject: &Subject, survey: &Survey) -> Value {
     report
 }
 
-/// A length that every model has, since it spans the horizon.
+const SPANS: &str = "trivial: it spans the horizon";
+
+/// The m that the revealing constant is for.
+fn revealing_m(survey: &Survey) -> Option<usize> {
+    Some(survey.analysis.revealing().ok()??.length)
+}
+
+/// After the first step, which has one history, they reach the end.
+fn tests_span_horizon(survey: &Survey, m: usize) -> bool {
+    m >= survey.analysis.model().horizon() - 1
+}
+
+fn has_trivial_least_window(survey: &Survey) -> bool {
+    matches!(survey.least_window, Some(Ok(Some(window))) if window >= survey.analysis.model().horizon())
+}
+
+/// A length that every model has, since it spans the horizon, or a figure that such a window settles.
 fn is_trivial(survey: &Survey, quantity: &Quantity, figure: &Decided<Figure>) -> bool {
     let horizon = survey.analysis.model().horizon();
     // A window that holds the first action as well lacks only the silent observation.
     let free = usize::from(survey.analysis.model().pomdp().is_some_and(|pomdp| pomdp.emission_depends_on_action(1)));
     match (quantity.name, figure) {
-        ("m", Ok(Figure::Count(length))) => length + 1 >= horizon,
+        ("m", Ok(Figure::Count(length))) => tests_span_horizon(survey, *length),
         ("predictive_length", Ok(Figure::Count(length))) => {
             survey.analysis.model().pomdp().is_some_and(|pomdp| predictive::is_trivial(pomdp, *length))
         }
         ("decodable_length", Ok(Figure::Count(length))) => length + free >= horizon,
-        ("window", Ok(Figure::Count(length))) => *length >= horizon,
+        (_, Ok(Figure::None) | Err(_)) => false,
+        ("window" | "belief_error" | "window_value" | "value_gap", _) => survey.analysis.window() >= horizon,
+        // Nothing is predicted at the last step.
+        ("prediction_error", _) => survey.analysis.window() >= horizon - 1,
         _ => false,
     }
 }
@@ -90,6 +109,7 @@ fn note(survey: &Survey, name: &str, figure: &Figure, style: &Style) -> Vec<Opti
     let with = |name: &str, words: &str| other(name).map(|figure| format!("{words} {}", style.figure(figure)));
     let joined = |parts: [Option<String>; 2]| Some(parts.into_iter().flatten().join("; "));
     let text = |words: &str| Some(words.to_owned());
+    let length = |m: usize, spans: bool| if spans { format!("m = {m} ({SPANS})") } else { format!("m = {m}") };
     match name {
         _ if *figure == Figure::None && analysis.model().pomdp().is_none() && name != "alpha" => {
             vec![text("a PSR has no latent states")]
@@ -104,10 +124,11 @@ fn note(survey: &Survey, name: &str, figure: &Figure, style: &Style) -> Vec<Opti
             witnesses::core_tests(analysis, style),
         ],
         "alpha" => {
-            let tests = analysis.m().ok().flatten().map_or_else(
-                || "the given tests".to_owned(),
-                |m| format!("m = {m}{}", if m + 1 >= horizon { " (trivial: it spans the horizon)" } else { "" }),
-            );
+            let tests = analysis
+                .m()
+                .ok()
+                .flatten()
+                .map_or_else(|| "the given tests".to_owned(), |m| length(m, tests_span_horizon(survey, m)));
             let tests = if *figure == Figure::None { format!("{tests}: not core tests") } else { tests };
             vec![joined([Some(tests), with("alpha_per_step", "by step:")]), witnesses::alpha(analysis, style)]
         }
@@ -131,10 +152,13 @@ fn note(survey: &Survey, name: &str, figure: &Figure, style: &Style) -> Vec<Opti
                 .and(with("gamma_per_step", "by step:"));
             vec![joined([by_step, by_action]), witnesses::gamma(analysis, style)]
         }
-        "revealing" => vec![
-            with("revealing_length", "least singular value, for m =")
-                .or(text("no m-step emission matrices have full rank")),
-        ],
+        "revealing" => {
+            let Some(m) = revealing_m(survey) else { return vec![text("no m-step emission matrices have full rank")] };
+            let spans = analysis.chosen_m().is_some_and(|chosen| tests_span_horizon(survey, chosen));
+            let least = other("revealing_length").filter(|least| **least != Figure::Count(m));
+            let least = least.and(with("revealing_length", "the least m with full rank is"));
+            vec![joined([Some(format!("least singular value, for {}", length(m, spans))), least])]
+        }
         "decodable_length" => vec![witnesses::decodable(analysis, style)],
         "predictive_length" => vec![witnesses::predictive(analysis, style)],
         "value_gap" => vec![text("between the POMDP and its window MDP")],
@@ -168,11 +192,12 @@ fn section(subject: &Subject, survey: &Survey, title: String, groups: &[Group], 
 
 pub fn document(subject: &Subject, survey: &Survey, style: &Style) -> Document {
     let analysis = survey.analysis;
-    let title = format!(
-        "Approximate beliefs (window {}, {} prior), for the worst policy",
-        analysis.window(),
-        analysis.settings.prior.name()
-    );
+    let (window, prior) = (analysis.window(), analysis.settings.prior.name());
+    let title = if window >= analysis.model().horizon() {
+        format!("Approximate beliefs (window {window}, {SPANS}, so the filter is exact for every model)")
+    } else {
+        format!("Approximate beliefs (window {window}, {prior} prior), for the worst policy")
+    };
     let mut beliefs = section(subject, survey, title, &[Group::Beliefs], style);
     if analysis.model().pomdp().is_none()
         && !survey.figures.iter().all(|(quantity, _)| quantity.group == Group::Beliefs)
@@ -184,7 +209,9 @@ pub fn document(subject: &Subject, survey: &Survey, style: &Style) -> Document {
         Err(why) => beliefs.push([label, "undecided", &why.to_string()]),
     };
     if let Some(found) = survey.least_window.clone() {
-        extra("least window", found.map(Figure::from), "whose belief error is within the tolerance at every step");
+        let mark = if has_trivial_least_window(survey) { format!(" ({SPANS})") } else { String::new() };
+        let note = format!("whose belief error is within the tolerance at every step{mark}");
+        extra("least window", found.map(Figure::from), &note);
     }
     if let Some(found) = survey.designs.clone() {
         let excess = found.iter().flatten().flatten().map(|design| &design.leverage / count(design.rank)).max();
@@ -230,6 +257,7 @@ pub fn csv(survey: &Survey) -> Grid {
             } else {
                 note(survey, quantity.name, item, &Style::default())
                     .into_iter()
+                    .chain([is_trivial(survey, quantity, figure).then(|| "trivial".to_owned())])
                     .flatten()
                     .filter(|line| !line.is_empty())
                     .join("; ")

@@ -17,7 +17,7 @@ pub fn json(sweep: &Table) -> Value {
         let at: Map<_, _> =
             sweep.axes.iter().zip(&point.at).map(|(axis, x)| (axis.key.clone(), x.to_string().into())).collect();
         let fields = sweep.fields.iter().zip(&point.values).map(|(field, value)| {
-            (field.name().to_owned(), value.clone().map(|value| value.as_ref().map_or(Value::Null, number_json)))
+            (field.name(), value.clone().map(|value| value.as_ref().map_or(Value::Null, number_json)))
         });
         let mut entry = json!({"at": at});
         fill(&mut entry, fields.collect(), Vec::new());
@@ -48,8 +48,8 @@ pub fn csv(sweep: &Table) -> Grid {
 }
 
 pub fn document(sweep: &Table, style: &Style) -> Document {
-    let header =
-        sweep.axes.iter().map(|axis| &*axis.key).chain(sweep.fields.iter().map(|field| field.name())).collect_vec();
+    let names = sweep.fields.iter().map(|field| field.name()).collect_vec();
+    let header = sweep.axes.iter().map(|axis| &axis.key).chain(&names).map(String::as_str).collect_vec();
     let mut grid = Grid::new(&sweep.title, &header);
     for point in &sweep.points {
         let cells = sweep.fields.iter().zip(&point.values).map(|(field, value)| match (field, value) {
@@ -57,7 +57,7 @@ pub fn document(sweep: &Table, style: &Style) -> Document {
             (_, Ok(None)) => "none".to_owned(),
             (Field::Bound(id), Ok(Some(number))) if bounds::is_lower(id) => style.large_below(number),
             (Field::Bound(_), Ok(Some(number))) => style.large(number),
-            (Field::Quantity(_), Ok(Some(number))) => style.number(number),
+            (Field::Quantity(..), Ok(Some(number))) => style.number(number),
         });
         grid.push(point.at.iter().map(decimal::brief).chain(cells));
     }
@@ -85,7 +85,7 @@ pub fn svg(sweep: &Table, logarithmic: [Option<bool>; 2]) -> String {
     }
     let label = match &sweep.fields[..] {
         [Field::Bound(id)] => format!("episodes ({id})"),
-        [only] => only.name().to_owned(),
+        [only] => only.name(),
         all if all.iter().all(|field| matches!(field, Field::Bound(_))) => "episodes".to_owned(),
         _ => String::new(),
     };

@@ -8,6 +8,7 @@ use crate::exact::{Interval, Q, Z, dense, span};
 use crate::model::{ObservableForm, Pomdp};
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
+use std::collections::hash_map::Entry;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -15,52 +16,88 @@ const MOST_STATES: usize = 400;
 
 #[derive(Debug)]
 pub struct Revealing {
-    /// The least m for which that matrix has full column rank wherever m steps are left.
+    /// The m that the constant is for.
     pub length: usize,
-    /// The least of those matrices' smallest singular values.
+    /// The least of that matrix's S-th singular values, wherever m steps are left.
     pub constant: Decided<Interval>,
     /// Its square, if that is a short fraction.
     pub square: Option<Q>,
 }
 
-/// `None` if no m will do. A silent step is left out, and where emissions depend on the action
-/// there is a matrix for each.
-pub fn revealing(model: &Pomdp, form: &ObservableForm, budget: &Budget) -> Decided<Option<Revealing>> {
-    let (states, first) = (model.states.len(), usize::from(model.silent_start));
-    let mut catalogue = Catalogue::new(form, 0, budget);
-    let blocks = |level: usize| (0..form.width(level)).step_by(states).map(move |start| start..start + states);
-    'lengths: for length in 1..=form.levels() - first {
-        let (tests, levels) = (Tests::Futures(length), first..=form.levels() - length);
-        for level in levels.clone() {
-            let basis = catalogue.span(&tests, level)?;
-            for block in blocks(level) {
-                if basis.dimension() < states
-                    || span::rank(&basis.short.iter().map(|f| part(f, &block)).collect_vec(), states, budget)? < states
-                {
-                    continue 'lengths;
-                }
+/// The m-step emission matrices. A silent step is left out, and where emissions depend on the
+/// action there is a matrix for each.
+pub struct Matrices<'a> {
+    form: &'a ObservableForm,
+    catalogue: Catalogue<'a>,
+    states: usize,
+    /// The first step that is not silent.
+    first: usize,
+    budget: Budget,
+}
+
+impl<'a> Matrices<'a> {
+    pub fn new(model: &Pomdp, form: &'a ObservableForm, budget: &Budget) -> Self {
+        let (states, first) = (model.states.len(), usize::from(model.silent_start));
+        Self { form, catalogue: Catalogue::new(form, 0, budget), states, first, budget: *budget }
+    }
+
+    fn longest(&self) -> usize {
+        self.form.levels() - self.first
+    }
+
+    /// The level of each matrix, and its columns there.
+    fn places(&self, length: usize) -> Vec<(usize, Range<usize>)> {
+        let blocks = |level| (0..self.form.width(level)).step_by(self.states).map(move |s| (level, s..s + self.states));
+        (self.first..=self.form.levels() - length).flat_map(blocks).collect()
+    }
+
+    fn have_full_rank(&mut self, length: usize) -> Decided<bool> {
+        for (level, block) in self.places(length) {
+            let basis = self.catalogue.span(&Tests::Futures(length), level)?;
+            let rank =
+                || span::rank(&basis.short.iter().map(|f| part(f, &block)).collect_vec(), self.states, &self.budget);
+            if basis.dimension() < self.states || rank()? < self.states {
+                return Ok(false);
             }
         }
-        let mut found = FxHashMap::default();
-        let mut squared = || {
-            within(states, MOST_STATES, "states for a singular value")?;
-            for level in levels.clone() {
-                let gram = catalogue.gram(&tests, level)?;
-                for block in blocks(level) {
-                    if let std::collections::hash_map::Entry::Vacant(slot) =
-                        found.entry((Arc::as_ptr(&gram), block.start))
-                    {
-                        slot.insert(least_eigenvalue(&gram, &block, budget)?);
-                    }
-                }
-            }
-            Ok(found.values().cloned().reduce(Interval::least).expect("there is a step"))
-        };
-        let squared: Decided<Interval> = squared();
-        let square = squared.as_ref().ok().and_then(Interval::exact).cloned();
-        return Ok(Some(Revealing { length, constant: squared.map(|x| x.sqrt().tidy()), square }));
+        Ok(true)
     }
-    Ok(None)
+
+    /// The least m for which all have full column rank; `None` if no m will do.
+    pub fn least_length(&mut self) -> Decided<Option<usize>> {
+        for length in 1..=self.longest() {
+            if self.have_full_rank(length)? {
+                return Ok(Some(length));
+            }
+        }
+        Ok(None)
+    }
+
+    /// The constant for this m, cut at the horizon; `None` if every step is silent.
+    pub fn revealing(&mut self, m: usize) -> Decided<Option<Revealing>> {
+        let length = m.min(self.longest());
+        if length == 0 {
+            return Ok(None);
+        }
+        if !self.have_full_rank(length)? {
+            return Ok(Some(Revealing { length, constant: Ok(0.into()), square: Some(Q::default()) }));
+        }
+        let squared = self.least_eigenvalue(length);
+        let square = squared.as_ref().ok().and_then(Interval::exact).cloned();
+        Ok(Some(Revealing { length, constant: squared.map(|x| x.sqrt().tidy()), square }))
+    }
+
+    fn least_eigenvalue(&mut self, length: usize) -> Decided<Interval> {
+        within(self.states, MOST_STATES, "states for a singular value")?;
+        let mut found = FxHashMap::default();
+        for (level, block) in self.places(length) {
+            let gram = self.catalogue.gram(&Tests::Futures(length), level)?;
+            if let Entry::Vacant(slot) = found.entry((Arc::as_ptr(&gram), block.start)) {
+                slot.insert(least_eigenvalue(&gram, &block, &self.budget)?);
+            }
+        }
+        Ok(found.into_values().reduce(Interval::least).expect("there is a step"))
+    }
 }
 
 fn part(vector: &[(usize, Z)], block: &Range<usize>) -> Sparse<Z> {

@@ -8,7 +8,7 @@ use crate::budget::{Budget, Decided};
 use crate::conjecture::Instance;
 use crate::error::quoted;
 use crate::exact::{Interval, Q, Z, count, q};
-use crate::quantities::{Figure, Group};
+use crate::quantities::{Figure, Length};
 use crate::structure::core_tests::Tests;
 use num_traits::{Signed, ToPrimitive};
 use std::collections::BTreeMap;
@@ -233,7 +233,7 @@ impl<'a> Facts<'a> {
         }
         // Tests and windows end at the horizon.
         let length = length.map(|length| length.to_usize().unwrap_or(usize::MAX).min(model.horizon()));
-        let (m, window) = if quantity.group == Group::Regularity { (length, None) } else { (None, length) };
+        let (m, window) = if quantity.length() == Some(Length::Futures) { (length, None) } else { (None, length) };
         let analysis = self.analyses.entry((of_other, m, window, prior.name())).or_insert_with(|| {
             let settings = Settings {
                 tests: m.map(Tests::Futures),

@@ -146,7 +146,7 @@ impl Parser<'_> {
 
     fn parameters(&mut self, reference: &mut Reference, bracket: &Span) -> Parsed<()> {
         let Reference { name, quantity, .. } = *reference;
-        if !matches!(quantity.group, Group::Regularity | Group::Beliefs) || ["m", "window"].contains(&name) {
+        if quantity.length().is_none() {
             let has_steps = quantity.steps.is_some() || name == "gamma";
             let hint = if has_steps { format!("; one step of it is `{name}[2]`") } else { String::new() };
             return Err(Fault::new(bracket, format!("`{name}` takes no parameter{hint}")));

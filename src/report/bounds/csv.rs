@@ -21,6 +21,7 @@ pub fn csv(bounds: &Bounds) -> Grid {
         "inputs",
         "rests_on",
         "reason",
+        "may_be_text_extraction",
     ];
     let (mut grid, style) = (Grid::new("", &header), Style::default());
     for row in &bounds.rows {
@@ -44,6 +45,7 @@ pub fn csv(bounds: &Bounds) -> Grid {
             inputs,
             errata,
             row.reason.clone().unwrap_or_default(),
+            row.errata().iter().filter(|claim| claim.extraction).map(|claim| &claim.id).join(" "),
         ]));
     }
     grid

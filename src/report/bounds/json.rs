@@ -22,7 +22,14 @@ fn input_json(input: &Input) -> Value {
 }
 
 fn errata_json(errata: &[&Claim]) -> Value {
-    errata.iter().map(|claim| json!({"id": claim.id, "status": claim.status})).collect()
+    let entry = |claim: &&Claim| {
+        let mut entry = json!({"id": claim.id, "status": claim.status});
+        if claim.extraction {
+            entry["extraction"] = true.into();
+        }
+        entry
+    };
+    errata.iter().sorted_by_key(|claim| claim.extraction).map(entry).collect()
 }
 
 fn constants(is_explicit: bool) -> &'static str {

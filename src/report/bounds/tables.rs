@@ -105,6 +105,8 @@ fn setting(bounds: &Bounds, own_value: Option<&Interval>, style: &Style) -> Opti
 const LEGEND: &str =
     "Rate only: hidden constants are set to 1, which promises nothing. Explicit: constants derived here, unrefereed.";
 
+const RANKS: &str = "A rank is among all the explicit rows of `pomcheck bounds`.";
+
 fn sample_title(bounds: &Bounds) -> String {
     format!(
         "Episodes for an ε-optimal policy (ε = {}, δ = {})",
@@ -119,7 +121,7 @@ pub fn grids(bounds: &Bounds, own_value: Option<&Interval>, style: &Style) -> Ve
         is_plain: bounds.episodes.is_none(),
         ..table(&sample_title(bounds), &bounds.rows.iter().collect_vec(), bounds, style)
     };
-    grid.notes.push(setting(bounds, own_value, style).into_iter().chain([LEGEND.to_owned()]).join(" "));
+    grid.notes.push(setting(bounds, own_value, style).into_iter().chain([LEGEND, RANKS].map(str::to_owned)).join(" "));
     [grid]
         .into_iter()
         .chain(bounds.rows.iter().filter(|_| style.verbose).filter_map(|row| details(row, style)))
@@ -134,13 +136,16 @@ fn factors(row: &Row, style: &Style) -> String {
         .join(" × ")
 }
 
+/// A line for each status, and a last one for the faults that may not be the paper's.
 fn errata_text(errata: &[&Claim]) -> String {
-    let with = |status: Status| {
-        Some(errata.iter().filter(|claim| claim.status == status).map(|claim| &claim.id).join(", "))
-            .filter(|ids| !ids.is_empty())
-            .map(|ids| format!("{}: {ids}", status.describe()))
+    let line = |label: &str, belongs: &dyn Fn(&Claim) -> bool| {
+        let ids = errata.iter().filter(|claim| belongs(claim)).map(|claim| &claim.id).join(", ");
+        (!ids.is_empty()).then(|| format!("{label}: {ids}"))
     };
-    [Status::FalseAsPrinted, Status::ProofGap, Status::Misprint].into_iter().filter_map(with).join("\n")
+    let papers = [Status::FalseAsPrinted, Status::ProofGap, Status::Misprint]
+        .map(|status| line(status.describe(), &|claim| claim.status == status && !claim.extraction));
+    let extracted = line("text extraction may be the cause, and not the paper", &|claim| claim.extraction);
+    papers.into_iter().chain([extracted]).flatten().join("\n")
 }
 
 fn details(row: &Row, style: &Style) -> Option<Grid> {
