@@ -26,22 +26,10 @@ instance! {
     }
 }
 
-/// λ after some samples.
-type Ridge = fn(&Sampling, usize) -> Interval;
-
 pub fn checks() -> Vec<Check> {
-    let printed = |given: &Sampling, sides: &mut Sides, budget: &Budget| {
-        sides.note("the hidden constants are set to c₁ = 1/√2, c₂ = √2 and λ = 2d ln(2n|Φ|/δ)");
-        failure(|given, n| given.logarithm(n) * given.dimension())(given, sides, budget)
-    };
-    let small = || failure(|_, _| q(1, 4).into());
     vec![
-        check("porl2.lemma-16", generate, printed)
-            .variant("small-ridge", "λ = 1/4 will do", small())
-            .instances(40)
-            .build(),
-        check("porl2.lemma-16.explicit", generate, failure(|given, _| given.logarithm(given.dimension())))
-            .variant("small-ridge", "λ = 1/4 will do", small())
+        check("porl2.lemma-16.explicit", generate, failure(Sampling::ridge))
+            .variant("small-ridge", "λ = 1/4 will do", failure(|_| q(1, 4).into()))
             .instances(60)
             .build(),
     ]
@@ -52,9 +40,9 @@ impl Sampling {
         self.features[0].width
     }
 
-    /// 2 ln(2n|Φ|/δ).
-    fn logarithm(&self, n: usize) -> Interval {
-        Interval::from(count(2 * n * self.features.len()) / &self.delta).ln() * 2
+    /// 2 ln(2d|Φ|/δ).
+    fn ridge(&self) -> Interval {
+        Interval::from(count(2 * self.dimension() * self.features.len()) / &self.delta).ln() * 2
     }
 
     /// How often each point was expected.
@@ -83,16 +71,15 @@ fn is_within_twice(features: &[Vec<Vec<Q>>], [first, second]: [&[Q]; 2], ridge: 
 }
 
 /// λ is rounded up to a multiple of 1/64.
-fn failure(ridge: Ridge) -> impl Fn(&Sampling, &mut Sides, &Budget) -> Checked {
+fn failure(ridge: fn(&Sampling) -> Interval) -> impl Fn(&Sampling, &mut Sides, &Budget) -> Checked {
     move |given, sides, budget| {
         let points = |feature: &Table| feature.rows.iter().map(|x| sparse::to_dense(x, feature.width)).collect_vec();
         let features = given.features.iter().map(points).collect_vec();
         require(features.iter().flatten().all(|x| inner(x, x) <= Q::one()), "a feature is longer than 1")?;
-        let ridges =
-            (1..=given.samples).map(|n| (ridge(given, n).upper() * count(64)).ceil() / count(64)).collect_vec();
+        let ridge = (ridge(given).upper() * count(64)).ceil() / count(64);
         let judge = |tally: &Tally| {
             let (seen, expected) = (tally.outcomes.iter().map(|n| count(*n)).collect_vec(), given.expected(tally));
-            let is_within = |weights| is_within_twice(&features, weights, &ridges[tally.samples() - 1], budget);
+            let is_within = |weights| is_within_twice(&features, weights, &ridge, budget);
             let holds = is_within([&seen, &expected])? && is_within([&expected, &seen])?;
             Ok(tally.outcomes.iter().position_max().filter(|_| holds).map(|x| x % given.laws.rows.len()))
         };

@@ -1,4 +1,4 @@
-//! The G-optimal design of Lemma 25, and the prior that is built from it.
+//! The G-optimal design of Lemma 25, and the prior and the normalised factors that are built from it.
 
 use super::factors::{self, Factors};
 use super::filter::{self, Law};
@@ -16,6 +16,9 @@ use itertools::Itertools;
 use num_traits::{One, Signed, Zero};
 use rand::RngExt;
 
+/// Both signs are tried on this many states.
+const MOST_SIGNS: usize = 6;
+
 pub fn checks() -> Vec<Check> {
     vec![
         model_check("porl2.lemma-25", generate, each_step(optimal_design))
@@ -24,6 +27,10 @@ pub fn checks() -> Vec<Check> {
             .build(),
         model_check("porl2.design-prior", generate, each_step(priors))
             .model_variant("printed-index", "the rows out of a step give its prior", each_step(printed_prior))
+            .instances(60)
+            .build(),
+        model_check("porl2.def-1.normalised", generate, each_step(scaled_by_design))
+            .model_variant("spanner", "a barycentric spanner, scaled to ‖ψ‖₂ ≤ 1, will do", each_step(scaled_spanner))
             .instances(60)
             .build(),
     ]
@@ -96,15 +103,46 @@ fn uniform_design(model: &Pomdp, step: usize, sides: &mut Sides, budget: &Budget
     leverage(&factors, &filter::uniform(distinct), step, sides, budget)
 }
 
-fn leverage(factors: &Factors, weights: &Law, step: usize, sides: &mut Sides, budget: &Budget) -> Decided<()> {
+/// The second moment Λ of ψ under some weights, and the largest leverage ψᵀΛ⁻¹ψ.
+fn moments(factors: &Factors, weights: &Law, budget: &Budget) -> Decided<(Square, Q)> {
     let mut moments = Square::ridge(factors.rank(), &Q::zero());
     weights.iter().for_each(|(row, weight)| moments.add_outer(weight, &factors.psi[*row]));
     let inverse = moments.inverse(budget)?;
     let largest =
         factors.psi.iter().try_fold(Q::zero(), |most, x| budget.check().map(|()| most.max(inverse.form(x))))?;
+    Ok((moments, largest))
+}
+
+fn leverage(factors: &Factors, weights: &Law, step: usize, sides: &mut Sides, budget: &Budget) -> Decided<()> {
+    let (_, largest) = moments(factors, weights, budget)?;
     sides.at_most(largest, (Q::one() + tolerance()) * count(factors.rank()), || {
         format!("the largest leverage against 1.01 d at step {}", step + 1)
     });
+    Ok(())
+}
+
+fn scaled_by_design(model: &Pomdp, step: usize, sides: &mut Sides, budget: &Budget) -> Decided<()> {
+    sides.note("with a design within 1% of optimal");
+    normalised(model, step, &design::design(model, step, &tolerance(), budget)?.weights, sides, budget)
+}
+
+fn scaled_spanner(model: &Pomdp, step: usize, sides: &mut Sides, budget: &Budget) -> Decided<()> {
+    normalised(model, step, &filter::uniform(design::spanner(model, step, budget)?), sides, budget)
+}
+
+/// With ℓ the largest leverage, the factors (ℓΛ)^(-1/2) ψ and (ℓΛ)^(1/2) ω have ‖ψ‖₂ ≤ 1. Their W is
+/// the largest ℓ vᵀΛv with v = Σ ω(s)f(s), which needs no root.
+fn normalised(model: &Pomdp, step: usize, weights: &Law, sides: &mut Sides, budget: &Budget) -> Decided<()> {
+    let factors = Factors::of(model, step, budget)?;
+    let (moments, leverage) = moments(&factors, weights, budget)?;
+    for signs in 0..1_usize << model.states.len().min(MOST_SIGNS) {
+        budget.check()?;
+        let signed = |(s, p): &(usize, Q)| if *s < MOST_SIGNS && signs >> s & 1 == 1 { -p } else { p.clone() };
+        let sums = factors.omega.iter().map(|factor| factor.iter().map(signed).sum::<Q>()).collect_vec();
+        sides.at_most(moments.form(&sums) * &leverage, (Q::one() + tolerance()) * count(factors.rank()), || {
+            format!("‖Σ ω(s)f(s)‖² against 1.01 d at step {}, with the longest ψ of length 1", step + 1)
+        });
+    }
     Ok(())
 }
 

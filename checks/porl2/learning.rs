@@ -21,6 +21,7 @@ use itertools::Itertools;
 use num_traits::{Signed, Zero};
 use rand::RngExt;
 use serde_json::Value;
+use std::collections::BTreeMap;
 
 /// How the model of an instance was made from a user's.
 #[derive(Clone, Debug, Default)]
@@ -58,6 +59,8 @@ instance! {
         pub policies: Vec<Policy>,
         pub k: usize,
         pub lambda: Q,
+        /// For Lemma 21 as printed: ζ is this, unless the exact error is larger.
+        pub zeta: Option<Q>,
         /// A function of the window and action, as lists for `look_up`; zero if left out.
         pub g: Option<Vec<Vec<Q>>>,
         pub reading: Reading,
@@ -118,7 +121,7 @@ impl Iteration {
         let step = |t| (0..length).map(|_| q(if t < first { 0 } else { pick(values, rng) }, 1) / &unit).collect();
         let g = (!needs.rewards).then(|| (0..model.horizon()).map(step).collect());
         let lambda = pick(&[q(1, 10), q(1, 1), q(8, 1)], rng);
-        Self { model, learned, window, prior, policies, k, lambda, g, reading: Reading::default() }
+        Self { model, learned, window, prior, policies, k, lambda, zeta: None, g, reading: Reading::default() }
     }
 
     /// Lengthens the window until both models satisfy Assumption 2, if they must.
@@ -203,6 +206,17 @@ impl<'a> Round<'a> {
         self.data(step, uniform).into_iter().map(term).sum()
     }
 
+    /// The histories that either model allows at a step, with their true and learned probabilities.
+    pub fn chances(&self, step: usize) -> BTreeMap<&Trace, [Q; 2]> {
+        let mut chances = BTreeMap::<_, [Q; 2]>::new();
+        for (i, view) in [&self.truth, self.learned()].into_iter().enumerate() {
+            for visit in &view.histories.levels[step] {
+                chances.entry(&visit.history).or_default()[i] = visit.chance.clone();
+            }
+        }
+        chances
+    }
+
     /// The inverse of k E[φφᵀ] + λI, for a view's features under a data law.
     pub fn precision(&self, view: &View, step: usize, uniform: usize, lambda: &Q) -> Decided<Square> {
         let mut covariance = Square::ridge(view.factors[step].rank(), lambda);
@@ -225,12 +239,20 @@ impl<'a> Round<'a> {
         view.histories.choices(step).map(norm).collect()
     }
 
+    /// The true and the learned law of the observation after a history of the data and an action.
+    pub fn predictions(&self, visit: &Visit, action: usize) -> [Law; 2] {
+        let (step, learned) = (filter::step_of(&visit.history), self.learned());
+        [
+            filter::predicted(self.truth.model(), step, action, &visit.belief),
+            filter::predicted(learned.model(), step, action, &learned.belief(&visit.history)),
+        ]
+    }
+
     /// The mean squared 1-norm between the models' laws of the next observation.
     pub fn one_step_error(&self, step: usize, uniform: usize) -> Decided<Q> {
-        let (truth, learned) = (self.truth.model(), self.learned());
         self.mean(step, uniform, |visit, a| {
-            let fitted = filter::predicted(learned.model(), step, a, &learned.belief(&visit.history));
-            square(&filter::distance(&filter::predicted(truth, step, a, &visit.belief), &fitted))
+            let [truth, learned] = self.predictions(visit, a);
+            square(&filter::distance(&truth, &learned))
         })
     }
 

@@ -43,12 +43,8 @@ const SQUARED: Guarantee = Guarantee { error: squared_norm, bound: |log| log * 8
 const HELLINGER: Guarantee = Guarantee { error: hellinger, bound: |log| log * 2, throughout: true, realisable: true };
 
 pub fn checks() -> Vec<Check> {
-    let printed = |id| {
-        let noted = |fit: &Fit, sides: &mut Sides, budget: &Budget| {
-            sides.note("the hidden constant is set so that ζ_k = 8 ln(|F|/δ)/k");
-            failure(SQUARED)(fit, sides, budget)
-        };
-        check(id, generate, noted)
+    let lemma = |id, guarantee| {
+        check(id, generate, failure(guarantee))
             .variant("one-over-k", "ζ_k = 1/k will do", failure(Guarantee { bound: |_| 1.into(), ..SQUARED }))
             .variant(
                 "unrealisable",
@@ -56,16 +52,13 @@ pub fn checks() -> Vec<Check> {
                 failure(Guarantee { realisable: false, ..SQUARED }),
             )
             .instances(60)
-            .build()
     };
     let constant = Guarantee { bound: |_| q(1, 4).into(), ..HELLINGER };
     vec![
-        printed("porl2.lemma-11"),
-        printed("porl2.lemma-22"),
-        check("porl2.lemma-11.explicit", generate, failure(HELLINGER))
+        lemma("porl2.lemma-11.explicit", HELLINGER)
             .variant("no-logarithm", "the sum is at most 1/4, whatever δ is", failure(constant))
-            .instances(60)
             .build(),
+        lemma("porl2.lemma-22.explicit", SQUARED).build(),
     ]
 }
 
@@ -74,7 +67,7 @@ fn squared_norm(p: &Law, q: &Law) -> Interval {
 }
 
 /// Σ(√p − √q)² = 2 − 2Σ√(pq).
-fn hellinger(p: &Law, q: &Law) -> Interval {
+pub fn hellinger(p: &Law, q: &Law) -> Interval {
     sparse::matches(p, q).fold(Interval::from(2), |rest, (_, x, y)| rest - Interval::from(x * y).sqrt() * 2)
 }
 

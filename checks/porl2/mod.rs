@@ -4,6 +4,7 @@
 
 mod assumptions;
 mod benchmark;
+mod conditioning;
 mod covariance;
 mod design;
 mod factors;
@@ -33,6 +34,7 @@ pub fn checks() -> Vec<Check> {
     let groups = [
         assumptions::checks,
         benchmark::checks,
+        conditioning::checks,
         covariance::checks,
         design::checks,
         likelihood::checks,

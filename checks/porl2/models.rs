@@ -204,8 +204,8 @@ pub fn filtered(rng: &mut Rng) -> Case {
     Case { model: model.into(), settings: Settings { window, prior: prior(rng), ..Settings::default() } }
 }
 
-/// A model in the papers' form near the given one, with the same first step. With `widen`, a
-/// transition may lead where the given model's does not.
+/// A model in the papers' form near the given one. With `widen`, the start or a transition may
+/// lead where the given model's does not.
 pub fn perturbed(model: &Pomdp, widen: bool, rng: &mut Rng) -> Pomdp {
     let share = pick(&[q(0, 1), q(1, 1000), q(1, 1000), q(1, 10), q(1, 2), q(1, 1)], rng);
     let weights = sparse::from_dense([Q::one() - &share, share]);
@@ -221,9 +221,9 @@ pub fn perturbed(model: &Pomdp, widen: bool, rng: &mut Rng) -> Pomdp {
     };
     let transition = Steps::each((0..model.horizon() - 1).map(|t| change(model.transitions(t), widen)));
     let emissions = (0..model.horizon()).filter_map(|t| Some((t, model.emissions(t)?)));
-    let emission =
-        Steps::each(emissions.map(|(t, tables)| if t == 0 { tables.to_vec() } else { change(tables, false) }));
-    Pomdp { transition, emission, ..model.clone() }
+    let emission = Steps::each(emissions.map(|(_, tables)| change(tables, false)));
+    let start = change(&[Table::new([model.initial.clone()], model.states.len())], widen);
+    Pomdp { initial: start[0].rows[0].to_vec(), transition, emission, ..model.clone() }
 }
 
 /// The least window with which a model satisfies Assumption 2.

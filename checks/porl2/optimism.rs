@@ -4,10 +4,10 @@ use super::histories::{self, Histories};
 use super::learning::{Iteration, Needs, Round, square};
 use super::policies::{self, ForAll, Payoff, Plan};
 use crate::budget::{Budget, Decided};
-use crate::checks::harness::{Check, Checked, Sides, check, require};
+use crate::checks::harness::{Check, Checked, Sides, check};
 use crate::exact::{Interval, Q, count, q};
 use crate::model::Trace;
-use num_traits::Zero;
+use num_traits::{Signed, Zero};
 
 const NEEDS: Needs = Needs { learned: true, filter: false, rewards: true };
 
@@ -43,15 +43,20 @@ pub fn checks() -> Vec<Check> {
                 on_round(|round, sides| regret(round, false, sides)),
             )
             .build(),
+        core("porl2.theorem-19.start", |round, sides| {
+            first_steps(round, round.zeta(&[2 * round.given.window])?, eta(round)?, sides)
+        })
+        .variant(
+            "later-errors",
+            "the errors after the first observation are enough",
+            on_round(|round, sides| first_steps(round, later_error(round)?, Q::zero(), sides)),
+        )
+        .build(),
     ]
 }
 
 fn on_round(evaluate: fn(&Round, &mut Sides) -> Checked) -> impl Fn(&Iteration, &mut Sides, &Budget) -> Checked {
-    move |given, sides, budget| {
-        let round = Round::new(given, NEEDS, sides, budget)?;
-        require(round.eta(0)?.is_zero(), "the two models give the first observation different laws")?;
-        evaluate(&round, sides)
-    }
+    move |given, sides, budget| evaluate(&Round::new(given, NEEDS, sides, budget)?, sides)
 }
 
 /// R: no sequence of observations and actions earns more.
@@ -66,6 +71,36 @@ fn zeta(round: &Round) -> Decided<Q> {
 
 fn eta(round: &Round) -> Decided<Q> {
     (0..round.horizon() - 1).try_fold(Q::zero(), |largest, t| Ok(largest.max(round.eta(t)?)))
+}
+
+/// ζ without the error of the first observation.
+fn later_error(round: &Round) -> Decided<Q> {
+    let mut errors = (0..round.horizon() - 1).map(|t| round.one_step_error(t, 2 * round.given.window));
+    errors.try_fold(Q::zero(), |largest, error| Ok(largest.max(error?)))
+}
+
+/// The total variation between the models' laws of the history up to a step, for the worst policy.
+fn variation(round: &Round, step: usize) -> Q {
+    let halves = round.chances(step).into_iter().map(|(history, [p, q])| (history.clone(), (p - q).abs() / count(2)));
+    policies::greatest(halves, round.truth.histories.actions())
+}
+
+/// What pays for an error in the law of the first observation: in optimism the allowance, and in
+/// the regret the term of the last step, which no transition follows.
+fn first_steps(round: &Round, zeta: Q, eta: Q, sides: &mut Sides) -> Checked {
+    let (last, window, lambda) = (round.horizon() - 1, round.given.window, &round.given.lambda);
+    let allowed = round.k_times_sequences() / round.k() * (&zeta / count(2) + eta);
+    sides.at_most(square(&variation(round, window.min(last))), allowed, || {
+        "the squared total variation of the first L+1 steps against A^L(ζ/2 + η), for the worst policy".to_owned()
+    });
+    let (first, radicand) =
+        (square(&variation(round, 0)), round.k_times_sequences() * zeta * q(1, 4) + lambda * round.rank());
+    for (.., norm) in round.norms(&round.truth, last.checked_sub(window), 0, lambda)? {
+        sides.at_most(first.clone(), norm * &radicand, || {
+            "the squared total variation of the first observation against the term of the last step".to_owned()
+        });
+    }
+    Ok(())
 }
 
 /// The bonus with a² = R²(kA^L·error + λw).
@@ -168,4 +203,26 @@ fn mean_squared_norms(round: &Round, sides: &mut Sides) -> Decided<()> {
         });
     }
     Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::checks::Verdict;
+    use crate::checks::harness::{Data, replay};
+    use serde_json::json;
+
+    #[test]
+    fn the_cores_hold_for_models_that_differ_in_the_first_observation() {
+        let (budget, mut rng) = (Budget::unlimited(), crate::seeded(5));
+        let differs = |given: &Iteration| {
+            !variation(&Round::new(given, NEEDS, &mut Sides::default(), &budget).unwrap(), 0).is_zero()
+        };
+        let pairs: Vec<_> = (0..100).map(|_| Iteration::generate(NEEDS, &mut rng)).filter(differs).take(12).collect();
+        assert_eq!(pairs.len(), 12);
+        for (check, given) in itertools::iproduct!(&checks(), &pairs) {
+            let file = json!({"format": "witness/1", "claim": check.claim.id, "instance": given.write()});
+            assert_eq!(replay(&file.to_string(), &budget).unwrap().verdict, Verdict::Holds, "{file}");
+        }
+    }
 }

@@ -51,7 +51,8 @@ pub fn checks() -> Vec<Check> {
     ]
 }
 
-/// The left side comes from two backward recursions, and the right from a forward one.
+/// The left side comes from two backward recursions, and the right from a forward one over the
+/// values of a third run of the same backward recursion.
 fn identity(occupancy: Kernel, inside: Mdp) -> impl Fn(&Pair, &mut Sides, &Budget) -> Checked {
     move |pair, sides, budget| {
         let mut law = sparse::from_dense(pair.initial.clone());

@@ -74,7 +74,16 @@ pub fn checks() -> Vec<Check> {
         ),
         lemma::<false, false>("porl2.lemma-20", Summed, printed_true, &[]),
         lemma::<false, false>("porl2.lemma-20.corrected", Summed, repaired_true, &[data_laws]),
-        lemma::<true, false>("porl2.lemma-21", Summed, printed_21, &[]),
+        lemma::<true, false>(
+            "porl2.lemma-21",
+            Summed,
+            printed_21,
+            &[(
+                "as-proved",
+                "it holds as its proof has it, at step h-L and with kB²ζ inside the root",
+                with_zeta_inside,
+            )],
+        ),
         lemma::<true, false>(
             "porl2.lemma-21.corrected",
             OneByOne,
@@ -188,7 +197,8 @@ fn printed_learned(round: &Round, t: usize) -> Decided<Bound> {
 
 /// kB²ζ.
 fn model_error(round: &Round) -> Decided<Q> {
-    Ok(round.scaled(round.zeta(&[round.given.window, 2 * round.given.window])?))
+    let exact = round.zeta(&[round.given.window, 2 * round.given.window])?;
+    Ok(round.scaled(exact.max(round.given.zeta.clone().unwrap_or_default())))
 }
 
 fn printed_21(round: &Round, t: usize) -> Decided<Bound> {
