@@ -45,8 +45,10 @@ fn run(
     let output = py.detach(move || {
         loop {
             let received = receiver.recv_timeout(POLL);
+            let poll = |py: Python| failure.get().map_or_else(|| py.check_signals(), |error| Err(error.clone_ref(py)));
+            // A daemon thread can still be here when the interpreter shuts down.
             let go_on =
-                Python::attach(|py| failure.get().map_or_else(|| py.check_signals(), |error| Err(error.clone_ref(py))));
+                Python::try_attach(poll).unwrap_or_else(|| Err(PyRuntimeError::new_err("Python is shutting down")));
             if let Err(error) = go_on {
                 host.interrupt.raise();
                 _ = receiver.recv_timeout(GRACE);
@@ -61,12 +63,24 @@ fn run(
             }
         }
     })?;
+    print(py, &output.standard_output)?;
     Ok((output.status, output.forms.into_iter().collect(), output.warnings))
 }
 
-/// Replaces a file in one step.
+/// Writes to `sys.stdout`, which in a notebook is not the standard output of the process.
+fn print(py: Python, text: &str) -> PyResult<()> {
+    if !text.is_empty() {
+        py.import("sys")?.getattr("stdout")?.call_method1("write", (text,))?;
+    }
+    Ok(())
+}
+
+/// Writes a file as the commands do.
 #[pyfunction]
-fn write(path: PathBuf, text: &str) -> PyResult<()> {
+fn write(py: Python, path: PathBuf, text: &str) -> PyResult<()> {
+    if path.as_os_str() == "-" {
+        return print(py, text);
+    }
     embed::write(&path, text).map_err(|error| PyOSError::new_err(error.to_string()))
 }
 

@@ -3,6 +3,8 @@
 import multiprocessing
 import os
 import signal
+import subprocess
+import sys
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -66,6 +68,28 @@ def test_ctrl_c_leaves_the_calls_of_other_threads_alone(slow_model, tmp_path):
             interrupt(lambda: pomcheck.value(slow_model, budget=HOUR))
             pipe.write(pomcheck.Model.family("tiger", horizon=3).to_json())
         assert other.result().value == F(11549, 5000)
+
+
+AT_EXIT = """
+import os, sys, threading, time
+import pomcheck
+
+class Slow:
+    def __del__(self, sleep=time.sleep):
+        sleep(0.5)
+
+# Its end keeps the process alive for several polls after the interpreter has begun to shut down.
+sys.modules["slow"] = Slow()
+threading.Thread(target=pomcheck.value, args=[sys.argv[1]], daemon=True).start()
+# This returns once the call has opened the pipe, on which it then waits for ever.
+os.open(sys.argv[1], os.O_WRONLY)
+"""
+
+
+def test_python_may_exit_while_a_daemon_thread_is_in_a_call(tmp_path):
+    os.mkfifo(tmp_path / "pipe")
+    ended = subprocess.run([sys.executable, "-c", AT_EXIT, tmp_path / "pipe"], capture_output=True, text=True)
+    assert (ended.returncode, ended.stderr) == (0, "")
 
 
 def test_a_forked_process_can_go_on():

@@ -1,7 +1,7 @@
 //! The verifier of certificates. It searches for nothing, and uses only `exact` and `model`.
 //!
 //! Evidence yields bounds, whatever it is: wrong evidence yields weak bounds or an error, never
-//! wrong ones. A certificate is valid if each claim follows from those bounds.
+//! wrong ones. A certificate is valid if each claim follows from those bounds, and they are not all trivial.
 
 pub mod alpha;
 mod gamma;
@@ -11,9 +11,10 @@ mod tests;
 mod value;
 
 use crate::budget::{Budget, Undecided};
-use crate::exact::Q;
 use crate::exact::sparse::Sparse;
+use crate::exact::{Q, count};
 use crate::model::{Model, Policy, Trace};
+use num_traits::Signed;
 
 /// Proved or claimed bounds on a number. An end that is `None` is not bounded.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -40,6 +41,22 @@ pub type Figures = Vec<(&'static str, Vec<Range>)>;
 /// Each field, and whether it is a list.
 pub const FIELDS: [(&str, bool); 5] =
     [("value", false), ("transition_rank", true), ("psr_rank", true), ("alpha", false), ("gamma", false)];
+
+/// Whether some bound says more than that γ is in [0, 1], that α is not negative, or that a rank is
+/// between 0 and the number of states.
+pub fn says_something(figures: &Figures, model: &Model) -> bool {
+    figures.iter().any(|(field, ranges)| {
+        let most = match *field {
+            "gamma" => Some(1),
+            "transition_rank" | "psr_rank" => model.states(),
+            _ => None,
+        };
+        ranges.iter().any(|Range { lower, upper }| {
+            lower.as_ref().is_some_and(|lower| *field == "value" || lower.is_positive())
+                || upper.as_ref().is_some_and(|upper| most.is_none_or(|most| *upper < count(most)))
+        })
+    })
+}
 
 #[derive(Clone, Debug)]
 pub struct Certificate {
@@ -146,6 +163,9 @@ impl Certificate {
                 Some(Err(Failure::Undecided(why))) => result.undecided.push((field, why)),
                 None => result.faults.extend(claimed.map(|_| format!("{field}: the claim has no evidence"))),
             }
+        }
+        if result.faults.is_empty() && result.undecided.is_empty() && !says_something(&result.proves, model) {
+            result.faults.push("the certificate proves nothing".to_owned());
         }
         result
     }

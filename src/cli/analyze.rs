@@ -115,7 +115,7 @@ impl Analyze {
             || report::analysis::csv(&survey),
         )?;
         if let Some(path) = &self.html {
-            files::write(path, &report::html::page(&subject, &survey, &session.style))?;
+            session.write(path, &report::html::page(&subject, &survey, &session.style))?;
         }
         if let Some(path) = &self.certificate {
             write_certificate(path, &analysis, wants, session)?;

@@ -3,10 +3,13 @@
 use super::input::Reading;
 use super::session::{DEFAULT_BUDGET, Exit, Session};
 use crate::analysis::Analysis;
+use crate::certificate::{FIELDS, says_something};
 use crate::certify::certify;
 use crate::error::{Error, Result};
-use crate::format::{ReadOptions, files, json};
+use crate::format::files::{self, Destination};
+use crate::format::{ReadOptions, json};
 use crate::report::{self};
+use itertools::Itertools;
 use std::path::{Path, PathBuf};
 
 /// The share of the budget for computing; the rest is for a certificate, if one is wanted.
@@ -20,11 +23,29 @@ pub fn write_certificate(
     wants: impl Fn(&str) -> bool,
     session: &Session,
 ) -> Result<()> {
-    let (certificate, missing) = session.with_progress(None, |_| certify(analysis, wants, &session.budget()));
+    let (certificate, missing) = session.with_progress(None, |_| certify(analysis, &wants, &session.budget()));
+    let give_up = |why: &str| {
+        let kept = match Destination::of(path) {
+            Ok(Destination::File(file)) if file.exists() => format!("; {} is left as it was", files::display(path)),
+            _ => String::new(),
+        };
+        session.complain("warning", &format!("no certificate was written: {why}{kept}"));
+        Ok(())
+    };
     if session.is_interrupted() {
         // Its evidence was cut short, and it might replace a better one.
-        session.complain("warning", "no certificate was written: the run was interrupted");
-        return Ok(());
+        return give_up("the run was interrupted");
+    }
+    if !says_something(&certificate.claims, &certificate.model) {
+        let fields = FIELDS.map(|(field, _)| field);
+        let why = if !missing.is_empty() {
+            missing.iter().map(|(field, why)| format!("{field}: {why}")).join("; ")
+        } else if fields.into_iter().any(wants) {
+            "there is no evidence for more than a trivial bound".to_owned()
+        } else {
+            format!("only these have evidence: {}", fields.join(", "))
+        };
+        return give_up(&format!("it would prove nothing ({why})"));
     }
     for (field, why) in missing {
         session.complain("warning", &format!("the certificate leaves out {field}: {why}"));
@@ -39,7 +60,7 @@ pub fn write_certificate(
         session
             .complain("note", &format!("the certificate proves an interval for {field}; `pomcheck verify` shows it"));
     }
-    files::write(path, &json::pretty(&json::write_certificate(&certificate)))
+    session.write(path, &json::pretty(&json::write_certificate(&certificate)))
 }
 
 /// Replay a certificate, and say which bounds it proves

@@ -23,6 +23,8 @@ pub struct Output {
     pub status: u8,
     /// The result in each form that it has: `json`, `text`, `markdown`, `latex`, `html` and `csv`.
     pub forms: Vec<(&'static str, String)>,
+    /// The file that it was asked to write to `-`.
+    pub standard_output: String,
     /// Its warnings and notes.
     pub warnings: Vec<String>,
 }

@@ -139,10 +139,10 @@ struct Outputs {
 impl Outputs {
     fn write(&self, study: &Study, session: &Session) -> Result<()> {
         let Self { policy_out, curve, plot, .. } = self;
-        curve.iter().try_for_each(|path| files::write(path, &curve::table(study).csv()))?;
-        plot.iter().try_for_each(|path| files::write(path, &curve::plot(study).svg()))?;
+        curve.iter().try_for_each(|path| session.write(path, &curve::table(study).csv()))?;
+        plot.iter().try_for_each(|path| session.write(path, &curve::plot(study).svg()))?;
         match (policy_out, &study.runs[0].policy) {
-            (Some(path), Some(policy)) => files::write(path, policy)?,
+            (Some(path), Some(policy)) => session.write(path, policy)?,
             (Some(_), None) => session
                 .complain("warning", "no policy was written: no round was finished, or it has over a million windows"),
             (None, _) => {}
@@ -209,6 +209,7 @@ impl Learn {
         let (model, budget) = (loaded.as_ref().map(|loaded| &loaded.model), session.budget_until(85, BUDGET));
         let (settings, seeds) = (self.settings(model, session)?, self.seeds(session.global.seed)?);
         let Outputs { policy_out, curve, plot, checkpoint, .. } = &self.outputs;
+        checkpoint.as_deref().map(outputs::ensure_readable_again).transpose()?;
         outputs::prepare(&[policy_out, curve, plot, checkpoint], self.choices.class.iter().chain([&self.environment]))?;
         let world = match (lock, model) {
             (_, Some(model)) => World::of_model(model)?,

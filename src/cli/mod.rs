@@ -44,7 +44,9 @@ const AFTER_HELP: &str = "Example:
   pomcheck analyze tiger
 
 Exit status: 0 done; 1 a claim or conjecture is violated, or a certificate is invalid;
-2 bad input or usage; 3 undecided. Ctrl-C prints what is proved so far.";
+2 bad input or usage; 3 undecided. Ctrl-C or SIGTERM prints what is proved so far.
+
+An output FILE of - is standard output; the report then goes to standard error.";
 
 #[derive(Subcommand)]
 enum Command {

@@ -1,30 +1,48 @@
 //! The files that a command is asked to write.
 
-use crate::error::{Error, Result};
+use super::session;
+use crate::error::Result;
+use crate::format::files::{self, Destination, unwritable};
+use std::io;
 use std::path::{Path, PathBuf};
 
-/// Refuses, before any work is done, a file that cannot be written, or that would replace an input
-/// or another output.
+/// Refuses, before any work is done, a file that cannot be written, or that would spoil an input
+/// or another output. An output named `-` gets standard output to itself.
 pub fn prepare(outputs: &[&Option<PathBuf>], inputs: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<()> {
     let inputs: Vec<_> = inputs.into_iter().filter_map(|input| input.as_ref().canonicalize().ok()).collect();
+    let has_dash = outputs.iter().copied().flatten().any(|path| files::is_dash(path));
     let mut taken = Vec::new();
     for path in outputs.iter().copied().flatten() {
-        let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-        let new = || Some(folder.canonicalize().ok().filter(|folder| folder.is_dir())?.join(path.file_name()?));
-        let cause = match path.canonicalize().ok().or_else(new) {
-            None => "its folder does not exist",
-            Some(target) if target.is_dir() => "this is a folder",
-            Some(target) if inputs.contains(&target) => "this is the input file, which would be lost",
-            // A device, such as /dev/null, takes any number.
-            Some(target) if taken.contains(&target) && (target.is_file() || !target.exists()) => {
-                "it is named for two outputs"
-            }
-            Some(target) => {
-                taken.push(target);
-                continue;
-            }
-        };
-        return Err(Error::new(format!("cannot be written: {cause}")).in_file(path.display()));
+        let refuse = |cause: &str| Err(unwritable(path, &io::Error::other(cause)));
+        let destination = Destination::of(path).map_err(|cause| unwritable(path, &cause))?;
+        if destination.file().is_some_and(|file| inputs.contains(&file)) {
+            return refuse("this is the input file, which would be lost");
+        }
+        let is_second_on_dash = has_dash && destination == Destination::StandardOutput && taken.contains(&destination);
+        if is_second_on_dash || taken.iter().any(|earlier| one_replaces_the_other(earlier, &destination)) {
+            return refuse("it is named for two outputs");
+        }
+        destination.check().map_err(|cause| unwritable(path, &cause))?;
+        taken.push(destination);
+    }
+    if has_dash {
+        session::send_report_to_standard_error();
     }
     Ok(())
+}
+
+/// Streams, such as /dev/null, take any number of outputs.
+fn one_replaces_the_other(first: &Destination, second: &Destination) -> bool {
+    [first, second].iter().any(|destination| matches!(destination, Destination::File(_)))
+        && first.file() == second.file()
+}
+
+/// Refuses a stream for a checkpoint.
+pub fn ensure_readable_again(checkpoint: &Path) -> Result<()> {
+    let cause = match Destination::of(checkpoint) {
+        Ok(Destination::File(_)) => return Ok(()),
+        Ok(_) => io::Error::other("a checkpoint is read back, so it must be an ordinary file"),
+        Err(cause) => cause,
+    };
+    Err(unwritable(checkpoint, &cause))
 }

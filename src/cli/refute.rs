@@ -88,7 +88,7 @@ impl Output {
 
     fn show(&self, question: &Question, outcome: &Outcome, session: &Session) -> Result<Exit> {
         if let Some((path, witness)) = self.witness.as_ref().zip(outcome.witness.as_ref()) {
-            files::write(path, &witness.instance().to_json())?;
+            session.write(path, &witness.instance().to_json())?;
         }
         session.print(
             || report::refute::json(question, outcome),

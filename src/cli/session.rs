@@ -15,6 +15,7 @@ use num_traits::{Signed, ToPrimitive};
 use serde_json::Value;
 use std::io::{ErrorKind, Write};
 use std::path::Path;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
@@ -102,7 +103,7 @@ impl Session {
         self.host.as_ref().map(|(host, _)| &**host)
     }
 
-    /// The budget that all others are cut from: only Ctrl-C, or the host, ends it.
+    /// The budget that all others are cut from: only a signal, or the host, ends it.
     fn whole_budget(&self) -> Budget {
         self.host().map_or_else(interrupt::budget, |host| host.interrupt.budget())
     }
@@ -149,6 +150,15 @@ impl Session {
             Some(None) if path == Path::new("-") => Err(Error::new("only the command reads standard input")),
             _ => files::read_with(path, parse),
         }
+    }
+
+    /// As [`files::write`], but a host gets what is meant for `-`.
+    pub fn write(&self, path: &Path, text: &str) -> Result<()> {
+        if self.host.is_some() && files::is_dash(path) {
+            self.keep(|output| output.standard_output.push_str(text));
+            return Ok(());
+        }
+        files::write(path, text)
     }
 
     /// A budget that ends after this many hundredths of the command's time. Work ends a little
@@ -211,7 +221,20 @@ impl Session {
     }
 }
 
+/// Whether an output file has taken the standard output of this process.
+static STANDARD_OUTPUT_IS_TAKEN: AtomicBool = AtomicBool::new(false);
+
+/// Leaves standard output to a file, so that a pipe gets that file and nothing else.
+pub fn send_report_to_standard_error() {
+    STANDARD_OUTPUT_IS_TAKEN.store(true, Ordering::Relaxed);
+}
+
 fn print(text: &str) -> Result<()> {
+    if STANDARD_OUTPUT_IS_TAKEN.load(Ordering::Relaxed) {
+        // A report with nowhere to go must not hold back the file.
+        _ = std::io::stderr().write_all(text.as_bytes());
+        return Ok(());
+    }
     let mut out = std::io::stdout().lock();
     printed(out.write_all(text.as_bytes()).and_then(|()| out.flush()))
 }

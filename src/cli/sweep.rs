@@ -74,7 +74,9 @@ impl Output {
     fn show(&self, table: &Table, layout: Layout, session: &Session) -> Result<Exit> {
         let document = || report::sweep::document(table, &session.style);
         layout.or(Format::Csv).print(session, || report::sweep::json(table), document, || report::sweep::csv(table))?;
-        self.svg.iter().try_for_each(|svg| files::write(svg, &report::sweep::svg(table, [self.log_x, self.log_y])))?;
+        if let Some(path) = &self.svg {
+            session.write(path, &report::sweep::svg(table, [self.log_x, self.log_y]))?;
+        }
         Ok(Exit::Done)
     }
 }

@@ -57,7 +57,7 @@ impl Value {
             .print(|| subject.value_json(&value), || subject.value_text(&value, policy.is_some(), &session.style))?;
         if let Some(path) = &self.policy_out {
             match analysis.optimal_policy() {
-                Ok(policy) => files::write(path, &policy.to_json())?,
+                Ok(policy) => session.write(path, &policy.to_json())?,
                 Err(why) => session.complain("warning", &format!("no policy was written: {why}")),
             }
         }

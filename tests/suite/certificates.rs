@@ -81,6 +81,50 @@ fn missing_evidence_proves_only_an_interval() {
     assert_eq!(run("verify -", certificate.to_string()).code, 0);
 }
 
+#[test]
+fn no_certificate_is_written_that_proves_nothing() {
+    let scratch = Scratch::new();
+    let (old, new) = (scratch.write("old.json", "earlier"), scratch.path("new.json"));
+    let psr = scratch.write("psr.json", output("convert lock --to psr", ""));
+    for (arguments, why) in [
+        ("value tiger --horizon 14 --budget 0", "budget ran out"),
+        ("analyze tiger --horizon 14 --only value,psr_rank,alpha --budget 0", "budget ran out"),
+        ("analyze tiger --only decodable_length", "only these have evidence"),
+        ("analyze tiger --horizon 1 --only transition_rank", "no evidence"),
+        (&format!("analyze {psr} --only gamma"), "no evidence"),
+    ] {
+        for path in [&*old, &new, "-"] {
+            let found = run(&format!("{arguments} --certificate {path}"), "");
+            let said = ["no certificate was written: it would prove nothing", why];
+            assert!(said.iter().all(|part| found.err.contains(part)), "{arguments}: {}", found.err);
+            assert_eq!(found.err.contains("is left as it was"), path == old);
+            assert_eq!(found.out.is_empty(), path == "-");
+        }
+        assert!(scratch.read("old.json") == "earlier" && !std::fs::exists(&new).unwrap(), "{arguments}");
+    }
+}
+
+#[test]
+fn a_certificate_that_proves_nothing_is_invalid() {
+    let (_, whole) = certified(&output("model tiger horizon=2", ""), "");
+    let verify = |claims: &Value, evidence: &Value| {
+        let mut certificate = whole.clone();
+        (certificate["claims"], certificate["evidence"]) = (claims.clone(), evidence.clone());
+        let found = run("verify - --json", certificate.to_string());
+        let report: Value = serde_json::from_str(&found.out).unwrap();
+        (found.code, report["valid"].clone(), report["faults"].clone())
+    };
+    let tables = whole["evidence"]["gamma"].as_array().unwrap().len();
+    for (claims, evidence) in [
+        (json!({}), json!({})),
+        (json!({"gamma": {"lower": "0", "upper": "1"}}), json!({"gamma": vec![json!({}); tables]})),
+        (json!({"transition_rank": [{}]}), json!({"transition_rank": [[]]})),
+    ] {
+        assert_eq!(verify(&claims, &evidence), (1, json!(false), json!(["the certificate proves nothing"])));
+    }
+    assert_eq!(verify(&json!({}), &whole["evidence"]), (0, json!(true), json!([])));
+}
+
 /// The JSON pointer of every number, and of every history or test.
 fn leaves(value: &Value, path: String) -> Vec<String> {
     match value {

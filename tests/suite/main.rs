@@ -15,6 +15,8 @@ mod json;
 mod learn;
 mod learn_library;
 mod learn_tabular;
+#[cfg(target_os = "linux")]
+mod outputs;
 mod planning;
 #[cfg(target_os = "linux")]
 mod process;

@@ -1,69 +1,104 @@
-//! The command among other programs: Ctrl-C, closed pipes, full disks and shells.
+//! The command among other programs: signals, closed pipes, full disks and shells.
 
 use crate::command::{Scratch, command, ends, finish, output, refused};
+use libc::{SIG_DFL, SIG_IGN, SIGINT, SIGTERM};
 use serde_json::Value;
 use std::fs::File;
-use std::os::unix::process::ExitStatusExt;
+use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::process::{Child, Command, Output, Stdio};
 use std::time::Duration;
 
-const SIGINT: i32 = 2;
 /// Its value takes far longer than any test.
 const HARD: &str = "model dense states=12 actions=4 observations=6 horizon=40";
 
-fn start(arguments: &str) -> Child {
-    command(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()
+/// Whether a signal is in one of the masks of a process, such as `SigCgt` for those that it catches.
+fn is_in_mask(child: &Child, mask: &str, signal: i32) -> bool {
+    let status = std::fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap();
+    let digits = status.lines().find_map(|line| line.strip_prefix(mask)?.strip_prefix(':')).unwrap();
+    u64::from_str_radix(digits.trim(), 16).unwrap() & 1 << (signal - 1) != 0
 }
 
-/// Presses Ctrl-C once the command catches it, and has had a moment to work.
-fn interrupted(arguments: &str) -> Output {
-    let mut child = start(&format!("{arguments} --budget 3600"));
-    let is_caught = |status: String| {
-        let mask = status.lines().find_map(|line| line.strip_prefix("SigCgt:")).unwrap();
-        u64::from_str_radix(mask.trim(), 16).unwrap() & 1 << (SIGINT - 1) != 0
+/// Processor time, which means as much on a busy machine as on an idle one.
+fn hundredths_worked(child: &Child) -> u64 {
+    let stat = std::fs::read_to_string(format!("/proc/{}/stat", child.id())).unwrap();
+    stat.split(' ').nth(13).unwrap().parse().unwrap()
+}
+
+/// Starts a command with this action for SIGINT, whatever the tests have inherited, and waits until it catches
+/// signals and has had a moment to work.
+fn under_way(arguments: &str, on_ctrl_c: libc::sighandler_t) -> Child {
+    let mut command = command(&format!("{arguments} --budget 3600"));
+    // SAFETY: `signal` may be called between fork and exec.
+    unsafe {
+        command.pre_exec(move || {
+            libc::signal(SIGINT, on_ctrl_c);
+            Ok(())
+        })
     };
-    while !is_caught(std::fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap()) {
+    let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    while !is_in_mask(&child, "SigCgt", SIGTERM) || hundredths_worked(&child) < 70 {
         assert_eq!(child.try_wait().unwrap(), None, "{arguments}");
         std::thread::sleep(Duration::from_millis(10));
     }
-    std::thread::sleep(Duration::from_millis(700));
-    assert!(Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]).status().unwrap().success());
+    child
+}
+
+/// The output of a command that must end by this signal.
+fn stop(child: Child, signal: i32) -> Output {
+    assert!(Command::new("sh").args(["-c", &format!("kill -{signal} {}", child.id())]).status().unwrap().success());
     let found = child.wait_with_output().unwrap();
-    assert_eq!(found.status.signal(), Some(SIGINT), "{arguments}: {}", String::from_utf8_lossy(&found.stderr));
+    assert_eq!(found.status.signal(), Some(signal), "{}", String::from_utf8_lossy(&found.stderr));
     found
 }
 
 #[test]
-fn ctrl_c_gives_the_bounds_so_far_and_keeps_an_earlier_certificate() {
+fn a_signal_gives_the_bounds_so_far_and_keeps_an_earlier_certificate() {
     let scratch = Scratch::new();
     let (model, certificate) = (scratch.write("m.json", output(HARD, "")), scratch.write("c.json", "earlier"));
-    let found = interrupted(&format!("value {model} --json --certificate {certificate}"));
-    let [lower, upper] = ends(&serde_json::from_slice::<Value>(&found.stdout).unwrap()["value"]);
-    assert!(lower < upper && String::from_utf8_lossy(&found.stderr).contains("no certificate was written"));
-    assert_eq!((scratch.read("c.json"), std::fs::read_dir(scratch.path("")).unwrap().count()), ("earlier".into(), 2));
+    for signal in [SIGINT, SIGTERM] {
+        let found = stop(under_way(&format!("value {model} --json --certificate {certificate}"), SIG_DFL), signal);
+        let [lower, upper] = ends(&serde_json::from_slice::<Value>(&found.stdout).unwrap()["value"]);
+        assert!(lower < upper && String::from_utf8_lossy(&found.stderr).contains("no certificate was written"));
+        assert_eq!(scratch.read("c.json"), "earlier");
+        assert_eq!(std::fs::read_dir(scratch.path("")).unwrap().count(), 2);
+    }
 }
 
 #[test]
-fn ctrl_c_ends_each_long_command_with_a_whole_report() {
-    let scratch = Scratch::new();
-    let (model, page) = (scratch.write("m.json", output(HARD, "")), scratch.path("page.html"));
-    for arguments in [
-        format!("analyze {model} --html {page}"),
-        format!("sweep {model} --over H=38..40 --show value"),
-        "check --random 1000000".to_owned(),
-        "refute psr_rank<=S --random 100000000".to_owned(),
-        "learn porl2 pocomblock --horizon 20 --seeds 1000".to_owned(),
-    ] {
-        let found = interrupted(&format!("{arguments} --json"));
-        assert!(serde_json::from_slice::<Value>(&found.stdout).is_ok_and(|report| report.is_object()), "{arguments}");
-        assert!(!(arguments.starts_with("learn") && String::from_utf8_lossy(&found.stdout).contains("budget ran out")));
+fn a_signal_ends_each_long_command_with_a_whole_report() {
+    for signal in [SIGINT, SIGTERM] {
+        let scratch = Scratch::new();
+        let (model, page) = (scratch.write("m.json", output(HARD, "")), scratch.path("page.html"));
+        for arguments in [
+            format!("analyze {model} --html {page}"),
+            format!("sweep {model} --over H=38..40 --show value"),
+            "check --random 1000000".to_owned(),
+            "refute psr_rank<=S --random 100000000".to_owned(),
+            format!("learn porl2 pocomblock --horizon 20 --seeds 1000 --checkpoint {}", scratch.path("kept")),
+        ] {
+            let found = stop(under_way(&format!("{arguments} --json"), SIG_DFL), signal);
+            let report = String::from_utf8_lossy(&found.stdout);
+            assert!(serde_json::from_str::<Value>(&report).is_ok_and(|report| report.is_object()), "{arguments}");
+            assert!(!(arguments.starts_with("learn") && report.contains("budget ran out")));
+        }
+        assert!(scratch.read("page.html").trim_end().ends_with("</html>"));
+        assert!(std::fs::read(scratch.path("kept")).unwrap().starts_with(br#"{"format":"checkpoint/1""#));
     }
-    assert!(scratch.read("page.html").trim_end().ends_with("</html>"));
+}
+
+#[test]
+fn ctrl_c_stays_ignored_where_it_was_inherited_so() {
+    let child = under_way("refute psr_rank<=S --random 100000000 --json", SIG_IGN);
+    let is_ignored = is_in_mask(&child, "SigIgn", SIGINT);
+    let found = stop(child, SIGTERM);
+    assert!(is_ignored && serde_json::from_slice::<Value>(&found.stdout).is_ok());
 }
 
 #[test]
 fn a_reader_that_has_gone_is_no_error() {
-    for arguments in ["claims", "model dense states=30", "value tiger --json", "--help", "completions bash"] {
+    let with_file = "value tiger --policy-out /dev/stdout";
+    for arguments in ["claims", "model dense states=30", "value tiger --json", "--help", "completions bash", with_file]
+    {
         let (reader, writer) = std::io::pipe().unwrap();
         drop(reader);
         let found = command(arguments).stdout(writer).output().unwrap();
