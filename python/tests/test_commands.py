@@ -65,7 +65,7 @@ def test_check_gives_verdicts_and_witnesses():
     lock = Model.family("lock", p=0.1)
     verdicts = [pomcheck.check("porl2.assumption-6", model=lock, gamma=g).checks[0].verdict for g in [0.1, 0.11]]
     assert verdicts == ["holds", "violated"]
-    assert pomcheck.claims("porl2.lemma-17b").claims[0].status == "false-as-printed"
+    assert pomcheck.claims("porl2.lemma-17").claims[0].status == "confirmed"
 
 
 def test_models_of_one_name_stay_apart():
