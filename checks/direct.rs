@@ -1,5 +1,5 @@
-//! Probabilities straight from a model's tables, in fractions. This is the checks' second route:
-//! it shares nothing with the integer operators that `structure` and `plan` work on.
+//! Probabilities straight from a model's tables, in fractions. This route shares nothing with the
+//! integer operators that `structure` and `plan` work on, though one check may use it for both sides.
 
 use crate::budget::{Budget, Decided, within};
 use crate::exact::Q;

@@ -1,19 +1,18 @@
-//! Assumptions 3 and 4, and the corollaries that rest on Assumption 4: finite classes of models.
+//! Assumptions 3 and 4: finite classes of models.
 
 use super::chain::bracket_around;
 use super::core_matrix::proved_alpha;
 use super::dynamics::with_tests;
 use super::episodes::Episodes;
 use super::parameters::common_alpha;
-use super::revealing::{decoding_m, require_revealing};
-use super::tables::{matching_rows, nudged, small_pomdp, small_sizes};
+use super::revealing::require_revealing;
+use super::tables::{matching_rows, nudged, small_pomdp};
 use crate::Rng;
 use crate::analysis::{Analysis, Settings};
 use crate::budget::{Budget, Decided, Undecided};
 use crate::checks::harness::{Case, Check, Checked, Sides, model_check, require};
 use crate::checks::latent::latent;
 use crate::exact::{Q, q};
-use crate::model::families::{Sizes, random};
 use crate::model::{Model, Pomdp};
 use crate::structure::core_tests::Tests;
 use itertools::Itertools;
@@ -22,34 +21,20 @@ use rand::RngExt;
 
 pub fn checks() -> Vec<Check> {
     const SUFFICES: &str = "a member with the true transitions has the true law";
-    let revealing = |id| {
-        let check = model_check(id, same_transitions, |analysis, sides, budget| {
-            learnable(analysis, sides, budget, require_revealing)
-        });
-        check.instances(20).build()
-    };
-    let decodable = |id| {
-        let check = model_check(id, same_transitions, |analysis, sides, budget| {
-            learnable(analysis, sides, budget, |one, budget| decoding_m(one, budget).map(drop))
-        });
-        check.instances(20).build()
-    };
     vec![
         model_check("crane.assumption-3", realizable, regular_class)
             .model_variant("truth-only", "the truth's α serves the whole class", truth_only)
             .instances(40)
             .build(),
-        model_check("crane.assumption-4", same_transitions, |analysis, sides, _| nearest(analysis, sides, transitions))
+        model_check("crane.assumption-4", realizable, whole_model)
             .model_variant("realizable", SUFFICES, transitions_suffice)
+            .model_variant("learnable", "a member with the true transitions is all that CRANE needs", learnable)
+            .instances(40)
             .build(),
-        model_check("crane.assumption-4.corrected", realizable, |analysis, sides, _| nearest(analysis, sides, |_| 0))
+        model_check("crane.assumption-4.corrected", realizable, whole_model)
             .model_variant("transitions-only", SUFFICES, transitions_suffice)
             .instances(40)
             .build(),
-        revealing("crane.corollary-2"),
-        decodable("crane.corollary-3"),
-        revealing("crane.corollary-4"),
-        decodable("crane.corollary-7"),
     ]
 }
 
@@ -78,16 +63,6 @@ fn realizable(rng: &mut Rng) -> Case {
     let mut case = with_others(rng);
     case.settings.class.insert(rng.random_range(0..=1), case.model.clone());
     case
-}
-
-/// Every member has the true transitions and emissions of its own that show the state.
-fn same_transitions(rng: &mut Rng) -> Case {
-    let sizes = small_sizes(rng);
-    let sizes = Sizes { states: sizes.states.min(sizes.observations), ..sizes };
-    let mut draw = || random::observable(sizes, &q(1, 1), rng);
-    let model = draw();
-    let class = (0..2).map(|_| Pomdp { emission: draw().emission, ..model.clone() }).collect();
-    case_of(model, class)
 }
 
 pub fn given_class(analysis: &Analysis) -> Checked<&[Model]> {
@@ -161,38 +136,40 @@ fn least_difference(analysis: &Analysis, first_row: fn(&Pomdp) -> usize) -> Chec
     Ok(rows[1..].iter().map(difference).min().unwrap_or_default())
 }
 
-fn nearest(analysis: &Analysis, sides: &mut Sides, first_row: fn(&Pomdp) -> usize) -> Checked {
-    sides.equal(least_difference(analysis, first_row)?, 0, || {
+fn whole_model(analysis: &Analysis, sides: &mut Sides, _: &Budget) -> Checked {
+    sides.equal(least_difference(analysis, |_| 0)?, 0, || {
         "the largest entry by which the nearest member misses the truth".to_owned()
     });
     Ok(())
 }
 
-fn require_assumption_4(analysis: &Analysis) -> Checked {
+/// Assumption 4 as it is evidently meant.
+pub fn require_whole_model(analysis: &Analysis) -> Checked {
+    let why = "no member has the true transitions, emissions and start law, as Assumption 4 evidently intends";
+    require(!least_difference(analysis, |_| 0)?.is_positive(), why)
+}
+
+/// Assumption 4 to the letter.
+fn require_transitions(analysis: &Analysis) -> Checked {
     require(!least_difference(analysis, transitions)?.is_positive(), "no member has the true transitions")
 }
 
 fn transitions_suffice(analysis: &Analysis, sides: &mut Sides, budget: &Budget) -> Checked {
-    require_assumption_4(analysis)?;
+    require_transitions(analysis)?;
     holds_the_truth(analysis, sides, budget)
 }
 
 /// CRANE plays only policies that are optimal for some member. Unless one of those is optimal for
-/// the truth too, no number of rounds reaches every ε. This can refute a corollary, never confirm it.
-fn learnable(
-    analysis: &Analysis,
-    sides: &mut Sides,
-    budget: &Budget,
-    require_setting: fn(&Analysis, &Budget) -> Checked,
-) -> Checked {
-    require_assumption_4(analysis)?;
+/// the truth too, no number of rounds reaches every ε. This can refute the variant, never confirm it.
+fn learnable(analysis: &Analysis, sides: &mut Sides, budget: &Budget) -> Checked {
+    require_transitions(analysis)?;
     let (model, class) = (analysis.model(), given_class(analysis)?);
     require(latent(model)?.emits_as_in_papers(), "an observation must depend on the state alone")?;
     require(analysis.m()?.is_some(), "the tests are not m-step futures")?;
     let episodes = Episodes::of(model)?;
     let returns = episodes.returns(model)?;
     let analyses = on_same_tests(analysis, class.iter().chain([model]), budget)?;
-    analyses.iter().try_for_each(|one| require_setting(one, budget))?;
+    analyses.iter().try_for_each(|one| require_revealing(one, budget).map(drop))?;
     common_alpha(&analyses)?;
     let (truth, mut best) = (episodes.law(model, budget)?, Q::default());
     for member in class {

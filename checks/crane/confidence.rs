@@ -38,7 +38,6 @@ impl Instance for Run {
 type Statement = fn(&Trial, &mut Sides) -> Checked;
 
 pub fn checks() -> Vec<Check> {
-    const NO_SIZE: &str = "β = log(2/δ) is enough for any class";
     let no_size: Statement = |trial, sides| trial.truth_stays(sides, q(2, 1) / &trial.run.delta, trial.allowed());
     vec![
         on_runs("crane.algorithm-1", short_run, optimism)
@@ -48,16 +47,12 @@ pub fn checks() -> Vec<Check> {
                 evaluate(|trial, sides| trial.truth_stays(sides, trial.finite_slack(), Q::zero())),
             )
             .build(),
-        on_runs("crane.lemma-13", any_run, |trial, sides| {
-            trial.truth_stays(sides, trial.bracket_slack()? * &trial.most_episodes, trial.allowed())
-        })
-        .variant("no-size", NO_SIZE, evaluate(no_size))
-        .build(),
         on_runs("crane.lemma-13.explicit", any_run, |trial, sides| {
             trial.truth_stays(sides, trial.finite_slack(), trial.allowed())?;
-            trial.truth_stays(sides, trial.bracket_slack()?, trial.allowed())
+            trial.truth_stays(sides, trial.bracket_slack()?, trial.allowed())?;
+            trial.truth_stays(sides, trial.bracket_slack()? * &trial.most_episodes, trial.allowed())
         })
-        .variant("no-size", NO_SIZE, evaluate(no_size))
+        .variant("no-size", "β = log(2/δ) is enough for any class", evaluate(no_size))
         .build(),
         on_runs("crane.lemma-15", any_run, inverted_ratio).build(),
         on_runs("crane.lemma-15.corrected", any_run, |trial, sides| {
@@ -69,6 +64,7 @@ pub fn checks() -> Vec<Check> {
             "the squared distances sum to at most 4Λ",
             evaluate(|trial, sides| distances_are_bounded(trial, sides, [4, 0], Q::one())),
         )
+        .variant("one-constant", "one constant can multiply Λ + log(N·T·H·U_A/δ)", evaluate(one_constant))
         .build(),
     ]
 }
@@ -213,6 +209,12 @@ fn inverted_ratio(trial: &Trial, sides: &mut Sides) -> Checked {
     let size = trial.brackets()? * &trial.most_episodes / &trial.run.delta;
     sides.note(format!("a run fails if its left side is positive while N·T·H·U_A/δ = {size} times the likelihood ratio is at most 1, which no constant c can mend"));
     trial.some_member(sides, |squares, ratio| Ok(squares.is_positive() && ratio * &size <= Q::one()))
+}
+
+/// Lemma 15 with its ratio turned. A run fails only if no constant could mend it.
+fn one_constant(trial: &Trial, sides: &mut Sides) -> Checked {
+    let size = trial.brackets()? * &trial.most_episodes / &trial.run.delta;
+    trial.some_member(sides, |squares, ratio| Ok(squares.is_positive() && ratio >= size))
 }
 
 /// The inequality is `squares <= factor·(Λ + 2·log(size)) + added`.

@@ -66,7 +66,7 @@ fn seen(episodes: Episodes, [member, truth]: &[Vec<Q>; 2], explorations: &[Explo
 }
 
 /// Each of a step's operators applied to each vector, in the order of the histories.
-fn advanced(system: &Parameters, step: usize, vectors: &[DVector<Q>], budget: &Budget) -> Decided<Vec<DVector<Q>>> {
+pub fn advanced(system: &Parameters, step: usize, vectors: &[DVector<Q>], budget: &Budget) -> Decided<Vec<DVector<Q>>> {
     let pairs = itertools::iproduct!(vectors, system.steps[step].values());
     pairs.map(|(vector, operator)| budget.check().map(|()| operator * vector)).collect()
 }

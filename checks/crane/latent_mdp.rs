@@ -1,19 +1,21 @@
-//! Assumption 5 and Lemma 6: mixtures of MDPs that short runs tell apart.
+//! Assumption 5, Lemma 6 and the sample bound of Appendix A.1: mixtures of MDPs that short runs tell apart.
 
 use super::dynamics::rank;
+use super::revealing::futures_are_core;
 use super::singular::least_square;
 use crate::Rng;
-use crate::budget::Budget;
+use crate::analysis::Analysis;
+use crate::budget::{Budget, Decided, within};
 use crate::checks::harness::{Check, Checked, Instance, Sides, check, ensure, instance, require};
 use crate::checks::latent::is_law;
 use crate::exact::sparse::Sparse;
 use crate::exact::{Q, count, q};
 use crate::model::families::random;
-use crate::model::{Names, Pomdp, Shape, Steps, Table};
+use crate::model::{Names, Pomdp, Reward, Shape, Steps, Table};
 use crate::structure::core_tests::{Catalogue, Tests};
 use itertools::{Itertools, iproduct};
 use nalgebra::DMatrix;
-use num_traits::{One, Signed};
+use num_traits::{One, Signed, Zero};
 use rand::RngExt;
 
 const MOST_RUNS: usize = 4_096;
@@ -67,6 +69,12 @@ pub fn checks() -> Vec<Check> {
         })
         .instances(60)
         .build(),
+        check("crane.latent-mdp-bound.core", any_mixture, |mixture, sides, budget| encoding(mixture, sides, budget, 1))
+            .variant("same-horizon", "the POMDP needs no more steps than the latent MDP", |mixture, sides, budget| {
+                encoding(mixture, sides, budget, 0)
+            })
+            .instances(30)
+            .build(),
     ]
 }
 
@@ -117,6 +125,29 @@ impl Mixture {
         DMatrix::from_vec(entries.len() / self.mdps.len(), self.mdps.len(), entries)
     }
 
+    /// The most reward that some steps can earn from a state, where `weights` holds the joint chance
+    /// of the history and each MDP.
+    fn value(&self, weights: &[Q], state: usize, steps: usize, budget: &Budget) -> Decided<Q> {
+        budget.check()?;
+        if steps == 0 || weights.iter().all(Q::is_zero) {
+            return Ok(Q::zero());
+        }
+        let earned = |a: usize, outcome: usize| {
+            let after =
+                weights.iter().zip(&self.mdps).map(|(w, tables)| w * tables[a].get(state, outcome)).collect_vec();
+            Ok(count(outcome % 2) * after.iter().sum::<Q>() + self.value(&after, outcome / 2, steps - 1, budget)?)
+        };
+        let by_action = (0..self.mdps[0].len()).map(|a| (0..2 * self.states()).map(|outcome| earned(a, outcome)).sum());
+        Ok(by_action.collect::<Decided<Vec<Q>>>()?.into_iter().max().unwrap_or_default())
+    }
+
+    fn require_sufficient_tests(&self, budget: &Budget) -> Checked {
+        (0..self.states()).try_for_each(|state| {
+            let is_full = rank(&self.runs_from(state), budget)? == self.mdps.len();
+            require(is_full, format!("Assumption 5 fails at state {state}"))
+        })
+    }
+
     /// The state is the MDP, its state and the last reward. The observation is the last two.
     fn as_pomdp(&self, horizon: usize) -> Pomdp {
         let (shown, actions) = (2 * self.states(), self.mdps[0].len());
@@ -148,12 +179,25 @@ fn sufficient_tests(mixture: &Mixture, sides: &mut Sides, budget: &Budget) -> Ch
 }
 
 fn revealing(mixture: &Mixture, sides: &mut Sides, budget: &Budget, m: usize) -> Checked {
-    for state in 0..mixture.states() {
-        let is_full = rank(&mixture.runs_from(state), budget)? == mixture.mdps.len();
-        require(is_full, format!("Assumption 5 fails at state {state}"))?;
-    }
+    mixture.require_sufficient_tests(budget)?;
     let model = mixture.as_pomdp(m);
     let found = Catalogue::new(&model.observable_form(budget)?, 0, budget).span(&Tests::Futures(m), 0)?.dimension();
     sides.equal(found, model.states.len(), || format!("the rank of the {m}-step emissions against 2MS"));
     Ok(())
+}
+
+/// The latent MDP has l + 2 steps, so that some futures of l + 1 observations end before the horizon.
+/// Its POMDP has `extra` more, and pays each reward when it shows.
+fn encoding(mixture: &Mixture, sides: &mut Sides, budget: &Budget, extra: usize) -> Checked {
+    mixture.require_sufficient_tests(budget)?;
+    let (m, steps) = (mixture.length + 1, mixture.length + 2);
+    within(mixture.moves().saturating_pow(steps as u32), MOST_RUNS, "episodes to follow")?;
+    let (horizon, states, members) = (steps + extra, mixture.states(), mixture.mdps.len());
+    let paid = |t: usize| Table::from_fn(2 * states, mixture.mdps[0].len(), |o, _| count(usize::from(t > 0) * (o % 2)));
+    let reward = Reward { observed: Some(Steps::each((0..horizon).map(paid))), ..Reward::default() };
+    let analysis = Analysis::new(Pomdp { reward, ..mixture.as_pomdp(horizon) }.into(), *budget);
+    let start = vec![count(members * states).recip(); members];
+    let value = (0..states).map(|state| mixture.value(&start, state, steps, budget)).sum::<Decided<Q>>()?;
+    sides.equal(analysis.value()?, value, || "the optimal value of the POMDP against the latent MDP's".to_owned());
+    futures_are_core(&analysis, m, 0..=horizon - m, sides, budget)
 }

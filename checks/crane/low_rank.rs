@@ -1,18 +1,23 @@
 //! Lemmas 2 and 8: the PSR rank of a POMDP is at most its number of states, and its transition rank.
 
+use super::dynamics::{rank, small_width};
 use crate::analysis::Analysis;
-use crate::budget::{Budget, Decided};
-use crate::checks::direct;
+use crate::budget::{Budget, Decided, within};
+use crate::checks::direct::{self, Position, observations_at};
 use crate::checks::harness::{Case, Check, Checked, Sides, model_check, require};
 use crate::checks::latent::{emits_by_action, latent};
-use crate::exact::{span, sparse};
-use crate::model::{Model, Pomdp};
-use crate::structure::{ranks, tables};
-use itertools::Itertools;
+use crate::exact::{Q, span, sparse};
+use crate::model::{Model, Pomdp, Trace};
+use crate::structure::ranks::{self, Level};
+use crate::structure::tables;
+use itertools::{Itertools, iproduct};
+use nalgebra::DMatrix;
 use std::borrow::Cow;
 
 /// Up to this many episodes, the system-dynamics matrices are written out in full.
 const MOST_EPISODES: usize = 1500;
+/// Beyond that, the entries of all blocks, times the length of their tests and the states.
+const MOST_WORK: usize = 1_000_000;
 
 pub fn checks() -> Vec<Check> {
     vec![
@@ -52,13 +57,49 @@ fn rank_bound(
         ));
     }
     let bound = bound(&model, budget)?;
-    let episodes = (given.shape.actions.len() * given.shape.observations.len()).checked_pow(given.horizon() as u32);
-    let ranks = match episodes.is_some_and(|episodes| episodes <= MOST_EPISODES && given.horizon() <= 10) {
-        true => ranks_in_full(&model.into_owned().into(), budget)?,
-        false => analysis.psr_rank()?,
-    };
-    sides.at_most(ranks.into_iter().max().unwrap_or(0), bound, || format!("the PSR rank against {name}"));
+    sides.at_most(psr_rank_against(analysis, bound, budget)?, bound, || format!("the PSR rank against {name}"));
     Ok(())
+}
+
+/// The PSR rank, by a route that could give more than `bound`. The polynomial-time rank is that of
+/// vectors with an entry for each state, so it serves only where those are longer than `bound`.
+pub fn psr_rank_against(analysis: &Analysis, bound: usize, budget: &Budget) -> Decided<usize> {
+    let model = analysis.model();
+    let episodes = (model.actions() * model.observations()).checked_pow(model.horizon() as u32);
+    let ranks = if episodes.is_some_and(|episodes| episodes <= MOST_EPISODES && model.horizon() <= 10) {
+        ranks_in_full(model, budget)?
+    } else if analysis.levels()?.iter().skip(1).any(|level| level.tests.width > bound) {
+        analysis.psr_rank()?
+    } else {
+        ranks_of_blocks(model, analysis.levels()?, budget)?
+    };
+    Ok(ranks.into_iter().max().unwrap_or(0))
+}
+
+/// The rank of each `D_h`, from a block of probabilities that spans it: the core histories of the
+/// step before with one more move, against one move and then the core tests of the step after.
+fn ranks_of_blocks(model: &Model, levels: &[Level], budget: &Budget) -> Decided<Vec<usize>> {
+    let (width, moves) = (small_width(model)?, model.actions() * model.observations());
+    let later_tests = |t: usize| levels.get(t + 1).into_iter().flat_map(Level::core_tests).map(|(test, _)| test);
+    let work = (1..levels.len()).map(|t| {
+        let steps = model.observations() + moves * later_tests(t).map(|test| test.observations() + 1).sum::<usize>();
+        (levels[t - 1].rank() * moves * width).saturating_mul(steps)
+    });
+    within(work.fold(0, usize::saturating_add), MOST_WORK, "steps to write out the system-dynamics matrices")?;
+    let mut ranks = vec![1];
+    for t in 1..levels.len() {
+        let earlier = levels[t - 1].core_histories().map(|(history, _)| Position::start(model).after(&history.0));
+        let histories = earlier.flat_map(|position| position.moves().map(move |(o, a)| position.then(o, a)));
+        let histories = histories.filter(|position| !position.vector.is_empty()).collect_vec();
+        let longer = iproduct!(later_tests(t), observations_at(model, t), 0..model.actions());
+        let single = observations_at(model, t).into_iter().map(|o| Trace(vec![o]));
+        let tests = single.chain(longer.map(|(test, o, a)| Trace(vec![o, a]).then(&test.0))).collect_vec();
+        let entries =
+            iproduct!(&histories, &tests).map(|(history, test)| budget.check().map(|()| history.joint(&test.0)));
+        let entries: Vec<Q> = entries.try_collect()?;
+        ranks.push(rank(&DMatrix::from_vec(tests.len(), histories.len(), entries), budget)?);
+    }
+    Ok(ranks)
 }
 
 /// The ranks of the matrices of all histories against all tests that reach the horizon. Shorter
@@ -82,7 +123,7 @@ fn ranks_in_full(model: &Model, budget: &Budget) -> Decided<Vec<usize>> {
     (0..levels.len()).map(rank).collect()
 }
 
-fn transition_rank(model: &Pomdp, budget: &Budget) -> Checked<usize> {
+pub fn transition_rank(model: &Pomdp, budget: &Budget) -> Checked<usize> {
     require(model.horizon() > 1, "with one step there is no transition")?;
     Ok(ranks::transition_bases(model, budget)?.iter().map(|basis| basis.len()).max().unwrap_or(0))
 }
@@ -90,4 +131,41 @@ fn transition_rank(model: &Pomdp, budget: &Budget) -> Checked<usize> {
 fn rank_of_one_action(model: &Pomdp, budget: &Budget) -> Checked<usize> {
     require(model.horizon() > 1, "with one step there is no transition")?;
     Ok(tables::action_ranks(model, budget)?.into_iter().max().unwrap_or(0))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::checks::{Verdict, on_model};
+    use crate::model::families::{Sizes, random};
+
+    fn dense(horizon: usize, states: usize) -> Analysis {
+        let sizes = Sizes { horizon, states, actions: 2, observations: 3 };
+        Analysis::new(random::dense(sizes, &mut crate::seeded(0)).into(), Budget::unlimited())
+    }
+
+    #[test]
+    fn a_block_has_the_rank_of_the_whole_matrix() {
+        let (budget, mut rng) = (Budget::unlimited(), crate::seeded(0));
+        for _ in 0..40 {
+            let analysis = Case::any(&mut rng).analysis(&budget);
+            let found = ranks_of_blocks(analysis.model(), analysis.levels().unwrap(), &budget).unwrap();
+            assert_eq!(found, ranks_in_full(analysis.model(), &budget).unwrap());
+        }
+    }
+
+    #[test]
+    fn a_block_shows_a_rank_above_the_states_that_chose_it() {
+        let (claimed, real) = (dense(6, 2), dense(6, 4));
+        let found = ranks_of_blocks(real.model(), claimed.levels().unwrap(), &Budget::unlimited()).unwrap();
+        assert_eq!(found.into_iter().max(), Some(4));
+    }
+
+    #[test]
+    fn a_bound_of_s_is_undecided_where_no_block_can_be_written_out() {
+        for id in ["crane.lemma-2", "crane.lemma-8"] {
+            let verdicts = [dense(6, 3), dense(70, 3)].map(|analysis| on_model(id, &analysis, 0).unwrap().verdict);
+            assert_eq!(verdicts, [Verdict::Holds, Verdict::Undecided], "{id}");
+        }
+    }
 }

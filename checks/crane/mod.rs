@@ -3,15 +3,18 @@
 mod brackets;
 mod chain;
 mod class;
+mod clock;
 mod confidence;
 mod core_matrix;
 mod core_tests;
+mod corollaries;
 mod covers;
 mod dynamics;
 mod eluder;
 mod episodes;
 mod exploration;
 mod features;
+mod last_futures;
 mod latent_mdp;
 mod learner;
 mod low_rank;
@@ -32,12 +35,15 @@ pub fn checks() -> Vec<Check> {
     let groups = [
         brackets::checks,
         class::checks,
+        clock::checks,
         confidence::checks,
         core_tests::checks,
+        corollaries::checks,
         covers::checks,
         eluder::checks,
         exploration::checks,
         features::checks,
+        last_futures::checks,
         latent_mdp::checks,
         low_rank::checks,
         lower_bound::checks,
@@ -51,3 +57,6 @@ pub fn checks() -> Vec<Check> {
     ];
     groups.into_iter().flat_map(|group| group()).collect()
 }
+
+#[cfg(test)]
+mod tests;

@@ -74,7 +74,7 @@ pub fn observable(rng: &mut Rng) -> Case {
     with_tests(case, Tests::Futures(rng.random_range(1..=sizes.horizon.min(2))))
 }
 
-fn decodable(rng: &mut Rng) -> Case {
+pub fn decodable(rng: &mut Rng) -> Case {
     let sizes = Sizes { horizon: rng.random_range(2..=5), states: rng.random_range(2..=5), ..small_sizes(rng) };
     Case::of(random::decodable(sizes, rng.random_range(1..=3), rng))
 }
@@ -109,7 +109,7 @@ fn is_revealing(model: &Model, m: usize, sides: &mut Sides, budget: &Budget) -> 
     Ok(())
 }
 
-fn futures_are_core(
+pub fn futures_are_core(
     analysis: &Analysis,
     m: usize,
     steps: impl IntoIterator<Item = usize>,
@@ -145,7 +145,7 @@ fn full_rank_gives_core(
 }
 
 /// The most states that a window of m observations leaves possible, from step m on.
-fn most_states_left(model: &Pomdp, m: usize, budget: &Budget) -> Decided<usize> {
+pub fn most_states_left(model: &Pomdp, m: usize, budget: &Budget) -> Decided<usize> {
     let moved = |t: usize, a: usize, states: &BTreeSet<usize>| -> BTreeSet<usize> {
         states.iter().flat_map(|&s| model.transitions(t)[a].rows[s].iter().map(|(next, _)| *next)).collect()
     };
@@ -208,12 +208,12 @@ fn decoding_gives_core(analysis: &Analysis, shorter_by: usize, sides: &mut Sides
     futures_are_core(analysis, m - shorter_by, 0..=analysis.model().horizon() - m, sides, budget)
 }
 
-/// Stops unless the model is weakly revealing for the length that Definition 3 is checked with.
-pub fn require_revealing(analysis: &Analysis, budget: &Budget) -> Checked {
+/// The length that Definition 3 is checked with. Stops unless the model is weakly revealing for it.
+pub fn require_revealing(analysis: &Analysis, budget: &Budget) -> Checked<usize> {
     let (model, m) = (analysis.model(), revealing_m(analysis)?);
     for t in 0..=model.horizon() - m {
         let matrix = emission_matrix(model, t, 0, m, budget)?;
         require(rank(&matrix, budget)? == matrix.ncols(), format!("the model is not {m}-step weakly revealing"))?;
     }
-    Ok(())
+    Ok(m)
 }

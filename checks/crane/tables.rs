@@ -27,8 +27,8 @@ pub fn small_pomdp(rng: &mut Rng) -> Pomdp {
 /// Refuses a model whose rows are too many to write out.
 pub fn within_size(model: &Pomdp) -> Decided<()> {
     let (states, shape) = (model.states.len(), &model.shape);
-    let entries = [shape.actions.len(), states + shape.observations.len(), shape.horizon];
-    within(entries.into_iter().fold(states, usize::saturating_mul), MOST_ENTRIES, "table entries to write out")
+    let row = (shape.horizon - 1).saturating_mul(states).saturating_add(shape.horizon * shape.observations.len());
+    within(row.saturating_mul(states * shape.actions.len()), MOST_ENTRIES, "table entries to write out")
 }
 
 /// The model with each row changed: the start law, the emissions, and then the transitions. The
