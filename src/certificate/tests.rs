@@ -259,7 +259,10 @@ fn a_left_inverse_or_scores_bound_gamma_from_below() {
     let three = sensor(1, json!([[1, 0, 0], [0, 1, 0], [0, "1/4", "3/4"]]));
     assert_eq!(gamma(&three, "scores", json!([[1, 0, 0], [0, 1, 0], [1, 1, 0]])), "3/4..1");
     assert_eq!(gamma(&three, "scores", json!([[1, 0.5, 0], [0, 1, 0], [1, 1, 0]])), "1/2..1");
-    assert_eq!(gamma(&three, "scores", json!([[0, 1, 0], [1, 0, 0], [1, 1, 0]])), "0..1");
+    assert_eq!(
+        gamma(&three, "scores", json!([[0, 1, 0], [1, 0, 0], [1, 1, 0]])),
+        "0..1 the certificate proves nothing"
+    );
     refused(gamma(&three, "scores", json!([[1, 0, 0], [0, 1, 0]])), "each split");
     for last in [json!([2, 2, 0]), json!([1, 1, -1]), json!([1, 1])] {
         refused(gamma(&three, "scores", json!([[1, 0, 0], [0, 1, 0], last])), "from 0 to 1");
