@@ -15,6 +15,7 @@ const MOST_LINES: usize = 60;
 /// With more statements undecided or not met, a summary only counts them.
 const MOST_OPEN_IDS: usize = 8;
 const TRIVIAL: &str = "An instance is trivial if every comparison on it has 0 on both sides.";
+const NOT_COUNTED: &str = "Not counted: a shard is of an earlier release, whose check may have differed from this one.";
 
 fn witness_json(witness: &Witness) -> Value {
     let Comparison { at, left, relation, right } = &witness.sides;
@@ -93,7 +94,7 @@ fn words(report: &Report) -> String {
         Verdict::Holds if is_literal => " here, read literally",
         Verdict::Holds if report.is_of_evident_reading() => " as read",
         Verdict::Violated if is_literal => " if read literally",
-        _ if report.checked_as.is_some() => " in explicit form",
+        _ if report.checked_as.is_some() => "",
         Verdict::Holds if report.claim.is_asymptotic() => " in part, rate untested",
         _ => "",
     };
@@ -101,7 +102,8 @@ fn words(report: &Report) -> String {
     let is_simulated = is_decided && report.statistical.is_some() && !report.is_refuted_exactly;
     let caveats = [(is_simulated, " (statistical)"), (is_trivial(report), " (only trivially)")];
     let caveats = caveats.iter().filter(|(applies, _)| *applies).map(|(_, caveat)| caveat).join("");
-    format!("{}{scope}{caveats}", report.verdict.name().replace('-', " "))
+    let subject = if is_decided && report.checked_as.is_some() { "explicit form " } else { "" };
+    format!("{subject}{}{scope}{caveats}", report.verdict.name().replace('-', " "))
 }
 
 /// The verdict in words, where no heading or status stands beside it.
@@ -158,7 +160,7 @@ pub fn text(reports: &[Report], unchecked: &[&Claim], in_full: bool, style: &Sty
     };
     let in_order = reports.iter().sorted_by_key(|report| Section::of(report));
     for (section, reports) in &in_order.chunk_by(|report| Section::of(report)) {
-        let header = ["id", "verdict", "tested", "nontrivial", ""].map(str::to_owned).to_vec();
+        let header = ["id", "verdict", "tested", "nontrivial", "remark"].map(str::to_owned).to_vec();
         page.heading(section.heading());
         page.columns(&[header].into_iter().chain(reports.map(row)).collect_vec());
     }
@@ -193,6 +195,9 @@ pub fn text(reports: &[Report], unchecked: &[&Claim], in_full: bool, style: &Sty
     }
     page.heading("Tested instances are those that met the hypotheses. \"Holds\" speaks of them alone: it is no proof.");
     page.line(TRIVIAL);
+    if reports.iter().any(|report| report.nontrivial.is_none()) {
+        page.line(NOT_COUNTED);
+    }
     page.finish()
 }
 
@@ -229,7 +234,8 @@ pub fn grid(reports: &[Report], style: &Style) -> Grid {
 /// What the words of a table mean, as far as it uses them.
 fn legend<'a>(mut reports: impl Iterator<Item = &'a Report> + Clone) -> Vec<String> {
     let has_extraction = reports.clone().any(|report| Section::of(report) == Section::Extraction);
-    let notes = [(has_extraction, EXTRACTION_NOTE), (reports.any(is_trivial), TRIVIAL)];
+    let lacks_count = reports.clone().any(|report| report.nontrivial.is_none());
+    let notes = [(has_extraction, EXTRACTION_NOTE), (reports.any(is_trivial), TRIVIAL), (lacks_count, NOT_COUNTED)];
     notes.into_iter().filter(|(is_used, _)| *is_used).map(|(_, note)| note.to_owned()).collect()
 }
 

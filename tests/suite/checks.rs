@@ -1,6 +1,7 @@
 //! `claims` and `check`.
 
 use crate::command::{Scratch, json, output, refused, run};
+use itertools::Itertools;
 use serde_json::Value;
 
 fn checked(arguments: &str, input: &str) -> (i32, Value) {
@@ -93,10 +94,115 @@ fn a_delta_next_to_one_is_ordinary() {
 #[test]
 fn a_claim_shows_its_status_and_what_rests_on_it() {
     let claim = &json("claims PORL2.Lemma-17b", "")["claims"][0];
-    assert!(claim["status"] == "false-as-printed" && claim["repairs"][0] == "porl2.lemma-17b.corrected");
+    assert!(claim["status"] == "misprint" && claim["repairs"][0] == "porl2.lemma-17b.corrected");
     assert!(output("claims crane.lemma-16", "").contains("crane.theorem-2"));
     refused("check porl2.lemma-71", "", &["did you mean"]);
     refused("check porl2.table-1", "", &["has no check", "not checkable"]);
+}
+
+/// The entries for which a field is given or true.
+fn claims_with(field: &str) -> Vec<Value> {
+    let mut claims = json("claims", "")["claims"].as_array().unwrap().clone();
+    claims.retain(|claim| !claim[field].is_null() && claim[field] != false);
+    assert!(!claims.is_empty(), "no entry has {field}");
+    claims
+}
+
+fn id(claim: &Value) -> &str {
+    claim["id"].as_str().unwrap()
+}
+
+fn unwrapped(text: &str) -> String {
+    text.split_whitespace().join(" ")
+}
+
+#[test]
+fn a_misprint_that_is_read_literally_is_violated_and_never_called_false() {
+    for claim in claims_with("literal") {
+        let found = run(&format!("check {} --random 0 --format csv", id(&claim)), "");
+        assert!(found.out.contains("misprint") && !found.out.contains("false"), "{}", found.out);
+    }
+    let (code, check) = checked("porl2.lemma-17b", "");
+    assert!(code == 1 && check["literal"] == true && check["contradicts_status"] == false);
+    for (arguments, verdict) in
+        [("", "violated if read literally"), ("--model tiger --horizon 2", "holds here, read literally")]
+    {
+        let text = run(&format!("check porl2.lemma-17b {arguments}"), "").out;
+        assert!(text.contains(verdict) && !text.contains("false"), "{text}");
+    }
+}
+
+#[test]
+fn every_listing_sets_apart_what_text_extraction_may_explain() {
+    let doubtful = claims_with("extraction");
+    let ids = doubtful.iter().map(id).collect_vec();
+    assert!(["porl2.bayes-operator", "porl2.lemma-17b", "crane.lemma-15"].iter().all(|id| ids.contains(id)));
+    let check = format!("check {} porl2.lemma-15 porl2.lemma-17 --random 1", ids.join(" "));
+    for command in ["claims", &check] {
+        for format in ["text", "markdown", "latex", "csv"] {
+            let text = run(&format!("{command} --format {format}"), "").out.replace("{-}", "-");
+            let warning = text[..text.find("text extraction").expect(format)].rfind('\n').unwrap();
+            let (before, after) = text.split_at(warning);
+            let lists = |part: &str, id: &str| part.split([' ', ',', '\n']).any(|word| word == id);
+            assert!(ids.iter().all(|id| !lists(before, id) && lists(after, id)), "{text}");
+            assert!(lists(before, "porl2.lemma-15") && lists(before, "porl2.lemma-17"), "{text}");
+        }
+    }
+    for id in ids {
+        assert!(unwrapped(&output(&format!("claims {id}"), "")).contains("text extraction may be the cause"), "{id}");
+        assert_eq!(checked(&format!("{id} --random 0"), "").1["extraction"], true);
+    }
+    let summary = output("analyze tiger --horizon 3 --only checks --format markdown --budget 600", "");
+    let row = summary.lines().find(|row| row.split([' ', ',', '\\']).any(|word| word == "lemma-17b")).unwrap();
+    assert!(row.starts_with("| text extraction?") && summary.contains("may not be the paper's"), "{summary}");
+}
+
+#[test]
+fn an_erratum_is_shown_with_its_reply_and_consequence() {
+    for claim in claims_with("erratum") {
+        let page = unwrapped(&output(&format!("claims {}", id(&claim)), ""));
+        let shows = |field: &str| page.contains(&unwrapped(claim[field].as_str().expect(field)));
+        assert!(shows("reply") && shows("consequence") && page.contains("not the authors' words"), "{page}");
+    }
+}
+
+#[test]
+fn a_hidden_constant_is_tested_in_explicit_form_under_the_id_asked_for() {
+    let (code, check) = checked("porl2.lemma-22 --random 3", "");
+    assert!(code == 0 && check["id"] == "porl2.lemma-22" && check["status"] != "confirmed");
+    assert_eq!(check["checked_as"], "porl2.lemma-22.explicit");
+    for format in ["text", "markdown", "latex", "csv"] {
+        let text = unwrapped(&output(&format!("check porl2.lemma-22 --random 3 --format {format}"), ""));
+        assert!(text.contains("explicit form holds") && text.contains("not the printed statement"), "{text}");
+    }
+    let scratch = Scratch::new();
+    checked(&format!("porl2.lemma-22:one-over-k --random 20 --witness-out {}", scratch.path("out")), "");
+    let (code, replayed) = checked("--replay -", &scratch.read("out/porl2.lemma-22_one-over-k.json"));
+    assert!(code == 1 && replayed["id"] == "porl2.lemma-22" && replayed["variant"] == "one-over-k");
+}
+
+#[test]
+fn a_misprinted_assumption_may_fail_on_a_model_and_a_rate_is_never_said_to_hold() {
+    let scratch = Scratch::new();
+    let other = scratch.write("other.json", output("model lock horizon=2 secret=1", ""));
+    let lock = output("model lock horizon=2 secret=0", "");
+    let (code, check) = checked(&format!("crane.assumption-4 --model - --class {other}"), &lock);
+    assert!(code == 1 && check["status"] == "misprint" && check["contradicts_status"] == false, "{check}");
+    assert!(output("check crane.corollary-2 --random 5", "").contains("holds in part, rate untested"));
+}
+
+#[test]
+fn a_verdict_from_trivial_instances_alone_says_so() {
+    // A window that spans the horizon loses nothing, so both the gap and its bound are 0.
+    for (window, nontrivial) in [(3, 0), (1, 1)] {
+        let arguments = format!("porl2.lemma-9 --model tiger --horizon 3 --window {window}");
+        let (_, check) = checked(&arguments, "");
+        assert!(check["verdict"] == "holds" && check["tested"] == 1 && check["nontrivial"] == nontrivial, "{check}");
+        for format in ["text", "markdown", "latex", "csv"] {
+            let text = output(&format!("check {arguments} --format {format}"), "");
+            assert_eq!(text.contains("only trivially"), nontrivial == 0, "{text}");
+        }
+    }
 }
 
 /// About a minute.
@@ -105,8 +211,8 @@ fn a_claim_shows_its_status_and_what_rests_on_it() {
 fn the_whole_catalogue_matches_its_statuses() {
     let found = json("check --variants --budget 3000", "");
     for check in found["checks"].as_array().unwrap() {
-        let expected =
-            if check["status"] == "false-as-printed" || !check["variant"].is_null() { "violated" } else { "holds" };
+        let fails = check["status"] == "false-as-printed" || check["literal"] == true || !check["variant"].is_null();
+        let expected = if fails { "violated" } else { "holds" };
         assert!(check["verdict"] == expected && check["tested"].as_u64() > Some(0), "{check}");
     }
 }

@@ -2,6 +2,7 @@
 
 use crate::command::{Scratch, json, output, refused, run};
 use itertools::Itertools;
+use serde_json::Value;
 
 /// Runs every shard, and gives the paths of their files.
 fn shards(scratch: &Scratch, name: &str, command: &str, count: usize) -> Vec<String> {
@@ -42,6 +43,31 @@ fn a_shard_that_ran_out_of_time_leaves_the_whole_undecided() {
     assert_eq!(json(&format!("merge {}", files.join(" ")), "")["checks"][0]["verdict"], "holds");
     scratch.write("2.json", output(&format!("{command} --shard 2/2 --budget 0"), ""));
     assert_eq!(run(&format!("merge {}", files.join(" ")), "").code, 3);
+}
+
+#[test]
+fn a_count_that_a_shard_lacks_is_not_invented() {
+    let scratch = Scratch::new();
+    let merge = format!("merge {}", shards(&scratch, "", "check porl2.lemma-22 --random 4", 2).join(" "));
+    assert_eq!(json(&merge, "")["checks"][0]["nontrivial"], 4);
+    let mut shard: Value = serde_json::from_str(&scratch.read("2.json")).unwrap();
+    shard["results"][0]["nontrivial"] = 3.into();
+    scratch.write("2.json", shard.to_string());
+    refused(&merge, "", &["does not fit"]);
+    shard["results"][0].as_object_mut().unwrap().remove("nontrivial");
+    scratch.write("2.json", shard.to_string());
+    let check = &json(&merge, "")["checks"][0];
+    assert!(check["id"] == "porl2.lemma-22" && check["tested"] == 4 && check["nontrivial"].is_null(), "{check}");
+    assert!(output(&merge, "").contains("not counted"));
+}
+
+#[test]
+fn a_shards_counterexample_that_misses_the_hypotheses_refutes_nothing() {
+    // Its class has the true transitions alone, which is not Assumption 4 as it is meant.
+    let shard = output("check crane.assumption-4:learnable --shard 1/1", "");
+    let merged = json("merge -", &shard.replace("crane.assumption-4:learnable", "crane.corollary-2"));
+    let check = &merged["checks"][0];
+    assert!(check["verdict"] == "hypothesis-not-met" && check["contradicts_status"] == false, "{check}");
 }
 
 #[test]
