@@ -164,3 +164,10 @@ def test_values_bound_into_a_function_tell_its_shards_apart():
 def test_no_models_are_not_taken_for_all_models():
     with pytest.raises(InputError, match="empty list"):
         refute("gamma >= 0", model=[])
+
+
+def test_revealing_takes_the_length_of_its_futures() -> None:
+    found = refute(lambda q: q.revealing(3) == F(7, 10) and q.revealing(1) == 0, model="tiger", budget=600)
+    assert found.verdict == "holds"
+    assert pomcheck.analyze("tiger", only=["revealing"], m=3).revealing == F(7, 10)
+    assert pomcheck.sweep("tiger", over={"horizon": [5]}, show="revealing(3)").rows[0]["revealing(3)"] == F(7, 10)

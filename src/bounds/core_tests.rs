@@ -60,22 +60,24 @@ pub fn least_length(sheet: &mut Sheet, reason: Reason) -> Filled<Option<usize>> 
     let (own, seen) = (reason.length(sheet.facts.constants(Form::Own)), reason.length(sheet.constants()));
     let (property, fixed) = (reason.property(), fixed_length(sheet));
     let is_enough = |least: &usize| fixed.is_none_or(|fixed| fixed >= *least);
-    let literal = seen.clone().ok().flatten();
-    if let Some(literal) = literal.filter(is_enough) {
+    let literal = seen.clone().ok().flatten().filter(is_enough);
+    let shorter = own.clone().ok().flatten().filter(|own| literal.is_none_or(|literal| *own < literal));
+    let Some(own) = shorter else {
+        if literal.is_none() && own.clone()?.is_none() && seen.clone()?.is_none() {
+            return Err(Gap::NotMet(format!("the model is not m-step {property} for any m")));
+        }
         if own == Ok(None) {
             sheet.note(format!("the model is {property} as a learner sees it, though not as it is given"));
         }
-        return Ok(Some(literal));
-    }
-    let Some(own) = own? else {
-        return seen?.map(Some).ok_or_else(|| Gap::NotMet(format!("the model is not m-step {property} for any m")));
+        return Ok(seen?);
     };
     if !is_enough(&own) {
         return Ok(Some(own));
     }
     let core = |form| Decided::Ok(sheet.facts.constants(form).least_m()?.unwrap_or(1));
     let mut least = core(Form::Seen)?;
-    if least > fixed.unwrap_or(own)
+    if literal.is_none()
+        && least > fixed.unwrap_or(own)
         && let Some(shorter) = core(Form::Separated).ok().filter(|shorter| *shorter < least)
     {
         sheet.separate_states()?;

@@ -120,7 +120,10 @@ fn explicit(sheet: &mut Sheet) -> Filled<Formula> {
     inputs.factors(sheet);
     sheet.factors.push(("R²", r.pow(2)));
     sheet.note(
-        "for the repaired algorithm: an exact planner, a bonus capped at 2R, and the likelihood of whole episodes",
+        "for the repaired algorithm: an exact planner, a bonus capped at 2R, and the likelihood of whole episodes, so that the law of the first observation need not be known",
+    );
+    sheet.note(
+        "it relies on factors with ‖φ‖₂ ≤ 1 and W ≤ d, which exist when d is at least the transition rank at every step of every member of the class (porl2.def-1.normalised); the learner must use those",
     );
     let Inputs { h, a, d, window, log, .. } = inputs;
     let (iota, lambda) = (Interval::from(2).ln() + &log, ((d.clone() * &h * 4).ln() + log) * 2);

@@ -221,3 +221,81 @@ fn shown(
 fn mixture(law: &Sparse<Q>, table: &Table) -> Sparse<Q> {
     sparse::accumulate(law.iter().flat_map(|(s, p)| table.rows[*s].iter().map(move |(next, x)| (*next, p * x))))
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::budget::Budget;
+    use crate::exact::{Q, q};
+    use crate::model::{Model, Pomdp};
+    use crate::{Analysis, ReadOptions};
+    use itertools::{Itertools, iproduct};
+    use rand::RngExt;
+    use std::collections::BTreeMap;
+
+    /// A reward on the state, on both states, on what follows, on everything, and none.
+    const PATTERNS: [[bool; 3]; 5] =
+        [[true, false, false], [true, true, false], [false, true, true], [true; 3], [false; 3]];
+
+    fn random(seed: u64) -> Pomdp {
+        let (rng, mut text) = (&mut crate::seeded(seed), "states: 2 actions: 2 observations: 2\n".to_owned());
+        let emissions = if seed.is_multiple_of(2) { &["O: *"][..] } else { &["O: 0", "O: 1"] };
+        for (table, s) in iproduct!(["T: 0", "T: 1"].iter().chain(emissions), 0..2) {
+            let p = f64::from(rng.random_range(0..=4)) / 4.0;
+            text += &format!("{table} : {s}\n{p} {}\n", 1.0 - p);
+        }
+        let pattern = PATTERNS[seed as usize % 5];
+        let parts = pattern.map(|is_used| if is_used { vec!["0", "1"] } else { vec!["*"] });
+        for (a, when) in iproduct!(0..2, parts.into_iter().multi_cartesian_product()) {
+            let reward = if pattern.contains(&true) { rng.random_range(0..2) } else { 0 };
+            text += &format!("R: {a} : {} {reward}\n", when.iter().join(" : "));
+        }
+        let options = ReadOptions { horizon: Some(1 + seed as usize % 3), ..ReadOptions::default() };
+        Model::parse(&text, &options).unwrap().model.pomdp().unwrap().clone()
+    }
+
+    /// For each sequence of observations under these actions, its chance and what it pays at each step.
+    /// The last observation counts only by its pay. The observations' names are then dropped.
+    fn episodes(model: &Pomdp, actions: &[usize], has_added_step: bool) -> Vec<(Q, Vec<Q>)> {
+        let mut runs: Vec<_> = model.initial.iter().map(|(s, p)| (*s, p.clone(), Vec::new())).collect();
+        let mut found = BTreeMap::<Vec<(usize, Q)>, Q>::new();
+        for (t, a) in actions.iter().enumerate() {
+            let is_last = t + 1 == actions.len();
+            for (s, p, seen) in std::mem::take(&mut runs) {
+                for (o, e) in model.emitted(t, 0, s).iter() {
+                    let pay = model.reward.by_observation(t).unwrap().get(*o, *a);
+                    let seen = [seen.clone(), vec![(if is_last && has_added_step { 0 } else { *o }, pay)]].concat();
+                    if is_last {
+                        *found.entry(seen).or_default() += &p * e;
+                    } else {
+                        let moves = model.transitions(t)[*a].rows[s].iter();
+                        runs.extend(moves.map(|(next, x)| (*next, &p * e * x, seen.clone())));
+                    }
+                }
+            }
+        }
+        found.into_iter().map(|(seen, p)| (p, seen.into_iter().map(|(_, pay)| pay).collect())).sorted().collect()
+    }
+
+    #[test]
+    fn separating_the_states_keeps_the_process_and_its_observability() {
+        let (budget, mut observable) = (Budget::unlimited(), 0);
+        for seed in 0..60 {
+            let model = random(seed);
+            let seen = model.as_a_learner_sees_it(&budget).unwrap();
+            let separated = model.with_states_separated(model.needs_action_shown(), &budget).unwrap();
+            assert!(separated.emits_as_in_papers() && !separated.reward.is_latent());
+            for actions in (0..seen.horizon()).map(|_| 0..2).multi_cartesian_product() {
+                let [x, y] = [&seen, &separated].map(|form| episodes(form, &actions, model.reward.is_latent()));
+                assert_eq!(x, y, "seed {seed}");
+            }
+            let [model, seen, separated] = [model, seen, separated].map(|form| Analysis::new(form.into(), budget));
+            assert_eq!(seen.value(), separated.value(), "seed {seed}");
+            if let Some(gamma) = model.gamma().filter(|_| PATTERNS[seed as usize % 5] != [true; 3]) {
+                let (gamma, kept) = (gamma.lower(), separated.gamma().unwrap());
+                assert!(*kept.lower() >= gamma / (q(2, 1) - gamma), "seed {seed}");
+                observable += usize::from(*gamma > q(0, 1));
+            }
+        }
+        assert!(observable >= 15, "{observable}");
+    }
+}

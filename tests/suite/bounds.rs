@@ -1,6 +1,7 @@
 //! The bounds: their formulas, their hypotheses and their inputs.
 
 use crate::command::{Scratch, ends, exact, json, output, q, refused};
+use itertools::Itertools;
 use serde_json::{Value, json};
 
 const PARAMETERS: &str =
@@ -234,4 +235,154 @@ fn parameters_out_of_range_are_named() {
     ] {
         refused(&format!("bounds lock {arguments}"), "", &[name]);
     }
+}
+
+const OBSERVABLE: [&str; 3] = ["porl2.theorem-10", "porl2.theorem-31", "porl2.lemma-32"];
+const REVEALING: [&str; 4] = ["crane.corollary-1", "crane.corollary-2", "crane.corollary-4", "crane.corollary-6"];
+const DECODABLE: [&str; 2] = ["crane.corollary-3", "crane.corollary-7"];
+
+/// Each bound that needs a property of the latent states, and whether `analyze` finds it, where it decides.
+pub fn hypotheses(analysis: &Value) -> Vec<(&'static str, bool)> {
+    let gamma = analysis.get("gamma").filter(|gamma| !gamma.is_null()).map(ends);
+    let observable = gamma.filter(|[lower, upper]| lower == upper || *lower > q("0")).map(|[lower, _]| lower > q("0"));
+    let revealing = analysis.get("revealing_length").map(|length| !length.is_null());
+    // Definition 5 leaves the first steps free, so it can hold where `decodable_length` is null.
+    let decodable = analysis["decodable_length"].is_u64().then_some(true);
+    let groups = [(&OBSERVABLE[..], observable), (&REVEALING, revealing), (&DECODABLE, decodable)];
+    groups.into_iter().flat_map(|(ids, holds)| ids.iter().filter_map(move |id| Some((*id, holds?)))).collect()
+}
+
+/// No bound is refused for lack of what `analyze` finds, and none claims more without saying so.
+#[track_caller]
+pub fn assert_agree(analysis: &Value, bounds: &Value, model: &str) {
+    for (id, holds) in hypotheses(analysis) {
+        let found = row(bounds, id);
+        let is_excused = found["notes"].to_string().contains("though not as it is given");
+        assert!(found["applies"] != !holds || !holds && is_excused, "{model}: {found}");
+    }
+}
+
+const STRUCTURE: &str = "--only gamma,revealing_length,decodable_length";
+
+#[test]
+fn a_fully_observed_model_meets_every_hypothesis() {
+    for file in ["tests/cases/fully-observed.json", "tests/cases/fully-observed.pomdp"] {
+        let report = json(&format!("bounds {file}"), "");
+        for id in OBSERVABLE.into_iter().chain(REVEALING).chain(DECODABLE) {
+            assert_eq!(row(&report, id)["applies"], true, "{file}: {}", row(&report, id));
+        }
+        assert_eq!(exact(&row(&report, "porl2.theorem-10")["inputs"]["gamma"]), q("1"));
+        assert_eq!(row(&report, "crane.corollary-1")["inputs"]["m"], 1);
+    }
+}
+
+#[test]
+fn bounds_apply_wherever_analyze_finds_their_hypotheses() {
+    let mut met = Vec::new();
+    for seed in 0..24 {
+        let mut model = crate::random::model(seed, 3, [2, 2, 2]);
+        if seed % 4 == 2 {
+            // In the papers' form but for a latent reward.
+            model["state_reward"] = model.as_object_mut().unwrap().remove("reward").unwrap();
+        }
+        // A given α spares the search for the best m.
+        let [analysis, bounds] =
+            [&format!("analyze - {STRUCTURE}"), "bounds - alpha=1e-9"].map(|command| json(command, &model.to_string()));
+        assert_agree(&analysis, &bounds, &format!("seed {seed}"));
+        for (id, holds) in hypotheses(&analysis) {
+            assert!(!holds || row(&bounds, id)["applies"] == true, "seed {seed}: {}", row(&bounds, id));
+            met.push((id, holds, bounds["learner_model"].is_null()));
+        }
+    }
+    for is_in_papers_form in [false, true] {
+        let cases = [(OBSERVABLE[0], true), (OBSERVABLE[0], false), (REVEALING[0], true), (DECODABLE[0], true)];
+        assert!(cases.iter().all(|&(id, holds)| met.contains(&(id, holds, is_in_papers_form))), "{met:?}");
+    }
+}
+
+/// Two states that mix. What they emit and pay is added.
+const MIXING: &str = "states: 2 actions: 2 observations: 2 T: 0 0.9 0.1 0.3 0.7 T: 1 0.2 0.8 0.6 0.4";
+
+#[test]
+fn an_observation_whose_meaning_depends_on_the_action_is_read_with_it() {
+    let swapped = format!("{MIXING} O: 0 1 0 0 1 O: 1 0 1 1 0 R: * : * : 1 : * 1");
+    let report = json("bounds - --horizon 4 --m 1", &swapped);
+    for id in ["porl2.theorem-10", "crane.corollary-1.explicit"] {
+        assert_eq!(row(&report, id)["applies"], true, "{}", row(&report, id));
+    }
+    assert_eq!(exact(&row(&report, "porl2.theorem-10")["inputs"]["gamma"]), q("1"));
+}
+
+#[test]
+fn where_only_the_reduction_stands_in_the_way_a_row_says_so() {
+    // The pairs of an observation and a reward are too few to tell which state was left.
+    let tangled = "states: 3 actions: 1 observations: 3 T: * uniform O: * 0.5 0.25 0.25 0.25 0.5 0.25 0.25 0.25 0.5 \
+                   R: * : 0 : * : 0 1 R: * : 1 : * : 1 1";
+    let paid_by_state = "tests/cases/fully-observed.json";
+    for (arguments, input, id) in [
+        ("- --horizon 3".to_owned(), tangled, "porl2.theorem-10"),
+        (format!("{paid_by_state} d=2"), "", "porl2.theorem-5.explicit"),
+        (format!("{paid_by_state} H=5"), "", "baseline"),
+        (format!("{paid_by_state} S=2"), "", "crane.corollary-1.explicit"),
+    ] {
+        let found = row(&json(&format!("bounds {arguments}"), input), id);
+        let blames_us =
+            found["reason"].as_str().is_some_and(|why| why.contains("only our reduction stands in the way"));
+        assert!(found.get("applies").is_none() && found["rank"].is_null() && blames_us, "{arguments}: {found}");
+    }
+    for (key, id) in [("d=1", "porl2.theorem-5.explicit"), ("H=9", "baseline")] {
+        assert_eq!(bound(&format!("{paid_by_state} {key}"), id)["applies"], false, "{key}");
+    }
+}
+
+#[test]
+fn a_rank_is_the_same_in_every_report() {
+    let mut ranks = Vec::new();
+    for model in ["lock --m 1", "tiger --horizon 3 --m 2", "tests/cases/fully-observed.pomdp --m 4"] {
+        let [analysis, bounds] = ["analyze --only bounds", "bounds"].map(|to| json(&format!("{to} {model}"), ""));
+        for found in analysis["bounds"].as_array().unwrap() {
+            assert_eq!(found["rank"], row(&bounds, found["id"].as_str().unwrap())["rank"], "{model}: {found}");
+            ranks.extend(found["rank"].as_u64());
+        }
+    }
+    // `analyze` shows three explicit rows.
+    assert!(ranks.iter().any(|rank| *rank > 3), "{ranks:?}");
+}
+
+#[test]
+fn faults_that_may_come_from_text_extraction_stand_apart() {
+    let (report, text) = (json("bounds lock --m 1", ""), output("bounds lock --m 1 --verbose --budget 600", ""));
+    let rows = ["bounds", "brackets"].into_iter().flat_map(|list| report[list].as_array().unwrap());
+    let mut extracted = Vec::new();
+    for listed in rows.flat_map(|found| found["rests_on"].as_array().unwrap()) {
+        let claim = pomcheck::claims::find(listed["id"].as_str().unwrap()).unwrap();
+        assert_eq!(listed["extraction"] == true, claim.extraction, "{listed}");
+        extracted.extend(claim.extraction.then_some(&*claim.id));
+    }
+    assert!(extracted.contains(&"porl2.lemma-17b"));
+    let words = text.split_whitespace().join(" ");
+    let ids = |label: &str| {
+        let lists = words.split(label).skip(1).map(|rest| rest.split(' ').take_while_inclusive(|id| id.ends_with(',')));
+        lists.flatten().map(|id| id.trim_end_matches(',')).collect_vec()
+    };
+    let apart = ids("text extraction may be the cause, and not the paper: ");
+    assert!(apart.contains(&"porl2.lemma-17b") && apart.iter().all(|id| extracted.contains(id)), "{apart:?}");
+    assert!(["misprint: ", "false as printed: "].into_iter().flat_map(ids).all(|id| !extracted.contains(&id)));
+}
+
+#[test]
+fn the_explicit_porl2_bounds_name_their_factors_and_take_a_rank_that_has_them() {
+    let scratch = Scratch::new();
+    let [low, high] = [1, 3].map(|rank| {
+        scratch.write(&format!("{rank}.json"), output(&format!("model low-rank states=3 horizon=3 rank={rank}"), ""))
+    });
+    let class = format!("{low} --m 3 --class {low} --class {high}");
+    let [report, too_low] = ["", "d=2"].map(|key| json(&format!("bounds {class} {key}"), ""));
+    for id in ["porl2.theorem-5.explicit", "porl2.theorem-19.explicit"] {
+        let found = row(&report, id);
+        assert_eq!([&found["inputs"]["d"], &found["applies"]], [&json!(3), &json!(true)]);
+        assert!(found["notes"].to_string().contains("‖φ‖₂ ≤ 1 and W ≤ d"), "{found}");
+        assert_eq!(row(&too_low, id)["applies"], false);
+    }
+    assert!(pomcheck::claims::find("porl2.def-1.normalised").is_ok());
 }

@@ -1,5 +1,6 @@
 //! Public Cassandra files with reference values. `POMCHECK_CORPUS` names their folder.
 
+use crate::bounds::{assert_agree, hypotheses};
 use crate::command::{ends, exact, json, output, q, refused, value};
 use num_traits::Signed;
 
@@ -71,5 +72,30 @@ fn classical_ranks_are_those_of_other_tools() {
             rank,
             "{file}"
         );
+    }
+}
+
+#[test]
+#[ignore = "needs the corpus"]
+fn analyze_and_bounds_run_on_every_valid_file_and_agree() {
+    let files: Vec<_> = rows("values.tsv").into_iter().filter(|row| row.1 == 1).map(|row| path(&row.0)).collect();
+    assert_eq!(files.len(), 34);
+    for file in &files {
+        let [analysis, bounds] = ["analyze", "bounds"].map(|command| json(&format!("{command} {file} --budget 1"), ""));
+        assert_agree(&analysis, &bounds, file);
+    }
+}
+
+#[test]
+#[ignore = "needs the corpus"]
+fn the_bounds_for_observable_models_apply_to_every_observable_file() {
+    for name in ["cheng.D3-5", "concert", "ejs2", "ejs3", "web-ad"] {
+        let model = format!("{}.pomdp --horizon 3", path(name));
+        let met = hypotheses(&json(&format!("analyze {model} --only gamma,revealing_length"), ""));
+        assert!(met.len() == 7 && met.iter().all(|(_, holds)| *holds), "{name}");
+        let bounds = json(&format!("bounds {model} --budget 10"), "");
+        for found in bounds["bounds"].as_array().unwrap() {
+            assert!(found["applies"] == true || met.iter().all(|(id, _)| found["id"] != *id), "{name}: {found}");
+        }
     }
 }

@@ -205,3 +205,17 @@ fn a_conjecture_that_survives_says_where_it_was_tried() {
     assert!(text("--random 5").contains("the papers' form") && !text("--model lock").contains("among"));
     assert!(text("--random 5 --family lock").contains("the family lock"));
 }
+
+#[test]
+fn revealing_takes_the_length_of_its_futures() {
+    let on_tiger = "revealing(1) == 0 and revealing^2 == 49/200 and revealing(3) == 7/10 and revealing(99) > 0.9";
+    assert_eq!(refute(on_tiger, "", "--model tiger").1["verdict"], "holds");
+    for conjecture in [
+        "for every k in 1..H: (revealing(k) > 0 implies revealing_length <= k)",
+        "revealing(revealing_length) > 0",
+        "gamma == 0 implies revealing(1) == 0",
+    ] {
+        assert_eq!(refute(conjecture, "", "--random 40").1["verdict"], "holds", "{conjecture}");
+    }
+    assert_eq!(refute("revealing(2) >= revealing(1)", "", "--random 40").0, 1);
+}

@@ -129,3 +129,45 @@ fn a_bad_sweep_is_refused() {
         refused(&format!("sweep {arguments}"), "", &[cause]);
     }
 }
+
+#[test]
+fn the_revealing_constant_is_for_the_m_that_is_asked_for() {
+    let analyze = |flags: &str| json(&format!("analyze tiger --only revealing {flags}"), "");
+    let (least, longer) = (analyze(""), analyze("--m 3"));
+    // One observation after an opened door says nothing.
+    assert_eq!([exact(&analyze("--m 1")["revealing"]), exact(&longer["revealing"])], ["0", "7/10"].map(q));
+    assert_eq!([&least["revealing_m"], &longer["revealing_m"], &longer["revealing_length"]], [2, 3, 2]);
+    assert!(output("analyze tiger --only revealing --m 3", "").contains("for m = 3"));
+    let swept = json("sweep tiger --over m=1..5 --show revealing,revealing(3),alpha(3),belief_error(5)", "");
+    for (point, m) in swept["points"].as_array().unwrap().iter().zip(1..) {
+        assert_eq!(point["revealing"], analyze(&format!("--m {m}"))["revealing"]);
+        assert_eq!(
+            [&point["revealing(3)"], &point["alpha(3)"]],
+            [&longer["revealing"], &swept["points"][0]["alpha(3)"]]
+        );
+        assert_eq!(exact(&point["belief_error(5)"]), q("0"));
+    }
+    assert_eq!(json("sweep tiger --over horizon=5 --show revealing", "")["points"][0]["revealing"], least["revealing"]);
+    refused("analyze tiger --only revealing(3)", "", &["--m"]);
+    refused("sweep tiger --over m=1 --show revealing(0)", "", &["whole number from 1"]);
+    refused("sweep tiger --over m=1 --show gamma(2)", "", &["no parameter"]);
+}
+
+#[test]
+fn a_length_that_spans_the_horizon_is_marked_trivial() {
+    let beliefs = ["window", "belief_error", "prediction_error", "window_value", "value_gap"];
+    for (options, trivial) in [
+        ("--window 3 --only belief_error,prediction_error,window_value,value_gap", &[][..]),
+        ("--window 4 --only belief_error,prediction_error,window_value,value_gap", &["prediction_error"]),
+        ("--window 5 --only belief_error,prediction_error,window_value,value_gap", &beliefs),
+        ("--window 9 --only belief_error", &beliefs[..2]),
+        ("--horizon 1 --only value --belief-tolerance 0", &["least_window"]),
+        ("--m 3 --only alpha,revealing", &[]),
+        ("--m 4 --only alpha", &["m"]),
+        ("--m 9 --only revealing", &["m"]),
+    ] {
+        let command = format!("analyze tiger {options} --budget 600");
+        assert_eq!(json(&command, "")["trivial"], serde_json::json!(trivial), "{options}");
+        assert_eq!(output(&command, "").contains("trivial"), !trivial.is_empty(), "{options}");
+    }
+}
