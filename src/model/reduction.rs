@@ -133,7 +133,7 @@ impl Pomdp {
                 let old = |s: usize| layers[t].states.get(s).unwrap_or(&layers[t].states[0]).0;
                 let table = |from: &Table| {
                     let rows = if t == 0 && has_one_start {
-                        vec![Arc::new(mixture(&self.initial, from)); states]
+                        std::iter::repeat_n(Arc::new(mixture(&self.initial, from)), states).collect()
                     } else {
                         (0..states).map(|s| from.rows[old(s)].clone()).collect()
                     };
