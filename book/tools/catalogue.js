@@ -4,10 +4,12 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { BOOK, pomcheck } from "./pomcheck.js";
 
+/** @typedef {keyof typeof STATUSES} Standing */
+
 /**
  * @typedef {object} Claim
  * @property {string} id
- * @property {keyof typeof STATUSES} status
+ * @property {Exclude<Standing, "text-extraction">} status
  * @property {string} title
  * @property {string} paper
  * @property {string} source
@@ -18,7 +20,12 @@ import { BOOK, pomcheck } from "./pomcheck.js";
  * @property {string[]} uses
  * @property {string} method
  * @property {string | null} erratum
+ * @property {string | null} reply
+ * @property {string | null} consequence
+ * @property {boolean} extraction
+ * @property {boolean} literal
  * @property {boolean} checked
+ * @property {string | null} checked_as The explicit form that is tested in its place.
  * @property {string[]} supports Everything that rests on it, directly or not.
  * @property {string[]} repairs
  * @property {{ name: string, says: string }[]} variants
@@ -27,8 +34,17 @@ import { BOOK, pomcheck } from "./pomcheck.js";
 /** The colours are light forms of Okabe and Ito's. The marks tell statuses apart without them. */
 export const STATUSES = {
   confirmed: { colour: "#9fdcc8", mark: "✓", means: "It held on every instance tried. That is not a proof." },
-  "false-as-printed": { colour: "#f2a273", mark: "✗", means: "A stored counterexample refutes it." },
-  misprint: { colour: "#b5dcf5", mark: "~", means: "It has a slip with one evident reading, which is checked." },
+  "false-as-printed": {
+    colour: "#f2a273",
+    mark: "✗",
+    means: "A stored counterexample refutes it on every reading that the paper supplies.",
+  },
+  misprint: { colour: "#b5dcf5", mark: "~", means: "It has a slip, and holds on the paper's one evident reading." },
+  "text-extraction": {
+    colour: "#ecd0e1",
+    mark: "¶",
+    means: "A misprint in the text that we read. Text extraction may be the cause, so it may not be the paper's.",
+  },
   "proof-gap": { colour: "#f7ee8a", mark: "?", means: "Its proof has a gap, and the statement is not refuted." },
   "not-checkable": {
     colour: "#d9d9d9",
@@ -42,7 +58,16 @@ export const STATUSES = {
 export const CLAIMS = JSON.parse(pomcheck("claims", "--json")).claims;
 
 /**
- * @param {Claim["status"]} status
+ * Its status, except that a fault which may come from text extraction is set apart from the paper's.
+ * @type {(claim: Claim) => Standing}
+ */
+export const standing = ({ extraction, status }) => (extraction ? "text-extraction" : status);
+
+/** @type {(claim: Claim) => boolean} */
+export const hasCounterexample = ({ literal, status }) => literal || status === "false-as-printed";
+
+/**
+ * @param {Standing} status
  * @returns {string}
  */
 export function badge(status) {
@@ -56,7 +81,7 @@ export function badge(status) {
  * @returns {{ path: string, comment: string, sides: string, at: string }[]}
  */
 export function counterexamples(claim) {
-  if (claim.status !== "false-as-printed") return [];
+  if (!hasCounterexample(claim)) return [];
   const folder = `theorems/witnesses/${claim.id}`;
   return readdirSync(join(BOOK, "..", folder)).flatMap((name) => {
     const file = join(BOOK, "..", folder, name);

@@ -2,16 +2,26 @@
 
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { badge, CLAIMS, counterexamples, STATUSES } from "./catalogue.js";
+import { badge, CLAIMS, counterexamples, hasCounterexample, STATUSES, standing } from "./catalogue.js";
 import { foundations, graph } from "./graph.js";
 import { plain, table } from "./markdown.js";
 import { BOOK } from "./pomcheck.js";
 
 /** @typedef {import("./catalogue.js").Claim} Claim */
+/** @typedef {import("./catalogue.js").Standing} Standing */
 /** @typedef {{ name: string, path: string, content: string, pages: Page[] }} Page */
 
 const PAPERS = { porl2: "PORL²", crane: "CRANE" };
-const STATUS_NAMES = /** @type {Claim["status"][]} */ (Object.keys(STATUSES));
+const STATUS_NAMES = /** @type {Standing[]} */ (Object.keys(STATUSES));
+/**
+ * The part of the errata in which a counterexample belongs.
+ * @type {Partial<Record<Standing, string>>}
+ */
+const PARTS = {
+  "false-as-printed": "False as printed",
+  misprint: "Misprints",
+  "text-extraction": "Perhaps from text extraction",
+};
 
 /** @type {(ids: string[]) => string} */
 const list = (ids) => ids.map((id) => `\`${id}\``).join(", ");
@@ -20,24 +30,33 @@ const claimsOf = (prefix) => CLAIMS.filter(({ id }) => id.startsWith(`${prefix}.
 /** @type {(parts: (string | false | null)[]) => string} */
 const paragraphs = (parts) => parts.filter(Boolean).join("\n\n");
 
+/** @type {(claim: Claim) => string[]} */
+const defence = ({ reply, consequence }) => [
+  `**The reply that we anticipate** (not the authors' words). ${plain(reply ?? "")}`,
+  `**Consequence.** ${plain(consequence ?? "")}`,
+];
+
 /**
- * The anchor of the section of the errata that replays a claim. Every false claim must have one.
- * @param {string} id
+ * The anchor of the section of the errata that replays a claim. Every claim with a counterexample must
+ * have one, in the part that its status calls for.
+ * @param {Claim} claim
  * @returns {string}
  */
-function erratumHeading(id) {
-  const sections = readFileSync(join(BOOK, "src", "errata.md"), "utf8").split(/^### /m);
-  const section = sections.find((text) =>
+function erratumHeading(claim) {
+  const heading = PARTS[standing(claim)];
+  const parts = readFileSync(join(BOOK, "src", "errata.md"), "utf8").split(/^## /m);
+  const sections = parts.find((text) => text.startsWith(`${heading}\n`))?.split(/^### /m);
+  const section = sections?.find((text) =>
     text
       .match(/<!-- generate replay (.*) -->/)?.[1]
       .split(" ")
-      .includes(id),
+      .includes(claim.id),
   );
-  if (!section) throw new Error(`${id} is false as printed, so errata.md needs a section that replays it`);
+  if (!section) throw new Error(`errata.md needs a section under "${heading}" that replays ${claim.id}`);
   return section
     .split("\n")[0]
     .toLowerCase()
-    .replace(/[^\p{L}\d -]/gu, "")
+    .replace(/[^\p{L}\p{N} -]/gu, "")
     .replaceAll(" ", "-");
 }
 
@@ -53,6 +72,7 @@ function claimPage(claim) {
   const content = paragraphs([
     `# ${plain(claim.title)}`,
     `<code>${id}</code> ${badge(claim.status)}`,
+    claim.extraction && `${badge("text-extraction")} ${STATUSES["text-extraction"].means}`,
     derived ? `Derived in this project and unrefereed. It concerns ${origin}` : origin,
     printed.length > 0 && `As printed: ${list(printed.map((other) => other.id))}.`,
     hypotheses.length > 0 && `## Hypotheses\n\n${hypotheses.map((line) => `- ${plain(line)}`).join("\n")}`,
@@ -60,12 +80,14 @@ function claimPage(claim) {
     erratum && `## Erratum\n\n${plain(erratum)}`,
     ...counterexamples(claim).map(
       ({ path, comment, sides, at }) =>
-        `**Counterexample.** ${plain(comment)} The check compares ${plain(at)}: ${sides}.\n\n` +
+        `**Counterexample${claim.literal ? " to the literal text" : ""}.** ${plain(comment)} The check compares ${plain(at)}: ${sides}.\n\n` +
         `\`\`\`sh\npomcheck check --replay ${path}\n\`\`\``,
     ),
-    claim.status === "false-as-printed" && `The [errata](../errata.md#${erratumHeading(id)}) work it out by hand.`,
+    hasCounterexample(claim) && `The [errata](../errata.md#${erratumHeading(claim)}) work it out by hand.`,
+    ...(erratum ? defence(claim) : []),
     claim.repairs.length > 0 && `Derived forms: ${list(claim.repairs)}.`,
-    `## ${claim.checked ? "How it is checked" : "Why it has no check"}\n\n${plain(claim.method)}`,
+    `## ${claim.checked && !claim.checked_as ? "How it is checked" : "Why it has no check"}\n\n${plain(claim.method)}`,
+    claim.checked_as && `This command tests \`${claim.checked_as}\`, with our constant, and not the printed statement:`,
     claim.checked && `\`\`\`sh\npomcheck check ${id}\n\`\`\``,
     variants.length > 0 &&
       table(
@@ -79,11 +101,19 @@ function claimPage(claim) {
   return { name: id.replace(/^\w+\./, ""), path: `claims/${id}.md`, content, pages: [] };
 }
 
+/** @type {(claims: Claim[]) => string} */
+const catalogue = (claims) =>
+  table(
+    ["claim", "status", "subject"],
+    claims.map((claim) => [`\`${claim.id}\``, badge(standing(claim)), plain(claim.title)]),
+  );
+
 /** @returns {Page[]} */
 export function paperPages() {
   return Object.entries(PAPERS).map(([prefix, name]) => {
     const claims = claimsOf(prefix);
     const printed = claims.filter(({ derived }) => !derived);
+    const doubtful = claims.filter(({ extraction }) => extraction);
     const content = paragraphs([
       `# ${name}`,
       `*${plain(claims[0].paper).replace(" (", "* (")}.`,
@@ -92,11 +122,11 @@ export function paperPages() {
       STATUS_NAMES.map(badge).join(" "),
       graph(printed),
       "The page of each claim has its own part of the graph. There, a derived statement has a dashed border.",
-      "## Every claim",
-      table(
-        ["claim", "status", "subject"],
-        claims.map(({ id, title, status }) => [`\`${id}\``, badge(status), plain(title)]),
-      ),
+      "## The claims",
+      catalogue(claims.filter(({ extraction }) => !extraction)),
+      doubtful.length > 0 &&
+        `## ${PARTS["text-extraction"]}\n\nText extraction may be the cause of these faults, so they may not be the paper's.`,
+      doubtful.length > 0 && catalogue(doubtful),
     ]);
     return { name, path: `claims/${prefix}.md`, content, pages: claims.map(claimPage) };
   });
@@ -106,7 +136,7 @@ export function paperPages() {
 export function statusTable() {
   const tallies = (/** @type {string} */ status) =>
     Object.keys(PAPERS).map((prefix) => {
-      const claims = claimsOf(prefix).filter((claim) => claim.status === status);
+      const claims = claimsOf(prefix).filter((claim) => standing(claim) === status);
       const derived = claims.filter((claim) => claim.derived).length;
       return `${claims.length - derived}${derived ? `&nbsp;+&nbsp;${derived}` : ""}`;
     });
@@ -117,13 +147,15 @@ export function statusTable() {
 }
 
 /**
- * The errata of the claims with a status, as a list.
+ * The errata of the claims with a standing, as a list, except those that have a section of their own.
  * @param {string} status
  * @returns {string}
  */
 export function errataList(status) {
-  const claims = CLAIMS.filter((claim) => claim.status === status);
-  return claims.map(({ id, erratum }) => `- \`${id}\`. ${plain(erratum ?? "")}`).join("\n");
+  const claims = CLAIMS.filter((claim) => standing(claim) === status && !hasCounterexample(claim));
+  const item = (/** @type {Claim} */ claim) =>
+    [`- \`${claim.id}\`. ${plain(claim.erratum ?? "")}`, ...defence(claim)].join("\n  - ");
+  return claims.map(item).join("\n");
 }
 
 /**
@@ -136,16 +168,18 @@ export function slips() {
 }
 
 /**
- * The two sides of the stored counterexamples of these claims, and their repairs.
+ * The two sides of the stored counterexamples of these claims, with their repairs, replies and consequences.
  * @param {string[]} ids
  * @returns {string}
  */
 export function replayed(...ids) {
-  const lines = ids.map((id) => {
-    const claim = CLAIMS.find((claim) => claim.id === id && claim.status === "false-as-printed");
-    if (!claim) throw new Error(`${id} is not false as printed`);
+  const quotes = ids.map((id) => {
+    const claim = CLAIMS.find((claim) => claim.id === id && hasCounterexample(claim));
+    if (!claim) throw new Error(`${id} has no counterexample`);
     const found = counterexamples(claim).map(({ sides }) => sides);
-    return `> On \`${id}\` pomcheck finds ${found.join(", and ")}. Repair: ${list(claim.repairs.slice(0, 1))}.`;
+    const reading = claim.literal ? ", read literally," : "";
+    const sides = `On \`${id}\`${reading} pomcheck finds ${found.join(", and ")}.`;
+    return `> ${[`${sides} Corrected form: ${list(claim.repairs.slice(0, 1))}.`, ...defence(claim)].join("\n>\n> ")}`;
   });
-  return lines.join("\\\n");
+  return paragraphs(quotes);
 }

@@ -1,7 +1,7 @@
 // The graph of what rests on what, as SVG whose nodes link to the claims' pages.
 
 import { instance } from "@viz-js/viz";
-import { CLAIMS, STATUSES } from "./catalogue.js";
+import { CLAIMS, STATUSES, standing } from "./catalogue.js";
 
 /** @typedef {import("./catalogue.js").Claim} Claim */
 
@@ -24,14 +24,14 @@ export function graph(claims) {
     const direct = used.filter((tail) => !used.some(({ id }) => tail.supports.includes(id)));
     return direct.map((tail) => ({ tail: tail.id, head: head.id }));
   });
-  const nodes = claims.map(({ id, status, title, derived }) => ({
-    name: id,
+  const nodes = claims.map((claim) => ({
+    name: claim.id,
     attributes: {
-      label: `${lines(id)} ${STATUSES[status].mark}`.trim(),
-      fillcolor: STATUSES[status].colour,
-      style: `filled,rounded${derived ? ",dashed" : ""}`,
-      href: `${id}.html`,
-      tooltip: `${title}: ${status}`,
+      label: `${lines(claim.id)} ${STATUSES[standing(claim)].mark}`.trim(),
+      fillcolor: STATUSES[standing(claim)].colour,
+      style: `filled,rounded${claim.derived ? ",dashed" : ""}`,
+      href: `${claim.id}.html`,
+      tooltip: `${claim.title}: ${claim.status}${claim.extraction ? ", perhaps from text extraction" : ""}`,
     },
   }));
   const svg = graphviz.renderString(
