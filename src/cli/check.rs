@@ -2,6 +2,7 @@
 
 use super::input::{Choices, MODEL_HELP, Reading, positive};
 use super::layout::Layout;
+use super::outputs;
 use super::session::{Exit, Session};
 use super::sharding::{Sharding, print_shard};
 use crate::analysis::{Analysis, Claimed, Settings};
@@ -9,7 +10,6 @@ use crate::checks::harness::{self, Case, Data, Form, Plan};
 use crate::checks::{self, Report, Verdict};
 use crate::error::{Error, Result};
 use crate::exact::Q;
-use crate::format::files;
 use crate::format::json::shard::{Shards, fingerprint};
 use crate::shard::{Shard, undeal};
 use crate::{claims, report};
@@ -91,7 +91,9 @@ impl Output {
         session: &Session,
     ) -> Result<Exit> {
         if let Some(folder) = &self.witness_out {
-            save_witnesses(reports, folder)?;
+            let name = |report: &Report| format!("{}.json", report.name().replace(':', "_"));
+            let files = reports.iter().filter_map(|report| Some((name(report), report.witness_file()?)));
+            outputs::write_in(folder, files, session)?;
         }
         let has_check = |id: &str| {
             checks::all().iter().any(|check| check.claim.id == id) || reports.iter().any(|report| report.claim.id == id)
@@ -127,6 +129,7 @@ impl Check {
                 "--horizon, --m, --tests, --window, --prior and --class describe a model, so they need --model",
             ));
         }
+        outputs::prepare_folder(&self.output.witness_out)?;
         if let Some(path) = &self.replay {
             let report = session
                 .read_with(path, |text| session.with_progress(None, |_| harness::replay(text, &session.budget())))?;
@@ -221,6 +224,7 @@ impl Check {
 }
 
 pub fn merge(shards: &Shards, output: &Output, layout: Layout, session: &Session) -> Result<Exit> {
+    outputs::prepare_folder(&output.witness_out)?;
     let keys = ["model", "everything", "statements", "stored", "instances"];
     let (jobs, everything, on_model) = shards.run(&keys, |run| {
         let (names, stored) = (run.need("statements")?.items()?, run.need("stored")?.flag()?);
@@ -247,15 +251,4 @@ pub fn merge(shards: &Shards, output: &Output, layout: Layout, session: &Session
         jobs.iter().map(|(form, plan)| form.join(*plan, parts.iter_mut().filter_map(Iterator::next))).collect()
     };
     output.show(&reports, everything, on_model, layout, session)
-}
-
-fn save_witnesses(reports: &[Report], folder: &Path) -> Result<()> {
-    std::fs::create_dir_all(folder)
-        .map_err(|cause| Error::new(format!("cannot be made: {cause}")).in_file(folder.display()))?;
-    for report in reports {
-        if let Some(text) = report.witness_file() {
-            files::write(&folder.join(format!("{}.json", report.name().replace(':', "_"))), &text)?;
-        }
-    }
-    Ok(())
 }

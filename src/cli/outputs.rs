@@ -1,6 +1,6 @@
 //! The files that a command is asked to write.
 
-use super::session;
+use super::session::{self, Session};
 use crate::error::Result;
 use crate::format::files::{self, Destination, unwritable};
 use std::io;
@@ -35,6 +35,32 @@ pub fn prepare(outputs: &[&Option<PathBuf>], inputs: impl IntoIterator<Item = im
 fn one_replaces_the_other(first: &Destination, second: &Destination) -> bool {
     [first, second].iter().any(|destination| matches!(destination, Destination::File(_)))
         && first.file() == second.file()
+}
+
+/// The folder that a path names, past a dangling link, unless it names a stream.
+fn as_folder(path: &Path) -> Option<PathBuf> {
+    match Destination::of(path) {
+        Ok(Destination::File(target)) => Some(target),
+        Ok(_) => None,
+        // It is a folder already, or those above it are missing.
+        Err(_) => Some(path.to_owned()),
+    }
+}
+
+/// As [`prepare`], for a folder of outputs.
+pub fn prepare_folder(output: &Option<PathBuf>) -> Result<()> {
+    let Some((path, folder)) = output.as_ref().and_then(|path| Some((path, as_folder(path)?))) else {
+        return prepare(&[output], None::<&Path>);
+    };
+    let nearest = folder.ancestors().find(|above| above.exists()).unwrap_or(Path::new("."));
+    tempfile::tempfile_in(nearest).map(drop).map_err(|cause| unwritable(path, &cause))
+}
+
+/// Writes files, each a name and a text, into a folder that is made if need be. A stream takes one after another.
+pub fn write_in(path: &Path, mut files: impl Iterator<Item = (String, String)>, session: &Session) -> Result<()> {
+    let Some(folder) = as_folder(path) else { return files.try_for_each(|(_, text)| session.write(path, &text)) };
+    std::fs::create_dir_all(&folder).map_err(|cause| unwritable(path, &cause))?;
+    files.try_for_each(|(name, text)| session.write(&folder.join(name), &text))
 }
 
 /// Refuses a stream for a checkpoint.

@@ -65,6 +65,20 @@ fn a_dash_gives_standard_output_to_the_file_and_standard_error_to_the_report() {
 }
 
 #[test]
+fn a_folder_of_witnesses_may_be_a_stream_or_a_dangling_link() {
+    let scratch = Scratch::new();
+    scratch.write("shard.json", include_str!("../fixtures/shard-1-check.json"));
+    for flag in ["check porl2.lemma-17b --witness-out", "merge shard.json --witness-out"] {
+        let saved =
+            shell(&scratch, &format!("rm -rf new link; ln -s new link; $0 {flag} link > report; cat new/*")).out;
+        assert!(saved.contains("witness/1"), "{flag}");
+        assert_eq!(shell(&scratch, &format!("$0 {flag} -")).out, saved);
+        assert!(!std::fs::exists(scratch.path("-")).unwrap());
+        assert_refused(&shell(&scratch, &format!("$0 {flag} report/below")), "cannot be written");
+    }
+}
+
+#[test]
 fn a_stream_is_refused_where_it_cannot_serve() {
     let scratch = Scratch::new();
     let log = || scratch.read("log");
