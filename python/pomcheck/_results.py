@@ -109,6 +109,7 @@ class Analysis(Tables):
     gamma_per_action: list[Number] | None
     revealing_length: int | None
     revealing: Number | None
+    revealing_m: int | None
     decodable_length: int | None
     predictive_length: int | None
     window: int

@@ -22,9 +22,10 @@ pub struct Completions {
 /// These arguments take other spellings too, and suggest near misses, so only the script lists their values.
 fn with_names(command: clap::Command) -> clap::Command {
     let quantities = || QUANTITIES.iter().map(|quantity| quantity.name);
+    let ids = || claims::all().iter().map(|claim| &*claim.id);
     let lists: [(_, _, Vec<&str>); _] = [
-        ("claims", "id", claims::all().iter().map(|claim| &*claim.id).collect()),
-        ("check", "ids", checks::all().iter().map(|check| &*check.claim.id).collect()),
+        ("claims", "id", ids().collect()),
+        ("check", "ids", ids().filter(|id| checks::find(id).is_ok()).collect()),
         ("analyze", "only", quantities().chain(SECTIONS).collect()),
         ("sweep", "show", quantities().chain(bounds::ids()).collect()),
     ];

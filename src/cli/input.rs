@@ -107,7 +107,7 @@ impl Reading {
 
 #[derive(clap::Args)]
 pub struct Choices {
-    /// Use the M-step futures as core tests [default: the least M that works]
+    /// Use the M-step futures as core tests, and for the revealing constant [default: the least M that works]
     #[arg(long, value_name = "M")]
     m: Option<NonZeroUsize>,
     /// Use the core tests of a tests/1 or psr/1 file

@@ -29,7 +29,8 @@ fn after_help() -> String {
 Names: S, A, O, H, {}.
 
 A list stands for its maximum, but those of alpha, gamma and separation for their minimum; gamma[2] is one step. \
-alpha(M) takes the length of the tests, and belief_error(L) and its kin the window. other.NAME is about the second model.
+alpha(M) and revealing(M) take the length of the futures, and belief_error(L) and its kin the window. \
+other.NAME is about the second model.
 
 Operations: + - * / ^, sqrt, ln, log2, exp, abs, floor, ceil, min, max, sum(h: ...), < <= == != >= >, exists(...), \
 not, and, or, implies, `for every h: ...`, `for some h in 1..H-1: ...`.",

@@ -24,7 +24,8 @@ use std::path::{Path, PathBuf};
 fn show_help() -> String {
     let names = QUANTITIES.iter().map(|quantity| quantity.name).join(", ");
     format!(
-        "The id of a bound, for its episodes, or a quantity: {names}. A list stands for its maximum, but those of α and γ for their minimum"
+        "The id of a bound, for its episodes, or a quantity: {names}. A list stands for its maximum, but those of α and γ for their minimum. \
+         NAME(LENGTH), as in revealing(2) or belief_error(3), fixes the length of the futures or the window"
     )
 }
 

@@ -153,6 +153,7 @@ fn bash_completes_commands_and_their_options() {
     assert_eq!([completed("pomcheck lo"), completed("pomcheck value --cert")], ["lower-bound\n", "--certificate\n"]);
     assert_eq!(completed("pomcheck lower-bound --js"), "--json\n");
     assert_eq!(completed("pomcheck check porl2.lemma-17b."), "porl2.lemma-17b.corrected\n");
+    assert_eq!(completed("pomcheck check porl2.lemma-22"), "porl2.lemma-22 porl2.lemma-22.explicit\n");
     assert_eq!(completed("pomcheck analyze tiger --only psr"), "psr_rank\n");
     for shell in ["zsh", "fish", "PowerShell", "elvish"] {
         assert!(output(&format!("completions {shell}"), "").contains("lower-bound"), "{shell}");
