@@ -93,7 +93,7 @@ fn holds_the_truth(analysis: &Analysis, sides: &mut Sides, budget: &Budget) -> C
         true => vec![Q::default()],
         false => class.iter().map(|member| bracket_around([model, member], budget)).try_collect()?,
     };
-    sides.equal(distances.into_iter().min().unwrap_or_default(), 0, || {
+    sides.same(distances.into_iter().min().unwrap_or_default(), true, || {
         "the distance from the truth to the nearest member, under the worst policy".to_owned()
     });
     Ok(())
@@ -137,7 +137,7 @@ fn least_difference(analysis: &Analysis, first_row: fn(&Pomdp) -> usize) -> Chec
 }
 
 fn whole_model(analysis: &Analysis, sides: &mut Sides, _: &Budget) -> Checked {
-    sides.equal(least_difference(analysis, |_| 0)?, 0, || {
+    sides.same(least_difference(analysis, |_| 0)?, true, || {
         "the largest entry by which the nearest member misses the truth".to_owned()
     });
     Ok(())

@@ -158,7 +158,7 @@ fn last_tests(analysis: &Analysis, sides: &mut Sides, _: &Budget) -> Checked {
     // The last step has the same futures for every m.
     let (model, tests) = (analysis.model(), analysis.settings.tests.as_ref().unwrap_or(&Tests::Futures(1)));
     let missing = missing_last_tests(model, &listed(model, tests, model.horizon() - 1)?);
-    sides.equal(missing, 0, || "the observations that are not tests of the last step".to_owned());
+    sides.same(missing, true, || "the observations that are not tests of the last step".to_owned());
     Ok(())
 }
 

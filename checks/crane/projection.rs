@@ -10,8 +10,8 @@ use crate::analysis::Analysis;
 use crate::budget::{Budget, Undecided};
 use crate::checks::direct::Position;
 use crate::checks::harness::{Case, Check, Checked, Sides, check, model_check, require};
+use crate::exact::Q;
 use crate::exact::sparse::Matrix;
-use crate::exact::{Q, Z};
 use crate::model::families::{Sizes, random};
 use itertools::{Itertools, izip};
 use nalgebra::DMatrix;
@@ -73,10 +73,10 @@ fn projection(shifted: &Shifted, sides: &mut Sides, budget: &Budget, later: usiz
         }
     }
     require(unprojected.steps != system.steps, "the operators are projected already")?;
-    let distance = |next: &Move| [gap(&next.after[0], &next.after[1]), Z::zero()];
+    let terms = |next: &Move| [gap(&next.after[0], &next.after[1]), gap(&next.after[0], &Vec::new())];
     let chains = [&unprojected.chain(), &projected.chain()];
-    let [total, _] = worst_policy(&chains, analysis.model().horizon(), &Q::zero(), &distance, budget)?;
-    sides.equal(total, 0, || {
+    let [distance, size] = worst_policy(&chains, analysis.model().horizon(), &Q::zero(), &terms, budget)?;
+    sides.same(distance, !size.is_zero(), || {
         "the distances between the products, summed over all steps under the worst policy".to_owned()
     });
     Ok(())

@@ -50,7 +50,7 @@ impl Comparison {
 #[derive(Clone, Debug, Default)]
 pub struct Sides {
     pub(super) comparisons: usize,
-    /// Some comparison had a side other than 0.
+    /// Some comparison was between things other than 0.
     pub(super) is_nontrivial: bool,
     pub(super) violation: Option<Comparison>,
     /// A comparison whose enclosures overlap.
@@ -92,6 +92,13 @@ impl Sides {
             let slot = if apart { &mut self.violation } else { &mut self.overlap };
             slot.get_or_insert_with(|| Comparison { at: at(), left, relation: Relation::Equal, right });
         }
+    }
+
+    /// The statement says that two things are the same, which is tested as a distance of 0 between them.
+    /// `is_nontrivial` says that there was something to compare: at the least, they are not both 0.
+    pub fn same(&mut self, distance: impl Into<Interval>, is_nontrivial: bool, at: impl FnOnce() -> String) {
+        self.equal(distance, 0, at);
+        self.is_nontrivial |= is_nontrivial;
     }
 
     /// Says how the statement was read or reduced on this instance.
@@ -160,6 +167,15 @@ mod tests {
             bounds.at_most(0, both, String::new);
             identities.equal(both, both, String::new);
             assert_eq!([bounds.is_nontrivial, identities.is_nontrivial], [expected; 2]);
+        }
+    }
+
+    #[test]
+    fn a_distance_of_zero_is_nontrivial_if_the_things_compared_are() {
+        for (distance, is_nontrivial, expected) in [(0, false, false), (0, true, true), (1, false, true)] {
+            let mut sides = Sides::default();
+            sides.same(distance, is_nontrivial, String::new);
+            assert_eq!((sides.is_nontrivial, sides.violation.is_some()), (expected, distance > 0));
         }
     }
 

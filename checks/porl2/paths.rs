@@ -109,7 +109,7 @@ fn bayes(denominator: fn(&Law, &Law) -> Q) -> impl Fn(&Analysis, &mut Sides, &Bu
                 let likelihood: Law = (0..model.states.len()).filter_map(chance).collect();
                 let unit = denominator(&likelihood, &before);
                 let result = sparse::matches(&likelihood, &before).map(|(s, e, p)| (s, e * p / &unit)).collect();
-                sides.equal(filter::distance(&result, posterior), 0, || {
+                sides.same(filter::distance(&result, posterior), !posterior.is_empty(), || {
                     format!("the 1-norm between B(b, o) and the posterior after `{history}`")
                 });
             }
@@ -171,11 +171,12 @@ fn moment_matching(with_states: bool) -> impl Fn(&Matching, &mut Sides, &Budget)
         for last in given.window - 1..levels.len() {
             budget.check()?;
             let mut gaps = given.matched(&levels, last + 1 - given.window, with_states);
+            let has_mass = gaps.values().any(|chance| !chance.is_zero());
             for (visit, a) in histories.choices(last) {
                 let weight = given.share(&visit.history.then(&[a]).0) * &visit.chance;
                 *gaps.entry(visit.history.window(given.window).then(&[a])).or_default() -= weight;
             }
-            sides.equal(gaps.values().map(Signed::abs).sum::<Q>(), 0, || {
+            sides.same(gaps.values().map(Signed::abs).sum::<Q>(), has_mass, || {
                 format!("the 1-norm between the laws of the window and action at step {} under π and under μ", last + 1)
             });
         }

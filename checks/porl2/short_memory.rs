@@ -189,7 +189,7 @@ fn features(listed: &Listed, against_truth: bool, sides: &mut Sides) -> Checked 
             for (name, belief) in [("ξ", &visit.belief), ("φ", &listed.filter.belief(&visit.history))] {
                 let product = random::mixture(&sparse::from_dense(factors.feature(belief, a)), &mu[a]);
                 let law = filter::predicted(model, t, a, if against_truth { &visit.belief } else { belief });
-                sides.equal(filter::distance(&product, &law), 0, || {
+                sides.same(filter::distance(&product, &law), !law.is_empty(), || {
                     format!("the 1-norm between μᵀ{name} and the law of the observation after `{} {a}`", visit.history)
                 });
             }
@@ -223,7 +223,10 @@ fn exact_if_observable(analysis: &Analysis, sides: &mut Sides, budget: &Budget) 
 fn is_exact(model: &Pomdp, window: usize, prior: Prior, sides: &mut Sides, budget: &Budget) -> Checked {
     within(model.states.len() * model.horizon(), 2000, "pairs of a state and a step")?;
     let errors = merged_errors(model, window, prior, budget)?;
-    sides.equal(largest(&errors.belief), 0, || format!("the largest belief error with window {window}"));
+    // A window that spans the horizon makes the filter exact for every model.
+    sides.same(largest(&errors.belief), window < model.horizon(), || {
+        format!("the largest belief error with window {window}")
+    });
     Ok(())
 }
 
