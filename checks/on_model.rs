@@ -1,7 +1,7 @@
 //! Running many checks on one model within one budget.
 
+use super::Report;
 use super::harness::Form;
-use super::{Report, Verdict};
 use crate::analysis::Analysis;
 use std::time::Duration;
 
@@ -14,7 +14,7 @@ pub fn run_all(forms: &[Form], analysis: &Analysis, seed: u64) -> Vec<Report> {
         for (waiting, i) in std::mem::take(&mut open).into_iter().enumerate().rev() {
             let turn = analysis.budget.share(waiting + 1).at_most(longest);
             let report = forms[i].on_model(analysis, seed, &turn);
-            if report.verdict == Verdict::Undecided && turn.is_spent() {
+            if report.is_unfinished() && turn.is_spent() {
                 open.push(i);
             }
             reports[i] = Some(report);

@@ -37,7 +37,8 @@ fn a_statement_that_is_not_refuted_holds_on_instances_that_meet_its_hypotheses()
             1,
             &Budget::unlimited(),
         );
-        assert!(report.verdict == Verdict::Holds && report.tested > 0, "{report:?}");
+        let expected = if check.claim.is_asymptotic() { Verdict::Undecided } else { Verdict::Holds };
+        assert!(report.verdict == expected && !report.is_unfinished() && report.tested > 0, "{report:?}");
     }
 }
 

@@ -62,6 +62,7 @@ impl Form<'_> {
             is_large: false,
             is_refuted_exactly: false,
             comment: None,
+            lacks_only_rate: false,
             contradicts: false,
         }
     }

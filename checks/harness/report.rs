@@ -7,6 +7,7 @@ use crate::format::json;
 use serde_json::{Value, json};
 
 pub(super) const WITNESS_FORMAT: &str = "witness/1";
+const RATE_UNTESTED: &str = "one step of the proof agreed, and the rate cannot be tested";
 
 /// What a check found.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -16,7 +17,7 @@ pub enum Verdict {
     HypothesisNotMet,
     /// It held on every instance that met the hypotheses, and there was one. That is not a proof.
     Holds,
-    /// It was not violated, but some instance was not finished.
+    /// It was not violated, but some instance was not finished, or it gives a rate that no instance can confirm.
     Undecided,
     /// Some instance meets the hypotheses and breaks the conclusion.
     Violated,
@@ -52,9 +53,9 @@ pub struct Report {
     pub checked_as: Option<&'static Claim>,
     /// What was found.
     pub verdict: Verdict,
-    /// The instances that met the hypotheses and were decided.
+    /// The instances that met the hypotheses and on which all comparisons were decided.
     pub tested: usize,
-    /// Those of them on which some comparison had a side other than 0. It is `None` only after
+    /// Those of them on which things other than 0 were compared. It is `None` only after
     /// merging a shard that did not count them.
     pub nontrivial: Option<usize>,
     /// Why the verdict is what it is, or how the statement was read.
@@ -75,6 +76,8 @@ pub struct Report {
     pub(crate) comment: Option<String>,
     /// The model takes so long to write out that it is kept only as a counterexample.
     pub(super) is_large: bool,
+    /// It is undecided only because the statement gives a rate. The step of its proof that was tested agreed.
+    pub(crate) lacks_only_rate: bool,
     /// The verdict goes against the claim's recorded status.
     pub(crate) contradicts: bool,
 }
@@ -105,9 +108,19 @@ impl Report {
         Some(json::pretty(&file))
     }
 
-    fn count(&mut self, instances: usize, verdict: Verdict, detail: Option<String>) {
-        if verdict > self.verdict || self.instances == 0 {
-            (self.verdict, self.detail) = (verdict, detail);
+    /// The statement gives a rate, so its check tests one step of the proof and can never confirm it.
+    pub(super) fn is_of_rate(&self) -> bool {
+        self.variant.is_none() && self.checked_as.is_none() && self.claim.is_asymptotic()
+    }
+
+    /// Some instance ran out of time or size, or had sides too close to tell apart.
+    pub(crate) fn is_unfinished(&self) -> bool {
+        self.verdict == Verdict::Undecided && !self.lacks_only_rate
+    }
+
+    fn count(&mut self, instances: usize, verdict: Verdict, lacks_only_rate: bool, detail: Option<String>) {
+        if (verdict, !lacks_only_rate) > (self.verdict, !self.lacks_only_rate) || self.instances == 0 {
+            (self.verdict, self.lacks_only_rate, self.detail) = (verdict, lacks_only_rate, detail);
         } else if verdict == Verdict::Holds && self.verdict == verdict && self.detail != detail {
             self.detail = None;
         }
@@ -121,7 +134,7 @@ impl Report {
 
     /// Adds the report on the instances that follow, as if each had been recorded here.
     pub(super) fn absorb(&mut self, later: Self) {
-        self.count(later.instances, later.verdict, later.detail.clone());
+        self.count(later.instances, later.verdict, later.lacks_only_rate, later.detail.clone());
         self.tested = self.tested.saturating_add(later.tested);
         self.nontrivial = self.nontrivial.zip(later.nontrivial).map(|(own, more)| own.saturating_add(more));
         self.is_refuted_exactly |= later.is_refuted_exactly;
@@ -151,7 +164,12 @@ impl Report {
             }
             _ => (Verdict::Holds, sides.note),
         };
-        self.count(1, verdict, detail);
+        if verdict == Verdict::Holds && self.is_of_rate() {
+            let detail = [Some(RATE_UNTESTED.to_owned()), detail].into_iter().flatten().collect::<Vec<_>>();
+            self.count(1, Verdict::Undecided, true, Some(detail.join("; ")));
+        } else {
+            self.count(1, verdict, false, detail);
+        }
         if !matches!(verdict, Verdict::Holds | Verdict::Violated) {
             return;
         }
@@ -204,7 +222,11 @@ mod tests {
     }
 
     fn report(kinds: &str) -> Report {
-        let mut report = crate::checks::all()[0].statement().blank();
+        report_on("crane.lemma-4", kinds)
+    }
+
+    fn report_on(id: &str, kinds: &str) -> Report {
+        let mut report = crate::checks::find(id).unwrap().statement().blank();
         kinds.chars().for_each(|kind| report.record(trial(kind), || kind.to_string().into()));
         report
     }
@@ -233,6 +255,22 @@ mod tests {
                 (kinds.len(), verdict == "violated"),
                 "{kinds}"
             );
+        }
+    }
+
+    #[test]
+    fn a_rate_never_holds_and_hides_no_unfinished_instance() {
+        for (kinds, verdict, is_unfinished) in [
+            ("1h2", "undecided", false),
+            ("1T", "undecided", true),
+            ("T1", "undecided", true),
+            ("17", "violated", false),
+        ] {
+            let (whole, (first, second)) = (report_on("crane.corollary-2", kinds), kinds.split_at(1));
+            assert_eq!((whole.verdict.name(), whole.is_unfinished()), (verdict, is_unfinished), "{kinds}");
+            let mut joined = report_on("crane.corollary-2", first);
+            joined.absorb(report_on("crane.corollary-2", second));
+            assert_eq!(joined.write(), whole.write(), "{kinds}");
         }
     }
 

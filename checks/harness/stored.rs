@@ -44,6 +44,7 @@ impl Report {
             "nontrivial": self.nontrivial,
             "detail": self.detail, "comment": self.comment, "simulated": simulated, "confidence": confidence,
             "refuted_exactly": self.is_refuted_exactly, "contradicts": self.contradicts,
+            "lacks_only_rate": self.lacks_only_rate,
             "size_found": self.size_found, "witness": self.witness.as_ref().map(Witness::write),
             "tightest": self.tightest.as_ref().map(Witness::write),
         });
@@ -54,7 +55,7 @@ impl Report {
     /// Reads what [`Self::write`] wrote, and refuses a verdict that its counts and witness do not bear out.
     pub(crate) fn read(form: &Form, node: Node) -> Result<Self> {
         let keys = "verdict instances tested nontrivial detail comment simulated confidence refuted_exactly \
-                    contradicts size_found witness tightest";
+                    contradicts lacks_only_rate size_found witness tightest";
         let fields = node.fields(&keys.split_whitespace().collect::<Vec<_>>())?;
         let text = |key| fields.get(key).map(|node| node.text()).transpose();
         let whole = |key| fields.get(key).map(|node| node.whole()).transpose();
@@ -69,12 +70,17 @@ impl Report {
             statistical: whole("simulated")?.zip(text("confidence")?),
             is_refuted_exactly: flag("refuted_exactly")?,
             contradicts: flag("contradicts")?,
+            lacks_only_rate: flag("lacks_only_rate")?,
             size_found: whole("size_found")?,
             witness: fields.get("witness").map(Witness::read).transpose()?,
             tightest: fields.get("tightest").map(Witness::read).transpose()?,
             ..form.blank()
         };
         let is_borne_out = match report.verdict {
+            _ if report.lacks_only_rate => {
+                report.verdict == Verdict::Undecided && report.is_of_rate() && report.tested > 0
+            }
+            Verdict::Holds if report.is_of_rate() => false,
             Verdict::HypothesisNotMet => report.tested == 0,
             Verdict::Holds | Verdict::Violated => report.tested > 0,
             Verdict::Undecided => true,

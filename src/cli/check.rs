@@ -111,12 +111,15 @@ impl Output {
         };
         let text = || report::checks::text(reports, &unchecked, !everything, &session.style);
         layout.print_table(session, json, text, || report::checks::grid(reports, &session.style))?;
+        // A run of the whole catalogue asks whether each verdict fits its status, as that on a rate does.
+        let is_open =
+            if everything && !on_model { reports.iter().any(Report::is_unfinished) } else { !undecided.is_empty() };
         Ok(
             match reports.iter().any(|report| report.contradicts || !everything && report.verdict == Verdict::Violated)
             {
                 true => Exit::Violated,
-                false if undecided.is_empty() => Exit::Done,
-                false => Exit::Undecided,
+                false if is_open => Exit::Undecided,
+                false => Exit::Done,
             },
         )
     }

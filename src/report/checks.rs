@@ -89,13 +89,12 @@ fn words(report: &Report) -> String {
     let is_literal = report.claim.literal && report.variant.is_none();
     let scope = match report.verdict {
         _ if report.contradicts => ", AGAINST ITS STATUS",
+        Verdict::Undecided if report.lacks_only_rate => ", rate untested",
         Verdict::HypothesisNotMet | Verdict::Undecided => "",
         Verdict::Holds if Section::of(report) == Section::False => " here, but is false",
         Verdict::Holds if is_literal => " here, read literally",
         Verdict::Holds if report.is_of_evident_reading() => " as read",
         Verdict::Violated if is_literal => " if read literally",
-        _ if report.checked_as.is_some() => "",
-        Verdict::Holds if report.claim.is_asymptotic() => " in part, rate untested",
         _ => "",
     };
     let is_decided = matches!(report.verdict, Verdict::Holds | Verdict::Violated);
@@ -253,7 +252,6 @@ pub fn summary(reports: &[Report], style: &Style) -> Grid {
             (Verdict::Violated, Section::Extraction) => (5, "text extraction? violated"),
             (Verdict::Holds, Section::False) => (3, "false, but holds here"),
             (Verdict::Holds, Section::Literal) => (4, "misprint, but holds here"),
-            (Verdict::Holds, _) if report.claim.is_asymptotic() => (1, "holds in part, rate untested"),
             (Verdict::Holds, _) if report.statistical.is_some() => (1, "holds (statistical)"),
             (Verdict::Holds, _) => (1, "holds"),
             (Verdict::Violated, _) if report.claim.is_condition() => (6, "not satisfied"),

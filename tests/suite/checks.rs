@@ -182,13 +182,50 @@ fn a_hidden_constant_is_tested_in_explicit_form_under_the_id_asked_for() {
 }
 
 #[test]
-fn a_misprinted_assumption_may_fail_on_a_model_and_a_rate_is_never_said_to_hold() {
+fn a_misprinted_assumption_may_fail_on_a_model() {
     let scratch = Scratch::new();
     let other = scratch.write("other.json", output("model lock horizon=2 secret=1", ""));
     let lock = output("model lock horizon=2 secret=0", "");
     let (code, check) = checked(&format!("crane.assumption-4 --model - --class {other}"), &lock);
     assert!(code == 1 && check["status"] == "misprint" && check["contradicts_status"] == false, "{check}");
-    assert!(output("check crane.corollary-2 --random 5", "").contains("holds in part, rate untested"));
+}
+
+#[test]
+fn a_rate_is_undecided_although_the_step_that_is_tested_agrees() {
+    let scratch = Scratch::new();
+    let seen = "tests/cases/fully-observed.json";
+    for id in [2, 3, 4, 7].map(|number| format!("crane.corollary-{number}")) {
+        for instances in ["--random 3".to_owned(), format!("--model {seen} --class {seen}")] {
+            let arguments = format!("{id} {instances}");
+            let (code, check) = checked(&arguments, "");
+            assert!(code == 3 && check["verdict"] == "undecided" && check["tested"] != 0, "{check}");
+            assert!(check["detail"].as_str().unwrap().contains("one step of the proof agreed"), "{check}");
+            let shard = output(&format!("check {arguments} --shard 1/1"), "");
+            assert!(!shard.contains("\"holds\""), "{shard}");
+            let merged = run(&format!("merge {}", scratch.write("shard.json", shard)), "");
+            assert!(merged.code == 3 && merged.out.contains("undecided, rate untested"), "{}", merged.out);
+        }
+    }
+}
+
+#[test]
+fn an_identity_that_is_tested_as_a_distance_is_not_called_trivial() {
+    let crane = ["lemma-12", "assumption-2", "assumption-4", "assumption-4.corrected"].map(|id| format!("crane.{id}"));
+    let porl2 =
+        ["algorithm-3", "bayes-operator.corrected", "eq-12", "lemma-24.decodable"].map(|id| format!("porl2.{id}"));
+    for id in crane.iter().chain(&porl2) {
+        let (_, check) = checked(&format!("{id} --random 10"), "");
+        assert!(check["verdict"] == "holds" && check["nontrivial"] != 0, "{check}");
+    }
+    // Every filter is exact if its window spans the horizon.
+    for (horizon, nontrivial) in [(1, 0), (2, 1)] {
+        let model = serde_json::json!({
+            "format": "pomdp/1", "horizon": horizon, "states": 1, "actions": 1, "observations": 1,
+            "initial": [1], "emission": [[1]], "transition": [[[1]]],
+        });
+        let (_, check) = checked("porl2.lemma-24.decodable --model -", &model.to_string());
+        assert!(check["verdict"] == "holds" && check["nontrivial"] == nontrivial, "{check}");
+    }
 }
 
 #[test]
@@ -212,7 +249,11 @@ fn the_whole_catalogue_matches_its_statuses() {
     let found = json("check --variants --budget 3000", "");
     for check in found["checks"].as_array().unwrap() {
         let fails = check["status"] == "false-as-printed" || check["literal"] == true || !check["variant"].is_null();
-        let expected = if fails { "violated" } else { "holds" };
+        let expected = match check["id"].as_str().unwrap() {
+            _ if fails => "violated",
+            "crane.corollary-2" | "crane.corollary-3" | "crane.corollary-4" | "crane.corollary-7" => "undecided",
+            _ => "holds",
+        };
         assert!(check["verdict"] == expected && check["tested"].as_u64() > Some(0), "{check}");
     }
 }
