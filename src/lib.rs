@@ -49,6 +49,7 @@ mod format;
 #[doc(hidden)]
 pub mod fuzz;
 pub mod learn;
+mod lemma;
 mod limits;
 mod model;
 mod params;

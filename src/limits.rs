@@ -26,3 +26,15 @@ pub const CONJECTURE_LENGTH: usize = 4_000;
 pub const CONJECTURE_NESTING: usize = 32;
 /// The size of an exponent that is written out in it.
 pub const CONJECTURE_EXPONENT: usize = 10_000;
+/// Characters in a lemma file.
+pub const LEMMA_LENGTH: usize = 200_000;
+/// Levels of brackets, signs, powers and binders in one of its expressions.
+pub const LEMMA_NESTING: usize = 64;
+/// Those levels, counted through the definitions that it calls.
+pub const LEMMA_DEPTH: usize = 400;
+/// Expressions in a file, with each definition counted once for each list of types that it is called with.
+pub const LEMMA_EXPRESSIONS: usize = 400_000;
+/// Variables of one binder, and parameters of one definition.
+pub const LEMMA_VARIABLES: usize = 16;
+/// Names that one lemma, family or bound introduces.
+pub const LEMMA_NAMES: usize = 200;

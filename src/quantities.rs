@@ -173,6 +173,11 @@ pub const RELATIONS: &[Quantity] = &[
     }),
 ];
 
+/// The whole table.
+pub fn all() -> impl Iterator<Item = &'static Quantity> + Clone {
+    QUANTITIES.iter().chain(RELATIONS)
+}
+
 pub fn find(name: &str) -> Option<&'static Quantity> {
     QUANTITIES.iter().find(|quantity| quantity.name.eq_ignore_ascii_case(&name.trim().replace('-', "_")))
 }

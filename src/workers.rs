@@ -35,3 +35,16 @@ pub fn beside<'scope, T: Send + 'scope>(
         std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, on_thread).ok();
     move || thread.map_or_else(work, |thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
 }
+
+/// Runs `work` on this many threads at once.
+pub fn on_threads(threads: usize, work: impl Fn() + Sync) {
+    std::thread::scope(|scope| {
+        let started: Vec<_> = (0..threads).map(|_| beside(scope, &work)).collect();
+        started.into_iter().for_each(|finish| finish());
+    });
+}
+
+/// Runs `work` where it can recurse as deeply as a worker, whatever the caller's stack.
+pub fn on_deep_stack<T: Send>(work: impl Fn() -> T + Sync) -> T {
+    std::thread::scope(|scope| beside(scope, &work)())
+}

@@ -2,6 +2,7 @@
 
 use super::input::{Choices, MODEL_HELP, Reading, positive};
 use super::layout::Layout;
+use super::lemmas::{self, Described, Searches};
 use super::outputs;
 use super::session::{Exit, Session};
 use super::sharding::{Sharding, print_shard};
@@ -10,7 +11,9 @@ use crate::checks::harness::{self, Case, Data, Form, Plan};
 use crate::checks::{self, Report, Verdict};
 use crate::error::{Error, Result};
 use crate::exact::Q;
+use crate::format::json::Node;
 use crate::format::json::shard::{Shards, fingerprint};
+use crate::lemma::search;
 use crate::shard::{Shard, undeal};
 use crate::{claims, report};
 use itertools::Itertools;
@@ -19,14 +22,17 @@ use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-/// Check statements on stored witnesses and generated instances, or on a model
+const DEFAULT_BUDGET: Duration = Duration::from_secs(600);
+
+/// Check the papers' statements or your own lemmas, on generated instances or on a model
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   pomcheck check porl2.lemma-17b porl2.lemma-17b.corrected
   pomcheck check crane.lemma-16 --model lock
-  pomcheck check crane.lemma-16:no-alpha --random 500")]
+  pomcheck check crane.lemma-16:no-alpha --random 500
+  pomcheck check mine.lemma other.lemma:main_step")]
 pub struct Check {
-    /// Statements, or their false variants as ID:VARIANT [default: all statements]
+    /// Statements, their false variants as ID:VARIANT, FILE.lemma or FILE.lemma:NAME [default: all statements]
     #[arg(value_name = "ID")]
     ids: Vec<String>,
     #[arg(long, help = MODEL_HELP)]
@@ -37,7 +43,7 @@ pub struct Check {
     /// Also run the false variants of the statements, which must be refuted
     #[arg(long)]
     variants: bool,
-    /// Check the instance of a witness/1 file
+    /// Check the instance of a file that --witness-out wrote
     #[arg(long, value_name = "FILE", conflicts_with_all = ["ids", "model", "random", "variants", "shard"])]
     replay: Option<PathBuf>,
     #[command(flatten)]
@@ -85,6 +91,7 @@ impl Output {
     fn show(
         &self,
         reports: &[Report],
+        lemmas: &[search::Report],
         everything: bool,
         on_model: bool,
         layout: Layout,
@@ -93,29 +100,53 @@ impl Output {
         if let Some(folder) = &self.witness_out {
             let name = |report: &Report| format!("{}.json", report.name().replace(':', "_"));
             let files = reports.iter().filter_map(|report| Some((name(report), report.witness_file()?)));
-            outputs::write_in(folder, files, session)?;
+            outputs::write_in(folder, files.chain(lemmas::witness_files(lemmas)), session)?;
         }
         let has_check = |id: &str| {
             checks::all().iter().any(|check| check.claim.id == id) || reports.iter().any(|report| report.claim.id == id)
         };
         let unchecked =
             claims::all().iter().filter(|claim| everything && !on_model && !has_check(&claim.id)).collect_vec();
-        let undecided =
-            reports.iter().filter(|report| report.verdict == Verdict::Undecided).map(Report::name).collect_vec();
+        let open_lemmas =
+            lemmas.iter().filter(|report| report.verdict == Verdict::Undecided).map(|report| report.lemma.name.clone());
+        let undecided = reports
+            .iter()
+            .filter(|report| report.verdict == Verdict::Undecided)
+            .map(Report::name)
+            .chain(open_lemmas)
+            .collect_vec();
         let json = || {
             let (checks, unchecked) = (
-                reports.iter().map(report::checks::json).collect_vec(),
+                reports
+                    .iter()
+                    .map(report::checks::json)
+                    .chain(lemmas.iter().filter(|report| report::lemmas::has_verdict(report)).map(report::lemmas::json))
+                    .collect_vec(),
                 unchecked.iter().map(|claim| &claim.id).collect_vec(),
             );
-            json!({"format": "check/1", "checks": checks, "unchecked": unchecked, "undecided": undecided})
+            let constants = lemmas.iter().flat_map(report::lemmas::constants_json).collect_vec();
+            json!({"format": "check/1", "checks": checks, "constants": constants, "unchecked": unchecked, "undecided": undecided})
         };
-        let text = || report::checks::text(reports, &unchecked, !everything, &session.style);
-        layout.print_table(session, json, text, || report::checks::grid(reports, &session.style))?;
+        let text = || {
+            let catalogue = (lemmas.is_empty() || !reports.is_empty())
+                .then(|| report::checks::text(reports, &unchecked, !everything, &session.style));
+            catalogue
+                .into_iter()
+                .chain((!lemmas.is_empty()).then(|| report::lemmas::text(lemmas, &session.style)))
+                .join("\n")
+        };
+        let grid = || {
+            let mut grid = report::checks::grid(reports, &session.style);
+            report::lemmas::extend_grid(&mut grid, lemmas, &session.style);
+            grid
+        };
+        layout.print_table(session, json, text, grid)?;
         // A run of the whole catalogue asks whether each verdict fits its status, as that on a rate does.
         let is_open =
             if everything && !on_model { reports.iter().any(Report::is_unfinished) } else { !undecided.is_empty() };
         Ok(
             match reports.iter().any(|report| report.contradicts || !everything && report.verdict == Verdict::Violated)
+                || lemmas.iter().any(|report| report.verdict == Verdict::Violated)
             {
                 true => Exit::Violated,
                 false if is_open => Exit::Undecided,
@@ -134,13 +165,24 @@ impl Check {
         }
         outputs::prepare_folder(&self.output.witness_out)?;
         if let Some(path) = &self.replay {
-            let report = session
-                .read_with(path, |text| session.with_progress(None, |_| harness::replay(text, &session.budget())))?;
-            return self.output.show(&[report], false, false, self.layout, session);
+            let (reports, lemmas) =
+                session.read_with(path, |text| session.with_progress(None, |_| replay(text, session)))?;
+            return self.output.show(&reports, &lemmas, false, false, self.layout, session);
         }
         let shard = self.sharding.part(&[&self.output.flags()[..], &self.layout.flags()].concat())?;
-        let forms = self.forms()?;
+        let (forms, own) = (self.forms()?, lemmas::named(self.ids.iter().filter_map(|id| lemmas::split(id)), session)?);
+        if forms.is_empty() && self.choices.is_given() {
+            return Err(Error::new(
+                "--m, --tests, --window, --prior and --class are for the papers' statements; a lemma says which it means",
+            ));
+        }
         let analysis = self.model.as_ref().map(|path| self.analysis(path, &forms, session)).transpose()?;
+        let searches = Searches { lemmas: &own, model: analysis.as_ref().map(Analysis::model), instances: self.random };
+        let found = searches.run(
+            shard,
+            session.budget_until(if forms.is_empty() { 90 } else { 45 }, DEFAULT_BUDGET),
+            session,
+        )?;
         // On a model the shards share out the statements, and otherwise each statement's instances.
         let parts = match &analysis {
             Some(analysis) => session.with_progress(None, |_| {
@@ -149,14 +191,21 @@ impl Check {
             None => self.on_generated(&forms, shard, session),
         };
         if self.sharding.shard.is_some() {
-            let results = parts.iter().map(Report::write).collect();
-            return print_shard(shard, "check", self.describe(&forms, analysis.as_ref()), results, session);
+            let mut run = self.describe(&forms, analysis.as_ref());
+            if !own.is_empty() {
+                run["lemmas"] = lemmas::describe(&own, &found, self.random);
+            }
+            let results =
+                parts.iter().map(Report::write).chain(own.iter().zip(&found).map(|(lemma, part)| part.write(lemma)));
+            return print_shard(shard, "check", run, results.collect(), session);
         }
         let reports = match analysis {
             Some(_) => parts,
             None => forms.iter().zip(parts).map(|(form, part)| form.join(self.plan(form), [part])).collect(),
         };
-        self.output.show(&reports, self.ids.is_empty(), self.model.is_some(), self.layout, session)
+        let lemmas =
+            own.iter().zip(found).map(|(lemma, part)| part.report(lemma, lemmas::time_to_report())).collect_vec();
+        self.output.show(&reports, &lemmas, self.ids.is_empty(), self.model.is_some(), self.layout, session)
     }
 
     fn plan(&self, form: &Form) -> Plan {
@@ -182,7 +231,11 @@ impl Check {
         let named = if self.ids.is_empty() {
             every.collect()
         } else {
-            self.ids.iter().map(|name| form(name)).collect::<Result<Vec<_>>>()?
+            self.ids
+                .iter()
+                .filter(|id| lemmas::split(id).is_none())
+                .map(|name| form(name))
+                .collect::<Result<Vec<_>>>()?
         };
         let with_variants = |form: Form<'static>| {
             [form].into_iter().chain(form.check.variants().filter(move |_| self.variants && form.variant.is_none()))
@@ -191,7 +244,7 @@ impl Check {
     }
 
     fn on_generated(&self, forms: &[Form], shard: Shard, session: &Session) -> Vec<Report> {
-        let budget = session.budget_until(95, Duration::from_secs(600));
+        let budget = session.budget_until(95, DEFAULT_BUDGET);
         session.with_progress(Some(forms.len()), |bar| {
             let run = |form: &Form| {
                 bar.set_message(form.check.claim.id.clone());
@@ -226,32 +279,44 @@ impl Check {
     }
 }
 
+/// The report on a witness file, which is of the catalogue or of a lemma file.
+fn replay(text: &str, session: &Session) -> Result<(Vec<Report>, Vec<search::Report>)> {
+    if Node::parse(text).and_then(|node| node.format(&[search::WITNESS_FORMAT])).is_ok() {
+        return Ok((Vec::new(), vec![search::replay(text, session.budget_until(95, DEFAULT_BUDGET))?]));
+    }
+    Ok((vec![harness::replay(text, &session.budget())?], Vec::new()))
+}
+
 pub fn merge(shards: &Shards, output: &Output, layout: Layout, session: &Session) -> Result<Exit> {
     outputs::prepare_folder(&output.witness_out)?;
-    let keys = ["model", "everything", "statements", "stored", "instances"];
-    let (jobs, everything, on_model) = shards.run(&keys, |run| {
+    let keys = ["model", "everything", "statements", "stored", "instances", "lemmas"];
+    let (jobs, everything, on_model, described) = shards.run(&keys, |run| {
         let (names, stored) = (run.need("statements")?.items()?, run.need("stored")?.flag()?);
         let counts = run.need("instances")?.items_for(names.len(), "statement")?;
         let jobs = names.iter().zip(counts).map(|(name, count)| {
             Ok((form(&name.text()?).map_err(|cause| name.error(cause))?, Plan { stored, generated: count.whole()? }))
         });
-        Ok((jobs.collect::<Result<Vec<_>>>()?, run.need("everything")?.flag()?, run.get("model").is_some()))
+        let described = run.get("lemmas").map(|lemmas| Described::read(&lemmas)).transpose()?.unwrap_or_default();
+        Ok((jobs.collect::<Result<Vec<_>>>()?, run.need("everything")?.flag()?, run.get("model").is_some(), described))
     })?;
     let budget = session.budget();
     let parts = shards.results(|shard, results| {
         let own = if on_model { shard.hand(&jobs) } else { jobs.iter().collect() };
-        let nodes = results.items_for(own.len(), "statement of this shard")?;
+        let mut nodes = results.items_for(own.len() + described.len(), "statement of this shard")?;
+        let of_lemmas =
+            described.parts(shard, &nodes.split_off(own.len()), session.budget_until(90, DEFAULT_BUDGET))?;
         let parts = own.iter().zip(nodes).map(|((form, plan), node)| {
             let part = if on_model { Report::read(form, node) } else { form.read_part(*plan, shard, node) }?;
             Ok(form.reconsider(part, &budget))
         });
-        parts.collect::<Result<Vec<_>>>()
+        Ok((parts.collect::<Result<Vec<_>>>()?, of_lemmas))
     })?;
+    let (parts, of_lemmas): (Vec<_>, Vec<_>) = parts.into_iter().unzip();
     let reports = if on_model {
         undeal(parts)
     } else {
         let mut parts = parts.into_iter().map(Vec::into_iter).collect_vec();
         jobs.iter().map(|(form, plan)| form.join(*plan, parts.iter_mut().filter_map(Iterator::next))).collect()
     };
-    output.show(&reports, everything, on_model, layout, session)
+    output.show(&reports, &described.join(of_lemmas, lemmas::time_to_report()), everything, on_model, layout, session)
 }

@@ -5,7 +5,7 @@ use super::Arguments;
 pub use super::host::{Host, Output};
 use super::session::Session;
 pub use crate::budget::Interrupt;
-pub use crate::conjecture::language::inquiry::{Function, Inquiry, Unanswered};
+pub use crate::conjecture::inquiry::{Function, Inquiry, Unanswered};
 use crate::error::{Error, Result};
 pub use crate::format::files::write;
 use clap::Parser;

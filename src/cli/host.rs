@@ -1,7 +1,7 @@
 //! What passes between a command and another program that runs it in process.
 
 use crate::budget::Interrupt;
-use crate::conjecture::language::inquiry::Function;
+use crate::conjecture::inquiry::Function;
 use std::collections::HashMap;
 use std::path::PathBuf;
 

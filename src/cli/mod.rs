@@ -13,6 +13,7 @@ mod input;
 mod interrupt;
 mod layout;
 mod learn;
+mod lemmas;
 mod lower_bound;
 mod merge;
 mod model;

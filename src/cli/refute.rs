@@ -5,8 +5,8 @@ use super::outputs;
 use super::session::{Exit, Session};
 use super::sharding::{Sharding, print_shard};
 use crate::checks::Verdict;
-use crate::conjecture::language::inquiry::Assuming;
-use crate::conjecture::{Conjecture, Formula, Instance, Needs, Outcome, Partial, Search, language};
+use crate::conjecture::inquiry::Assuming;
+use crate::conjecture::{Conjecture, Formula, Instance, Needs, Outcome, Partial, Search};
 use crate::error::{Error, Result};
 use crate::format::files;
 use crate::format::json::shard::{Shards, fingerprint};
@@ -34,7 +34,7 @@ other.NAME is about the second model.
 
 Operations: + - * / ^, sqrt, ln, log2, exp, abs, floor, ceil, min, max, sum(h: ...), < <= == != >= >, exists(...), \
 not, and, or, implies, `for every h: ...`, `for some h in 1..H-1: ...`.",
-        language::quantities().map(|quantity| quantity.name).join(", ")
+        crate::quantities::all().map(|quantity| quantity.name).join(", ")
     )
 }
 

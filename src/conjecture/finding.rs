@@ -1,16 +1,8 @@
 //! What a conjecture says of one instance.
 
 use crate::exact::Interval;
-
-/// From the nearest to a counterexample to the furthest.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Kind {
-    Violated,
-    Holds,
-    HypothesisNotMet,
-    Skipped,
-    Undecided,
-}
+pub use crate::lemma::evaluate::Outcome as Kind;
+use crate::lemma::evaluate::Truth;
 
 /// A comparison as it is written, with the value of each side.
 #[derive(Clone, Debug, PartialEq)]
@@ -36,6 +28,13 @@ pub struct Finding {
 impl Finding {
     fn of(kind: Kind, reason: Option<String>) -> Self {
         Self { kind, slack: None, reason, sides: None, quantities: Vec::new() }
+    }
+
+    /// The slack is kept where it says how far a counterexample or a hypothesis is.
+    pub(super) fn of_truth(truth: &Truth) -> Self {
+        let found = truth.finding();
+        let finding = Self::of(found.outcome, found.reason);
+        if finding.kind <= Kind::HypothesisNotMet { finding.with_slack(truth.slack) } else { finding }
     }
 
     /// The hypotheses and the conclusion are true.

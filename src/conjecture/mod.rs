@@ -31,10 +31,13 @@
 //! # Ok::<(), pomcheck::Error>(())
 //! ```
 
-mod draw;
+pub(crate) mod draw;
 mod finding;
+mod formula;
+#[cfg(test)]
+mod formula_tests;
+pub(crate) mod inquiry;
 mod instance;
-pub(crate) mod language;
 mod members;
 mod moves;
 mod outcome;
@@ -48,8 +51,8 @@ mod tests;
 
 pub use finding::Finding;
 pub(crate) use finding::Sides;
+pub use formula::Formula;
 pub use instance::Instance;
-pub use language::Formula;
 pub(crate) use outcome::Partial;
 pub use outcome::{Example, Outcome};
 pub use search::Search;

@@ -121,6 +121,9 @@ pub struct Tally {
     pub not_met: usize,
     pub skipped: usize,
     pub undecided: usize,
+    /// Those of the undecided ones that hold if their sides are equal.
+    #[serde(default)]
+    pub tied: usize,
     /// The first reason of each kind.
     pub skipped_because: Option<String>,
     pub undecided_because: Option<String>,
@@ -134,8 +137,9 @@ impl Tally {
             Kind::Violated | Kind::Holds => (&mut self.tested, &mut None),
             Kind::HypothesisNotMet => (&mut self.not_met, &mut None),
             Kind::Skipped => (&mut self.skipped, &mut self.skipped_because),
-            Kind::Undecided => (&mut self.undecided, &mut self.undecided_because),
+            Kind::Tied | Kind::Undecided => (&mut self.undecided, &mut self.undecided_because),
         };
+        self.tied += usize::from(finding.kind == Kind::Tied);
         *count += 1;
         *reason = reason.take().or_else(|| finding.reason.clone());
     }
@@ -201,11 +205,12 @@ impl Partial {
         let first =
             |reason: fn(&Tally) -> &Option<String>| self.tallies.values().find_map(|tally| reason(tally).clone());
         let (tested, undecided) = (sum(|tally| tally.tested), sum(|tally| tally.undecided));
+        let tied = sum(|tally| tally.tied);
         let is_cut_short = self.witness.is_none() && sum(|tally| tally.is_finished.into()) < self.units;
         Outcome {
             verdict: match self.witness {
                 Some(_) => Verdict::Violated,
-                None if is_cut_short || undecided > 0 => Verdict::Undecided,
+                None if is_cut_short || undecided > tied || tested == 0 && tied > 0 => Verdict::Undecided,
                 None if tested > 0 => Verdict::Holds,
                 None => Verdict::HypothesisNotMet,
             },
@@ -213,6 +218,7 @@ impl Partial {
             not_met: sum(|tally| tally.not_met),
             skipped: sum(|tally| tally.skipped),
             undecided,
+            tied,
             is_cut_short,
             skipped_because: first(|tally| &tally.skipped_because),
             undecided_because: first(|tally| &tally.undecided_because),
@@ -237,6 +243,8 @@ pub struct Outcome {
     pub skipped: usize,
     /// Those that were not decided.
     pub undecided: usize,
+    /// Those of them that hold if sides which agree as far as they can be computed are equal. They leave the verdict to the others.
+    pub tied: usize,
     /// The budget ended before every instance was tried.
     pub is_cut_short: bool,
     /// Why the first skipped instance was skipped.

@@ -169,8 +169,8 @@ impl Search {
                 done();
             }
         };
-        on_threads(workers::count().min(self.units(conjecture)), work);
-        on_threads(1, || {
+        workers::on_threads(workers::count().min(self.units(conjecture)), work);
+        workers::on_threads(1, || {
             let Some((number, unit, trial)) = held(&first).take() else { return };
             let witness = self.witness(&ground(unit), number, unit, trial);
             held(&partial).refute(number, witness);
@@ -195,14 +195,6 @@ impl Search {
 
 fn held<T>(lock: &Mutex<T>) -> std::sync::MutexGuard<'_, T> {
     lock.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
-}
-
-/// Walks over histories recurse once for each step, so the threads have deep stacks.
-fn on_threads(threads: usize, work: impl Fn() + Sync) {
-    std::thread::scope(|scope| {
-        let started: Vec<_> = (0..threads).map(|_| workers::beside(scope, &work)).collect();
-        started.into_iter().for_each(|finish| finish());
-    });
 }
 
 fn walk(ground: &Ground, number: usize, unit: Unit, rng: &mut Rng, is_overtaken: impl Fn() -> bool) -> Walked {

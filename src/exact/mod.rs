@@ -14,6 +14,7 @@ pub mod sparse;
 
 pub use integer::*;
 pub use interval::Interval;
+pub(crate) use interval::PRECISION;
 pub use parse::{parse_number, parse_number_within};
 
 /// An exact rational number.

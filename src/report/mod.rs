@@ -12,6 +12,7 @@ mod json;
 mod latex;
 mod layout;
 pub mod learn;
+pub mod lemmas;
 pub mod lock;
 mod number;
 mod plot;

@@ -59,6 +59,7 @@ pub fn json(question: &Question, outcome: &Outcome) -> Value {
         "skipped": outcome.skipped,
         "skipped_because": outcome.skipped_because,
         "not_decided": outcome.undecided,
+        "tied": outcome.tied,
         "undecided": Vec::from_iter((outcome.verdict == Verdict::Undecided).then_some("verdict")),
         "undecided_because": undecided_because(outcome),
         "witness": outcome.witness.as_ref().map(|example| example_json(question, example)),
@@ -146,7 +147,11 @@ pub fn text(question: &Question, outcome: &Outcome, style: &Style) -> String {
     for (label, count, why) in [
         ("hypothesis not met", outcome.not_met, String::new()),
         ("skipped", outcome.skipped, first(&outcome.skipped_because)),
-        ("undecided", outcome.undecided, first(&outcome.undecided_because)),
+        (
+            if outcome.tied == outcome.undecided { "tied" } else { "undecided" },
+            outcome.undecided,
+            first(&outcome.undecided_because),
+        ),
     ] {
         rows.extend((count > 0).then(|| row(label, format!("{count}{why}"))));
     }

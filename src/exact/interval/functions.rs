@@ -6,8 +6,8 @@ use num_integer::Integer;
 use num_traits::{One, Signed, Zero};
 use std::sync::LazyLock;
 
-/// Significant bits of a root or logarithm.
-const PRECISION: u64 = 96;
+/// The usual number of significant bits of a root, logarithm or exponential.
+pub const PRECISION: u64 = 96;
 
 /// About the base-2 logarithm of `|x|`, within 1.
 fn magnitude(x: &Q) -> i64 {
@@ -38,24 +38,24 @@ pub fn round_down(x: &Q, bits: u64) -> Q {
     unscaled(scaled_floor(x, shift), shift)
 }
 
-pub fn root(x: &Q, degree: u32) -> (Q, Q) {
+pub fn root(x: &Q, degree: u32, precision: u64) -> (Q, Q) {
     assert!(!x.is_negative(), "the root of a negative number");
     let (top, bottom) = (x.numer().nth_root(degree), x.denom().nth_root(degree));
     if &top.pow(degree) == x.numer() && &bottom.pow(degree) == x.denom() {
         let root = Q::new_raw(top, bottom);
         return (root.clone(), root);
     }
-    let shift = PRECISION as i64 - magnitude(x) / i64::from(degree);
+    let shift = precision as i64 - magnitude(x) / i64::from(degree);
     let root = scaled_floor(x, i64::from(degree) * shift).nth_root(degree);
     (unscaled(root.clone(), shift), unscaled(root + 1, shift))
 }
 
-pub fn exp(x: &Q) -> Interval {
+pub fn exp(x: &Q, precision: u64) -> Interval {
     if x.is_zero() {
         return 1.into();
     }
     // |x| = 2^k y with y < 1/2, so each term of the series is under half of the one before.
-    let (halvings, bits) = ((magnitude(x) + 2).max(0), PRECISION as i64 + 64);
+    let (halvings, bits) = ((magnitude(x) + 2).max(0), precision as i64 + 64);
     let y = scaled_floor(&x.abs(), bits - halvings);
     let (mut term, mut total, mut terms) = (Z::one() << bits, Z::zero(), 0u32);
     while !term.is_zero() {
@@ -70,32 +70,33 @@ pub fn exp(x: &Q) -> Interval {
     if x.is_negative() { Interval::from(1) / whole } else { whole }
 }
 
-pub fn ln(x: &Q) -> Interval {
+pub fn ln(x: &Q, precision: u64) -> Interval {
     assert!(x.is_positive(), "the logarithm of a number that is not positive");
     if x.is_one() {
         return 0.into();
     }
     // x = 2^k y with 1 <= y < 4, and ln y = 2 artanh((y - 1)/(y + 1)).
     let k = magnitude(x) - 1;
-    let bits = PRECISION as i64 + 32;
+    let bits = precision as i64 + 32;
     let y = scaled_floor(x, bits - k);
     let argument = |y: Z| {
         let one = Z::one() << bits;
         Q::new_raw(&y - &one, y + one)
     };
-    let ln_y = Interval::new(twice_artanh(&argument(y.clone())).lower, twice_artanh(&argument(y + 1)).upper);
-    static LN_2: LazyLock<Interval> = LazyLock::new(|| twice_artanh(&q(1, 3)));
-    let series = LN_2.clone() * Interval::from(q(k, 1)) + ln_y;
+    let ln_y =
+        Interval::new(twice_artanh(&argument(y.clone()), bits).lower, twice_artanh(&argument(y + 1), bits).upper);
+    static LN_2: LazyLock<Interval> = LazyLock::new(|| twice_artanh(&q(1, 3), PRECISION as i64 + 32));
+    let ln_2 = if precision == PRECISION { LN_2.clone() } else { twice_artanh(&q(1, 3), bits) };
+    let series = ln_2 * Interval::from(q(k, 1)) + ln_y;
     if series.lower.is_positive() || series.upper.is_negative() {
         return series;
     }
     // So near 1 that the series cannot tell the sign, which 1 - 1/x <= ln x <= x - 1 can.
-    Interval::new(Q::one() - x.recip(), x - Q::one()).rounded(2 * PRECISION)
+    Interval::new(Q::one() - x.recip(), x - Q::one()).rounded(2 * precision)
 }
 
 /// `2 (z + z^3/3 + z^5/5 + ...)` for `0 <= z <= 3/5`, in fixed point.
-fn twice_artanh(z: &Q) -> Interval {
-    let bits = PRECISION as i64 + 32;
+fn twice_artanh(z: &Q, bits: i64) -> Interval {
     let (top, bottom) = (z.numer() * z.numer(), z.denom() * z.denom());
     let (mut power, mut total, mut terms) = (scaled_floor(z, bits), Z::zero(), 0u32);
     while !power.is_zero() {
@@ -116,6 +117,14 @@ mod tests {
     use crate::testing::property;
     use num_traits::ToPrimitive;
 
+    fn ln(x: &Q) -> Interval {
+        super::ln(x, PRECISION)
+    }
+
+    fn exp(x: &Q) -> Interval {
+        super::exp(x, PRECISION)
+    }
+
     #[test]
     fn logarithms_enclose_sixty_digit_values() {
         for (x, digits) in [
@@ -133,10 +142,10 @@ mod tests {
     fn exponentials_and_cube_roots_enclose_sixty_digit_values() {
         let of = |x: &str| Interval::from(parse_number(x).unwrap());
         for (found, digits) in [
-            (of("1").exp(), "2.71828182845904523536028747135266249775724709369995957496697e0"),
-            (of("-1/3").exp(), "7.16531310573789250425604096925379667453112059821479157140870e-1"),
-            (of("1000").exp(), "1.97007111401704699388887935224332312531693798532384578995280e434"),
-            (of("2/7").root(3), "6.58633756008349509953528013991524990356910799858832407843351e-1"),
+            (of("1").exp_to(PRECISION), "2.71828182845904523536028747135266249775724709369995957496697e0"),
+            (of("-1/3").exp_to(PRECISION), "7.16531310573789250425604096925379667453112059821479157140870e-1"),
+            (of("1000").exp_to(PRECISION), "1.97007111401704699388887935224332312531693798532384578995280e434"),
+            (of("2/7").root_to(3, PRECISION), "6.58633756008349509953528013991524990356910799858832407843351e-1"),
         ] {
             let truth = parse_number(digits).unwrap();
             assert!(found.lower < truth && truth < found.upper, "{digits}");
@@ -148,7 +157,7 @@ mod tests {
     fn roots_logarithms_and_rounding_enclose() {
         fn encloses(top: u64, bottom: u64) -> bool {
             let x = Q::new(Z::from(top) + 1, Z::from(bottom) + 1);
-            let (low, high) = root(&x, 2);
+            let (low, high) = root(&x, 2, PRECISION);
             let (twice, of_square) = (ln(&x) * 2, ln(&(&x * &x)));
             let near = Interval::from(-&x).rounded(10);
             approx::assert_abs_diff_eq!(ln(&x).approx().unwrap(), x.to_f64().unwrap().ln(), epsilon = 1e-12);
@@ -206,7 +215,7 @@ mod tests {
     fn roots_and_roundings_keep_their_bits_at_any_size() {
         for x in ["2e-300/3", "2/9", "4/3", "7e300"].map(|x| parse_number(x).unwrap()) {
             for degree in [2, 3] {
-                let (low, high) = root(&x, degree);
+                let (low, high) = root(&x, degree, PRECISION);
                 assert!(low.pow(degree as i32) < x && x < high.pow(degree as i32));
                 assert!((94..=97).contains(&magnitude(&(&low / (high - &low)))), "{x}");
             }

@@ -3,6 +3,7 @@
 mod functions;
 
 use super::{Q, Z, ratio};
+pub(crate) use functions::PRECISION;
 use functions::{exp, ln, root, round_down};
 use num_traits::{Signed, ToPrimitive, Zero};
 use std::fmt;
@@ -94,28 +95,35 @@ impl Interval {
 
     /// The root of a non-negative number; exact when it is rational.
     pub(crate) fn sqrt(&self) -> Self {
-        self.root(2)
+        self.root_to(2, PRECISION)
     }
 
     /// The natural logarithm of a positive number. Its sign is known wherever the number is not 1.
     pub(crate) fn ln(&self) -> Self {
-        self.rising(ln)
+        self.ln_to(PRECISION)
     }
 
-    /// The `degree`-th root of a non-negative number; exact when it is rational.
-    pub(crate) fn root(&self, degree: u32) -> Self {
-        Self { lower: root(&self.lower, degree).0, upper: root(&self.upper, degree).1 }
+    /// As [`Self::ln`], to about this many bits.
+    pub(crate) fn ln_to(&self, bits: u64) -> Self {
+        self.rising(|x| ln(x, bits))
     }
 
-    /// The exponential. The caller keeps the argument small enough for the result to fit.
-    pub(crate) fn exp(&self) -> Self {
-        self.rising(exp)
+    /// The `degree`-th root of a non-negative number, to about this many bits; exact when it is rational.
+    pub(crate) fn root_to(&self, degree: u32, bits: u64) -> Self {
+        Self { lower: root(&self.lower, degree, bits).0, upper: root(&self.upper, degree, bits).1 }
+    }
+
+    /// The exponential, to about this many bits. The caller keeps the argument small enough for the result to fit.
+    pub(crate) fn exp_to(&self, bits: u64) -> Self {
+        self.rising(|x| exp(x, bits))
     }
 
     /// The image under an increasing function, which encloses its value at a point.
-    fn rising(&self, function: fn(&Q) -> Self) -> Self {
-        self.exact()
-            .map_or_else(|| Self { lower: function(&self.lower).lower, upper: function(&self.upper).upper }, function)
+    fn rising(&self, function: impl Fn(&Q) -> Self) -> Self {
+        match self.exact() {
+            Some(x) => function(x),
+            None => Self { lower: function(&self.lower).lower, upper: function(&self.upper).upper },
+        }
     }
 
     fn hull(corners: [Q; 4]) -> Self {
@@ -243,7 +251,9 @@ mod tests {
             [x.ceil(), x.pow(2), x.clone().meet(between(4, 9))],
             [between(3, 9), Interval::new(q(4, 9), q(49, 9)), between(4, 7)]
         );
-        for there_and_back in [x.ln().exp(), x.exp().ln(), x.root(3).pow(3), x.sqrt().pow(2)] {
+        for there_and_back in
+            [x.ln().exp_to(PRECISION), x.exp_to(PRECISION).ln(), x.root_to(3, PRECISION).pow(3), x.sqrt().pow(2)]
+        {
             assert!(there_and_back.lower < x.lower && x.upper < there_and_back.upper);
             assert!(there_and_back.upper - there_and_back.lower < q(5_000_001, 3_000_000));
         }

@@ -1,7 +1,5 @@
-use super::real::Real;
 use super::*;
 use crate::conjecture::finding::Kind::{self, *};
-use crate::exact::{Interval, q};
 use crate::model::Model;
 use rand::RngExt;
 
@@ -67,7 +65,7 @@ fn a_step_ranges_over_the_entries_that_its_lists_have() {
     all(Violated, &["for some h in 1..H - 1: gamma[h] == 1", "for some h in 2..1: S == 2"]);
     all(HypothesisNotMet, &["for every h in 2..1: S == 3", "for every h: h > H implies S == 2"]);
     all(Holds, &["for every h: h == 1 implies gamma[h] < 1"]);
-    all(Undecided, &["sum(i in 1..10^6: i) > 0", "for some i in 10^10..10^10: i == 10^10"]);
+    all(Undecided, &["sum(i in 1..10^9: i) > 0", "for some i in 10^30..10^30: i == 10^30"]);
 }
 
 #[test]
@@ -134,38 +132,6 @@ fn an_overlap_is_undecided_unless_the_rest_decides() {
     // The root of a square is its size.
     all(Violated, &["sqrt((1 - sqrt(S))^2) == 1 - sqrt(2)"]);
     all(Holds, &["(S - 1)^(H * 10^30) == 1"]);
-}
-
-#[test]
-fn enclosures_and_identities_agree_with_floats() {
-    fn any(depth: usize, rng: &mut crate::Rng) -> Option<(Real, f64)> {
-        if depth == 0 {
-            let (top, bottom) = (rng.random_range(-2..7), rng.random_range(1..3));
-            return Some((q(top, bottom).into(), top as f64 / bottom as f64));
-        }
-        let ((x, a), (y, b)) = (any(depth - 1, rng)?, any(rng.random_range(0..depth), rng)?);
-        let (worked, float) = match rng.random_range(0..10) {
-            0 => (x.add(y), a + b),
-            1 => (x.clone().add(y).and_then(|sum| sum.subtract(x)), b),
-            2 => (x.multiply(y), a * b),
-            3 => (x.divide(y), a / b),
-            4 | 5 => (x.power(q(1, 2).into()), a.sqrt()),
-            6 => (x.power(q(2, 1).into()), a * a),
-            7 => (x.power(y), a.powf(b)),
-            8 => (x.ln(), a.ln()),
-            _ => (x.exp(), a.exp()),
-        };
-        worked.ok().zip(Some(float).filter(|float| *float == 0.0 || (1e-3..1e3).contains(&float.abs())))
-    }
-    let (rng, mut proved) = (&mut crate::seeded(0), 0);
-    for (x, float) in (0..1500).filter_map(|_| any(3, rng)) {
-        approx::assert_abs_diff_eq!(x.enclosure.approx().unwrap_or(0.0), float, epsilon = 1e-6);
-        if let Some(exact) = x.recipe.as_ref().and_then(|_| x.rational()) {
-            assert_eq!(x.enclosure.clone().meet(exact.clone().into()), Interval::from(exact));
-            proved += 1;
-        }
-    }
-    assert!(proved > 20, "{proved}");
 }
 
 #[test]

@@ -4,15 +4,16 @@
 //! The number is multiplied out into a sum of products of powers, with every integer under a root or
 //! logarithm split into coprime factors. Each step is an identity, so an answer is always right.
 
-use super::real::{MOST_BITS, Real, Recipe};
+use super::real::{Real, Recipe};
+use super::{MOST_BITS, Meter, Number};
 use crate::exact::{Q, Z, gcd};
 use num_integer::Integer;
 use num_traits::{One, Pow, Signed, ToPrimitive, Zero};
 use std::collections::BTreeMap;
-use std::rc::Rc;
+use std::sync::Arc;
 
 /// Products of two terms for one proof.
-const MOST_WORK: usize = 5_000;
+const MOST_WORK: usize = 20_000;
 
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 enum Atom {
@@ -23,6 +24,8 @@ enum Atom {
     Ln(Sum),
     /// Its exponent stays below 1.
     Bracket(Sum),
+    /// Of a polynomial, by its place among the nonzero roots from the largest down.
+    Root(Vec<Q>, usize),
     /// By its place among those met.
     Opaque(usize),
 }
@@ -32,8 +35,8 @@ type Product = BTreeMap<Atom, Q>;
 /// Products with their coefficients.
 type Sum = BTreeMap<Product, Q>;
 
-pub fn rational(x: &Real) -> Option<Q> {
-    let mut prover = Prover::default();
+pub fn rational(x: &Number, meter: &Meter) -> Option<Q> {
+    let mut prover = Prover { factors: Vec::new(), has_split: false, opaque: Vec::new(), work: 0, meter };
     loop {
         prover.has_split = false;
         let sum = prover.expand(x)?;
@@ -69,20 +72,20 @@ fn whole_power(base: &Q, exponent: &Z) -> Option<Q> {
     (bits * u64::from(exponent.unsigned_abs()) <= MOST_BITS).then(|| Pow::pow(base, exponent))
 }
 
-#[derive(Default)]
-struct Prover {
+struct Prover<'a> {
     /// Pairwise coprime, and none a square, cube or fifth power.
     factors: Vec<Z>,
     /// A factor that was in use has been split, so the expansion must start again.
     has_split: bool,
-    opaque: Vec<Rc<Recipe>>,
+    opaque: Vec<Arc<Real>>,
     work: usize,
+    meter: &'a Meter,
 }
 
-impl Prover {
+impl Prover<'_> {
     fn spend(&mut self) -> Option<()> {
         self.work += 1;
-        (self.work <= MOST_WORK).then_some(())
+        (self.work <= MOST_WORK && self.meter.charge(4).is_ok()).then_some(())
     }
 
     fn admit(&mut self, n: &Z) -> Option<()> {
@@ -188,15 +191,22 @@ impl Prover {
         self.term(x.into_iter().map(of_term).collect(), Q::one())
     }
 
-    fn expand(&mut self, x: &Real) -> Option<Sum> {
-        let Some(recipe) = &x.recipe else { return Some(number(x.enclosure.lower().clone())) };
+    fn expand(&mut self, x: &Number) -> Option<Sum> {
+        let Number::Real(real) = x else { return x.fraction().map(number) };
         self.spend()?;
-        match &**recipe {
-            Recipe::Opaque => {
-                let place = self.opaque.iter().position(|met| Rc::ptr_eq(met, recipe)).unwrap_or(self.opaque.len());
-                self.opaque.extend((place == self.opaque.len()).then(|| recipe.clone()));
+        match &real.recipe {
+            Recipe::Opaque(_) | Recipe::Unbounded | Recipe::Max(..) | Recipe::NearEigenvalue(..) => {
+                let place = self.opaque.iter().position(|met| Arc::ptr_eq(met, real)).unwrap_or(self.opaque.len());
+                self.opaque.extend((place == self.opaque.len()).then(|| real.clone()));
                 Some([atom(Atom::Opaque(place), Q::one())].into())
             }
+            Recipe::Eigenvalue(root) => Some(match root.fraction(self.meter).ok()? {
+                Some(fraction) => number(fraction),
+                None => {
+                    let (polynomial, place) = root.name();
+                    [atom(Atom::Root(polynomial, place), Q::one())].into()
+                }
+            }),
             Recipe::Sum(x, y) => Some(add(self.expand(x)?, self.expand(y)?)),
             Recipe::Product(x, y) => self.expand(x).zip(self.expand(y)).and_then(|(x, y)| self.multiply(&x, &y)),
             Recipe::Power(x, exponent) => self.expand(x).and_then(|x| self.power(x, exponent)),

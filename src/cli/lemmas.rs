@@ -1,0 +1,159 @@
+//! Lemma files on the command line: `FILE.lemma` and `FILE.lemma:NAME`, whole or in shards.
+
+use super::session::Session;
+use crate::budget::Budget;
+use crate::error::{Error, Result};
+use crate::format::files;
+use crate::format::json::Node;
+use crate::lemma::Library;
+use crate::lemma::search::{Part, Report, Search};
+use crate::lemma::tree::Item;
+use crate::model::Model;
+use crate::shard::Shard;
+use itertools::Itertools;
+use serde_json::{Value, json};
+use std::path::Path;
+use std::sync::Arc;
+
+const EXTENSION: &str = ".lemma";
+
+/// The file and the name in it, if an argument is `FILE.lemma` or `FILE.lemma:NAME`.
+pub fn split(argument: &str) -> Option<(&Path, Option<&str>)> {
+    let is_file = |path: &str| path.to_ascii_lowercase().ends_with(EXTENSION) || path == "-";
+    match argument.rsplit_once(':') {
+        Some((path, name)) if is_file(path) => Some((Path::new(path), Some(name))),
+        _ => is_file(argument).then(|| (Path::new(argument), None)),
+    }
+}
+
+/// Reads a file, and passes its warnings on.
+pub fn load(path: &Path, session: &Session) -> Result<Library> {
+    let text = session.read_with(path, |text| Ok(text.to_owned()))?;
+    let library = Library::parse(&files::display(path), &text)?;
+    library.warnings.iter().for_each(|warning| session.complain("warning", warning));
+    Ok(library)
+}
+
+/// The lemmas that these arguments name. Each file is read once.
+pub fn named<'a>(
+    arguments: impl Iterator<Item = (&'a Path, Option<&'a str>)>,
+    session: &Session,
+) -> Result<Vec<Arc<Item>>> {
+    let (mut libraries, mut lemmas) = (std::collections::BTreeMap::new(), Vec::new());
+    for (path, name) in arguments {
+        if !libraries.contains_key(path) {
+            libraries.insert(path, load(path, session)?);
+        }
+        let library = &libraries[path];
+        match name {
+            Some(name) => lemmas.push(library.lemma(name)?),
+            None if library.lemmas.is_empty() => return Err(Error::new("it has no lemma").in_file(&library.name)),
+            None => lemmas.extend(library.lemmas.iter().cloned()),
+        }
+    }
+    Ok(lemmas.into_iter().unique_by(Arc::as_ptr).collect())
+}
+
+/// The searches of some lemmas, which share one budget.
+pub struct Searches<'a> {
+    pub lemmas: &'a [Arc<Item>],
+    pub model: Option<&'a Model>,
+    pub instances: Option<usize>,
+}
+
+impl Searches<'_> {
+    /// Each gets an equal share of the time that is left, so that a slow one leaves some for the others.
+    pub fn run(&self, shard: Shard, budget: Budget, session: &Session) -> Result<Vec<Part>> {
+        let search = |lemma, budget| Search::new(lemma, self.model, self.instances, session.global.seed, budget);
+        self.lemmas.iter().try_for_each(|lemma| search(lemma, &budget).map(drop))?;
+        session.with_progress(Some(self.lemmas.len()), |bar| {
+            let run = |(done, lemma): (usize, &Arc<Item>)| {
+                bar.set_message(lemma.name.clone());
+                let share = budget.share(self.lemmas.len() - done);
+                let part = Search::new(lemma, self.model, self.instances, session.global.seed, &share)?
+                    .run(|unit| shard.is_dealt(unit));
+                bar.inc(1);
+                Ok(part)
+            };
+            self.lemmas.iter().enumerate().map(run).collect()
+        })
+    }
+}
+
+/// A counterexample that has been found is shown even if the budget ended while it was shrunk.
+pub fn time_to_report() -> Budget {
+    Budget::new(std::time::Duration::from_secs(5))
+}
+
+/// The name and text of a file for each counterexample, and for each instance that bounds a constant.
+pub fn witness_files(reports: &[Report]) -> impl Iterator<Item = (String, String)> {
+    let files = reports.iter().flat_map(|report| {
+        let name = &report.lemma.name;
+        let constants = report
+            .constants
+            .iter()
+            .filter_map(move |constant| Some((format!("{name}.{}", constant.name), constant.witness.as_ref()?)));
+        report
+            .witness
+            .iter()
+            .map(|witness| (name.clone(), witness))
+            .chain(constants)
+            .map(|(name, witness)| (name, witness.file(&report.lemma)))
+    });
+    // Two files may have lemmas of one name, and a file system may not tell letter case.
+    let mut taken = std::collections::BTreeMap::<String, usize>::new();
+    files.map(move |(name, text)| {
+        match *taken.entry(name.to_lowercase()).and_modify(|times| *times += 1).or_insert(1) {
+            1 => (format!("{name}.json"), text),
+            times => (format!("{name}-{times}.json"), text),
+        }
+    })
+}
+
+/// What a shard says of its lemmas, so that [`Described`] needs no file.
+pub fn describe(lemmas: &[Arc<Item>], parts: &[Part], instances: Option<usize>) -> Value {
+    let sources = lemmas.iter().map(|lemma| &lemma.source).unique_by(|source| Arc::as_ptr(source)).collect_vec();
+    let lemma = |(lemma, part): (&Arc<Item>, &Part)| {
+        json!([sources.iter().position(|source| Arc::ptr_eq(source, &lemma.source)), lemma.name, part.units])
+    };
+    json!({
+        "files": sources.iter().map(|source| [&source.name, &source.text]).collect_vec(),
+        "lemmas": lemmas.iter().zip(parts).map(lemma).collect_vec(),
+        "random": instances,
+    })
+}
+
+/// The lemmas of a run, each with its number of units.
+#[derive(Default)]
+pub struct Described(Vec<(Arc<Item>, usize)>);
+
+impl Described {
+    pub fn read(node: &Node) -> Result<Self> {
+        let fields = node.fields(&["files", "lemmas", "random"])?;
+        let files: Vec<(String, String)> = fields.need("files")?.read()?;
+        let libraries = files.iter().map(|(name, text)| Library::parse(name, text)).collect::<Result<Vec<_>>>()?;
+        let lemma = |(file, name, units): (usize, String, usize)| {
+            Ok((libraries.get(file).ok_or_else(|| node.error("a lemma has no file"))?.lemma(&name)?, units))
+        };
+        fields.need("lemmas")?.read::<Vec<_>>()?.into_iter().map(lemma).collect::<Result<_>>().map(Self)
+    }
+
+    pub fn len(&self) -> usize {
+        self.0.len()
+    }
+
+    pub fn parts(&self, shard: Shard, nodes: &[Node], budget: Budget) -> Result<Vec<Part>> {
+        self.0
+            .iter()
+            .zip(nodes)
+            .map(|((lemma, units), node)| Part::read(lemma, node, *units, |unit| shard.is_dealt(unit), budget))
+            .collect()
+    }
+
+    /// From the parts of every shard.
+    pub fn join(&self, shards: Vec<Vec<Part>>, budget: Budget) -> Vec<Report> {
+        let mut whole = self.0.iter().map(|(_, units)| Part { units: *units, ..Part::default() }).collect_vec();
+        shards.into_iter().for_each(|parts| whole.iter_mut().zip(parts).for_each(|(whole, part)| whole.join(part)));
+        self.0.iter().zip(whole).map(|((lemma, _), part)| part.report(lemma, budget)).collect()
+    }
+}

@@ -1,0 +1,256 @@
+//! The truth of a statement.
+
+use super::truth::slack;
+use super::value::mistyped;
+use super::{Comparison, Evaluator, Level, Policy, Rules, Truth, Value, both};
+use crate::lemma::numbers::{Cause, Found, Number, Order};
+use crate::lemma::tree::{Binder, Expr, Kind, Quantifier, Range, Relation};
+use itertools::Itertools;
+use num_traits::Zero;
+use std::cmp::Ordering;
+use std::sync::Arc;
+
+/// A comparison as it is written.
+#[derive(Clone, Copy)]
+struct Written<'e> {
+    left: &'e Expr,
+    relation: Relation,
+    right: &'e Expr,
+}
+
+fn level(relation: Relation, order: Order) -> Level {
+    let possible = [Ordering::Less, Ordering::Equal, Ordering::Greater]
+        .into_iter()
+        .filter(|each| (order.least..=order.most).contains(each));
+    match possible.map(|each| relation.admits(each)).all_equal_value() {
+        Ok(true) => Level::True,
+        Ok(false) => Level::False,
+        Err(_) if !order.is_tie => Level::Unknown,
+        Err(_) if relation.admits(Ordering::Equal) => Level::TrueIfTied,
+        Err(_) => Level::FalseIfTied,
+    }
+}
+
+fn note(truth: &mut Truth, name: &str, value: Value) {
+    if let Some(comparison) = &mut truth.comparison {
+        comparison.at.push((name.to_owned(), value));
+    }
+}
+
+impl Evaluator<'_> {
+    /// The error is a limit that was met, or a use of an open policy that is not linear.
+    pub fn truth(&mut self, statement: &Expr) -> Found<Truth> {
+        self.deeper(|evaluator| evaluator.by_form(statement))
+            .or_else(|gap| Truth::open(self.explain(statement.span, gap)))
+    }
+
+    /// That it is true of every choice of the open policy with this id.
+    pub fn for_every_policy(&mut self, id: u64, statement: &Expr) -> Found<Truth> {
+        self.with_goal(Some((id, Quantifier::Every)), |evaluator| evaluator.truth(statement))
+    }
+
+    fn with_goal<T>(&mut self, goal: Option<(u64, Quantifier)>, work: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = std::mem::replace(&mut self.goal, goal);
+        let found = work(self);
+        self.goal = outer;
+        found
+    }
+
+    /// The quantifier of an open policy moves only into parts that are joined in the same way.
+    fn within_join<T>(&mut self, quantifier: Quantifier, work: impl FnOnce(&mut Self) -> T) -> T {
+        self.with_goal(self.goal.filter(|(_, own)| *own == quantifier), work)
+    }
+
+    /// A statement that something else depends on, so that no quantifier can move into it.
+    pub(super) fn as_condition(&mut self, statement: &Expr) -> Found<Truth> {
+        self.with_goal(None, |evaluator| evaluator.truth(statement))
+    }
+
+    /// The branch of an `if` that is taken. The other is never evaluated.
+    pub(super) fn branch<'e>(&mut self, [condition, first, second]: &'e [Expr; 3]) -> Found<&'e Expr> {
+        match self.as_condition(condition)? {
+            truth if truth.is_settled() => Ok(if truth.level == Level::True { first } else { second }),
+            Truth { missing: Some(why), .. } => Err(Cause::Undefined.sentence(why)),
+            Truth { doubt, .. } => Err(Cause::Unknown.sentence(doubt.unwrap_or_default())),
+        }
+    }
+
+    fn by_form(&mut self, statement: &Expr) -> Found<Truth> {
+        let item = self.item;
+        match &statement.kind {
+            Kind::Compare(operands, relations) => self.chain(operands, relations),
+            Kind::Exists(inner) => match self.value(inner) {
+                Ok(_) => Ok(Truth::plain(true)),
+                // What is missing under one policy may exist under another.
+                Err(gap) if gap.cause == Cause::Undefined && self.has_open_given => {
+                    Err(Cause::Nonlinear.because("is not linear in the policy"))
+                }
+                Err(gap) if gap.cause == Cause::Undefined => Ok(Truth::plain(false)),
+                Err(gap) => Err(gap),
+            },
+            Kind::Not(inner) => self.as_condition(inner).map(Truth::negated),
+            Kind::Join(quantifier, parts) => self.within_join(*quantifier, |evaluator| {
+                parts
+                    .iter()
+                    .map(|part| evaluator.truth(part))
+                    .process_results(|parts| Truth::join_all(parts, *quantifier))
+            }),
+            Kind::Implies(both) => self.as_condition(&both[0])?.implies(|| self.truth(&both[1])),
+            Kind::Quantified(quantifier, binders, body) => {
+                self.within_join(*quantifier, |evaluator| evaluator.quantified(*quantifier, binders, body))
+            }
+            Kind::If(parts) => self.branch(parts).and_then(|branch| self.truth(branch)),
+            Kind::Call(function, arguments) => {
+                let arguments = self.values(arguments)?;
+                self.with_arguments(arguments, |evaluator| evaluator.truth(&item.functions[*function].body))
+            }
+            Kind::Global(place) => self.global(*place).and_then(truth_of),
+            Kind::Local(place) => truth_of(self.locals[self.base + place].clone()),
+            _ => Err(mistyped()),
+        }
+    }
+
+    fn quantified(&mut self, quantifier: Quantifier, binders: &[Binder], body: &Expr) -> Found<Truth> {
+        let Some((binder, rest)) = binders.split_first() else { return self.truth(body) };
+        let inner = |evaluator: &mut Self, value| {
+            let found = evaluator.with_variable(value, |evaluator| evaluator.quantified(quantifier, rest, body));
+            found.or_else(|gap| Truth::open(evaluator.explain(body.span, gap)))
+        };
+        if let Range::Policies(model) = &binder.range {
+            let (id, policy) = self.open_policy(model)?;
+            let (actions, horizon) = policy.sizes();
+            let mut truth =
+                self.with_goal(Some((id, quantifier)), |evaluator| inner(evaluator, Value::Policy(policy)))?;
+            if let Some((_, choices)) = truth.comparison.as_mut().and_then(|comparison| comparison.choices.take()) {
+                note(
+                    &mut truth,
+                    &binder.name,
+                    Value::Policy(Policy::Chosen(Arc::new(Rules::of_choices(&choices, actions, horizon)))),
+                );
+            }
+            return Ok(truth);
+        }
+        let mut joined = None::<(Truth, Value)>;
+        for value in self.paid_range(binder)?.iter() {
+            let part = inner(self, value.clone())?;
+            joined = Some(match joined {
+                Some((all, at)) => {
+                    let at = if all.yields_to(&part, quantifier) { value } else { at };
+                    (all.join(part, quantifier), at)
+                }
+                None => (part, value),
+            });
+        }
+        let Some((mut truth, at)) = joined else { return Ok(Truth::empty(quantifier)) };
+        note(&mut truth, &binder.name, at);
+        Ok(truth)
+    }
+
+    fn chain(&mut self, operands: &[Expr], relations: &[Relation]) -> Found<Truth> {
+        let (mut left, mut joined) = (self.value(&operands[0]), None::<Truth>);
+        // A chain is a conjunction.
+        let goal = self.goal.filter(|(_, quantifier)| relations.len() == 1 || *quantifier == Quantifier::Every);
+        for (pair, relation) in operands.windows(2).zip(relations) {
+            let written = Written { left: &pair[0], relation: *relation, right: &pair[1] };
+            if left.as_ref().is_err_and(|gap| matches!(gap.cause, Cause::Limit | Cause::Nonlinear)) {
+                return left.map(|_| Truth::plain(false));
+            }
+            let right = self.value(&pair[1]);
+            let found = both(left, || right.clone())
+                .and_then(|(x, y)| self.with_goal(goal, |evaluator| evaluator.compare(written, x, y)));
+            let part = found.or_else(|gap| Truth::open(self.explain(pair[0].span.to(pair[1].span), gap)))?;
+            (left, joined) = (right, Some(joined.map_or(part.clone(), |all| all.join(part, Quantifier::Every))));
+        }
+        joined.ok_or_else(mistyped)
+    }
+
+    fn compare(&mut self, written: Written, left: Value, right: Value) -> Found<Truth> {
+        let is_equation = written.relation == Relation::Equal;
+        let (x, y) = match (&left, &right) {
+            (Value::Number(x), Value::Number(y)) => return self.compare_numbers(written, x, y),
+            (Value::History(x), Value::History(y)) => {
+                let truth = Truth::plain((x == y) == is_equation);
+                return Ok(Truth { comparison: Some(comparison(written, left, right)), ..truth });
+            }
+            _ => (left.array()?, right.array()?),
+        };
+        x.require_shape_of(y)?;
+        let quantifier = if is_equation { Quantifier::Every } else { Quantifier::Some };
+        self.within_join(quantifier, |evaluator| {
+            let entry = |(k, (own, other)): (usize, _)| {
+                evaluator.meter.charge(4)?;
+                let mut truth = evaluator.compare_numbers(written, own, other)?;
+                if matches!(left, Value::Matrix(_)) {
+                    note(&mut truth, "column", (k % x.width()).into());
+                    note(&mut truth, "row", (k / x.width()).into());
+                } else {
+                    note(&mut truth, "entry", k.into());
+                }
+                Ok(truth)
+            };
+            x.entries
+                .iter()
+                .zip(&y.entries)
+                .enumerate()
+                .map(entry)
+                .process_results(|parts| Truth::join_all(parts, quantifier))
+        })
+    }
+
+    fn compare_numbers(&self, written: Written, x: &Number, y: &Number) -> Found<Truth> {
+        if !matches!((x, y), (Number::Linear(_), _) | (_, Number::Linear(_))) {
+            return Ok(self.judged(written, x, y, x.compare(y, self.meter)?));
+        }
+        let nonlinear = || Cause::Nonlinear.because("is not linear in the policy");
+        let (id, quantifier) = self.goal.ok_or_else(nonlinear)?;
+        // At the policy that raises the left side furthest above the right, or the right above the left.
+        let extreme = |raises_left: bool| {
+            let (high, low) = if raises_left { (x, y) } else { (y, x) };
+            let (gap, choices) = high.clone().subtract(low, self.meter)?.maximise(id, self.meter)?;
+            let order = if raises_left { gap.sign(self.meter) } else { Number::ZERO.compare(&gap, self.meter) }?;
+            let mut truth =
+                self.judged(written, &x.under(&choices, self.meter)?, &y.under(&choices, self.meter)?, order);
+            truth.comparison.iter_mut().for_each(|comparison| comparison.choices = Some((id, choices.clone())));
+            Found::Ok(truth)
+        };
+        match (written.relation, quantifier) {
+            (Relation::Less | Relation::AtMost, _) => extreme(quantifier == Quantifier::Every),
+            (Relation::Greater | Relation::AtLeast, _) => extreme(quantifier == Quantifier::Some),
+            (Relation::Equal, Quantifier::Every) => Ok(extreme(true)?.join(extreme(false)?, Quantifier::Every)),
+            _ => Err(nonlinear()),
+        }
+    }
+
+    fn judged(&self, written: Written, x: &Number, y: &Number, order: Order) -> Truth {
+        let Written { left, relation, right } = written;
+        let level = level(relation, order);
+        let is_against_zero = [left, right].iter().any(|side| matches!(&side.kind, Kind::Number(x) if x.is_zero()));
+        let doubt = (!matches!(level, Level::False | Level::True)).then(|| {
+            let [left, right] = [left, right].map(|side| self.item.source.quote(side.span));
+            match level {
+                Level::Unknown => format!("the enclosures of {left} and {right} overlap"),
+                Level::TrueIfTied => format!("{left} and {right} agree as far as they could be computed"),
+                _ => format!(
+                    "{left} and {right} agree as far as they could be computed, and if they are equal, `{}` fails",
+                    relation.sign()
+                ),
+            }
+        });
+        Truth {
+            level,
+            slack: slack(x, relation, y, order.is_tie || order.known() == Some(Ordering::Equal), is_against_zero),
+            is_trivial: x.is_zero() && y.is_zero() && !is_against_zero,
+            comparison: Some(comparison(written, x.clone().into(), y.clone().into())),
+            doubt,
+            ..Truth::plain(true)
+        }
+    }
+}
+
+fn comparison(Written { left, relation, right }: Written, x: Value, y: Value) -> Box<Comparison> {
+    Box::new(Comparison { left: (left.span, x), relation, right: (right.span, y), at: Vec::new(), choices: None })
+}
+
+fn truth_of(value: Value) -> Found<Truth> {
+    if let Value::Truth(truth) = value { Ok(Arc::unwrap_or_clone(truth)) } else { Err(mistyped()) }
+}

@@ -1,0 +1,138 @@
+//! A model as a value: its tables, and its quantities, each computed once.
+
+use super::Tables;
+use super::value::fresh_id;
+use crate::analysis::{Analysis, Settings};
+use crate::belief::Prior;
+use crate::budget::Budget;
+use crate::lemma::numbers::{Cause, Found, Meter, Number};
+use crate::model::{Model, Policy};
+use crate::quantities::{Figure, Length, Quantity};
+use crate::structure::core_tests::Tests;
+use std::collections::BTreeMap;
+use std::num::NonZeroUsize;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+/// It is made from either form of a model, and gets the other when that is first needed.
+pub struct Process {
+    pub id: u64,
+    /// A PSR has none.
+    pub states: Option<usize>,
+    pub actions: usize,
+    pub observations: usize,
+    pub horizon: usize,
+    model: OnceLock<Model>,
+    tables: OnceLock<Found<Tables>>,
+    known: Mutex<Known>,
+}
+
+/// Which analysis a quantity comes from: beside this second model, for these tests, this window and this prior.
+type Choice = (Option<u64>, Option<usize>, Option<usize>, &'static str);
+
+#[derive(Default)]
+struct Known {
+    analyses: BTreeMap<Choice, Analysis>,
+    /// By name and index too. A number that is read twice is then known to equal itself.
+    numbers: BTreeMap<(Choice, &'static str, Option<i64>), Found<Number>>,
+}
+
+pub struct Request<'a> {
+    pub quantity: &'static Quantity,
+    pub other: Option<&'a Process>,
+    /// It must be the same in all requests to one process.
+    pub policy: Option<&'a Policy>,
+    pub length: Option<i64>,
+    pub prior: Prior,
+    pub index: Option<i64>,
+}
+
+impl Request<'_> {
+    pub fn plain(quantity: &'static Quantity) -> Self {
+        Self { quantity, other: None, policy: None, length: None, prior: Prior::default(), index: None }
+    }
+}
+
+impl Process {
+    /// A stand-in that has sizes and nothing else.
+    pub fn of_sizes([states, actions, observations, horizon]: [usize; 4]) -> Self {
+        let (model, tables, known) = Default::default();
+        Self { id: fresh_id(), states: Some(states), actions, observations, horizon, model, tables, known }
+    }
+
+    pub fn of_model(model: Model) -> Arc<Self> {
+        let sized = Self::of_sizes([0, model.actions(), model.observations(), model.horizon()]);
+        Arc::new(Self { states: model.states(), model: model.into(), ..sized })
+    }
+
+    pub fn of_tables(tables: Tables) -> Arc<Self> {
+        let sizes = tables.sizes();
+        let sized = Self::of_sizes([sizes.states, sizes.actions, sizes.observations, sizes.horizon]);
+        Arc::new(Self { tables: Ok(tables).into(), ..sized })
+    }
+
+    /// S, A, O and H, with S = 1 for a PSR.
+    pub fn sizes(&self) -> [usize; 4] {
+        [self.states.unwrap_or(1), self.actions, self.observations, self.horizon]
+    }
+
+    /// `None` for a stand-in.
+    pub fn model(&self) -> Option<&Model> {
+        self.model.get().or_else(|| {
+            let tables = self.tables.get()?.as_ref().ok()?;
+            Some(self.model.get_or_init(|| tables.pomdp().into()))
+        })
+    }
+
+    pub fn tables(&self, budget: &Budget) -> Found<&Tables> {
+        let convert = || match self.model.get().and_then(Model::pomdp) {
+            Some(pomdp) => Ok(Tables::of(pomdp, budget)?),
+            None => Err(Cause::Undefined.because("needs latent states, which a PSR does not have")),
+        };
+        self.tables.get_or_init(convert).as_ref().map_err(Clone::clone)
+    }
+
+    /// Its search ends with `budget`, and is then an interval or unknown.
+    pub fn quantity(&self, request: &Request, budget: Budget, meter: &Meter) -> Found<Number> {
+        let Request { quantity, other, policy, length, prior, index } = *request;
+        let model = self.model().ok_or_else(|| Cause::Unknown.because("is not known from the sizes"))?;
+        let second = other.and_then(Self::model);
+        if length.is_some_and(|length| length < 1) || second.is_some_and(|second| model.same_interface(second).is_err())
+        {
+            return Err(Cause::Undefined.because("does not exist"));
+        }
+        // Tests and windows end at the horizon.
+        let length = length.map(|length| length.min(self.horizon as i64) as usize);
+        let (m, window) = if quantity.length() == Some(Length::Futures) { (length, None) } else { (None, length) };
+        let choice = (other.map(|other| other.id), m, window, prior.name());
+        let Known { analyses, numbers } = &mut *self.known.lock().unwrap_or_else(PoisonError::into_inner);
+        let compute = || {
+            let analysis = analyses.entry(choice).or_insert_with(|| {
+                let (tests, window) = (m.map(Tests::Futures), window.and_then(NonZeroUsize::new));
+                let (other, policy) = (second.cloned(), policy.cloned());
+                let settings =
+                    Settings { tests, window, prior, lists_histories: true, other, policy, ..Settings::default() };
+                Analysis::with(model.clone(), budget, settings)
+            });
+            analysis.budget = budget;
+            read(quantity, analysis, index, &Meter::new(super::MOST_WORK, meter.budget))
+        };
+        numbers.entry((choice, quantity.name, index)).or_insert_with(compute).clone()
+    }
+}
+
+fn read(quantity: &Quantity, analysis: &Analysis, index: Option<i64>, meter: &Meter) -> Found<Number> {
+    let figure = (quantity.compute)(analysis).map_err(|why| Cause::Unknown.because(format!("is not known: {why}")))?;
+    if let Some(square) = quantity.square.and_then(|square| square(analysis)) {
+        return Number::from(&square).sqrt(meter);
+    }
+    let number = match (index, &figure) {
+        (Some(index), Figure::List(items)) => {
+            let place = usize::try_from(index)
+                .ok()
+                .and_then(|index| index.checked_sub(quantity.steps.map_or(0, |steps| steps.first)));
+            place.and_then(|place| quantity.summary(items.get(place)?))
+        }
+        _ => quantity.summary(&figure),
+    };
+    number.map(Number::from).ok_or_else(|| Cause::Undefined.because("does not exist"))
+}

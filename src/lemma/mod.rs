@@ -1,0 +1,67 @@
+//! The lemma language, as a small compiler.
+//!
+//! `syntax` reads the text, and `types` turns that into the typed `tree`. The back ends share nothing
+//! else: `evaluate` computes exactly on the `numbers`, and `search` feeds it `instances`.
+
+pub mod builtins;
+pub mod evaluate;
+mod instances;
+pub mod numbers;
+pub mod search;
+pub mod source;
+mod standard;
+mod syntax;
+pub mod tree;
+mod types;
+
+pub use types::Statement;
+
+use crate::error::{Error, Result, unknown};
+use crate::workers;
+use source::{Dialect, Source};
+use std::sync::Arc;
+use tree::Item;
+
+/// The items of a lemma file that has no errors.
+pub struct Library {
+    pub name: String,
+    pub lemmas: Vec<Arc<Item>>,
+    pub families: Vec<Arc<Item>>,
+    pub bounds: Vec<Arc<Item>>,
+    /// Each over its source line.
+    pub warnings: Vec<String>,
+}
+
+impl Library {
+    /// `name` is what messages call the file. The error shows every fault that was found.
+    pub fn parse(name: &str, text: &str) -> Result<Self> {
+        workers::on_deep_stack(|| types::file(Source::new(name, text, Dialect::File)))
+    }
+
+    /// The item of this name among `items`, which are of the `kind` that an error names.
+    pub fn find(&self, kind: &str, items: &[Arc<Item>], name: &str) -> Result<Arc<Item>> {
+        let found = items.iter().find(|item| item.name == name).cloned();
+        found.ok_or_else(|| match items {
+            [] => Error::new(format!("it has no {kind}")).in_file(&self.name),
+            _ => Error::new(unknown(kind, name, items.iter().map(|item| &*item.name))).in_file(&self.name),
+        })
+    }
+
+    pub fn lemma(&self, name: &str) -> Result<Arc<Item>> {
+        self.find("lemma", &self.lemmas, name)
+    }
+}
+
+impl Statement {
+    /// `role` is what an error calls the text, such as "the conjecture".
+    pub fn parse(text: &str, role: &str) -> Result<Self> {
+        types::conjecture(Source::new(role, text, Dialect::Conjecture))
+    }
+
+    pub fn claim(&self) -> &tree::Expr {
+        match &self.item.clauses[..] {
+            [tree::Clause::Claim(claim)] => claim,
+            _ => unreachable!("a statement is one claim"),
+        }
+    }
+}

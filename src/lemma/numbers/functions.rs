@@ -1,0 +1,154 @@
+//! Reciprocals, powers, logarithms, exponentials and rounding.
+
+use super::order::{Order, PRECISIONS};
+use super::real::{Real, Recipe};
+use super::{Cause, Found, MOST_BITS, Meter, Number, nonlinear, too_long};
+use crate::exact::{Interval, Q, Z, q};
+use num_traits::{One, Pow, Signed, ToPrimitive};
+use std::cmp::Ordering::{Equal, Greater, Less};
+
+/// Higher roots go through the logarithm.
+const HIGHEST_ROOT: u32 = 16;
+
+impl Number {
+    pub fn reciprocal(&self, meter: &Meter) -> Found<Self> {
+        let Some(sign) = self.sign(meter)?.known() else {
+            return Err(Cause::Unknown.because("divides by a number that could not be told from zero"));
+        };
+        match self {
+            _ if sign == Equal => Err(Cause::Undefined.because("divides by zero")),
+            Self::Small(numerator, denominator) => Ok(Self::Small(denominator * numerator.signum(), numerator.abs())),
+            Self::Big(x) => Ok(Self::from(&x.recip())),
+            _ => {
+                let rough = self.rough().not_negative(sign == Greater).reciprocal();
+                Real::made(Recipe::Power(self.clone(), q(-1, 1)), rough, sign == Greater, meter)
+            }
+        }
+    }
+
+    pub fn ln(&self, meter: &Meter) -> Found<Self> {
+        match self.sign(meter)? {
+            _ if self.is_same(&Self::ONE) => Ok(Self::ZERO),
+            Order { least: Greater, .. } => Real::made(Recipe::Ln(self.clone()), self.rough().ln(), false, meter),
+            Order { most: Greater, .. } => {
+                Err(Cause::Unknown.because("takes the logarithm of a number that could not be told from zero"))
+            }
+            _ => Err(Cause::Undefined.because("takes the logarithm of a number that is not positive")),
+        }
+    }
+
+    pub fn exp(&self, meter: &Meter) -> Found<Self> {
+        let rough = self.rough();
+        match self {
+            Self::Small(0, _) => Ok(Self::ONE),
+            Self::Linear(_) => Err(nonlinear()),
+            _ if rough.lower.max(-rough.upper) > MOST_BITS as f64 => Err(too_long()),
+            _ => Real::made(Recipe::Exp(self.clone()), rough.exp(), true, meter),
+        }
+    }
+
+    pub fn sqrt(&self, meter: &Meter) -> Found<Self> {
+        self.root(2, meter)
+    }
+
+    fn root(&self, degree: u32, meter: &Meter) -> Found<Self> {
+        let sign = match self.rough().lower >= 0.0 {
+            true => Order { least: if self.is_positive() { Greater } else { Equal }, most: Greater, is_tie: false },
+            false => self.sign(meter)?,
+        };
+        match sign {
+            Order { most: Less, .. } => return Err(Cause::Undefined.because("takes a root of a negative number")),
+            Order { least: Less, .. } => {
+                return Err(Cause::Unknown.because("takes a root of a number that may be negative"));
+            }
+            Order { most: Equal, .. } => return Ok(Self::ZERO),
+            _ => {}
+        }
+        if let Some(x) = self.fraction() {
+            meter.charge(8 + x.denom().bits().max(x.numer().bits()) as usize / 8)?;
+            let exact = |n: &Z| Some(n.nth_root(degree)).filter(|root| Pow::pow(root, degree) == *n);
+            if let Some((top, bottom)) = exact(x.numer()).and_then(|top| Some((top, exact(x.denom())?))) {
+                return Ok(Self::from(&Q::new_raw(top, bottom)));
+            }
+        }
+        let recipe = Recipe::Power(self.clone(), q(1, degree.into()));
+        Real::made(recipe, self.rough().root(degree), sign.least == Greater, meter)
+    }
+
+    /// 0^0 is 1, and a root of a negative number does not exist.
+    pub fn power(&self, exponent: &Self, meter: &Meter) -> Found<Self> {
+        if matches!(exponent, Self::Linear(_)) {
+            return Err(nonlinear());
+        }
+        let rational = exponent.rational(meter);
+        match (&rational, rational.as_ref().and_then(|y| y.denom().to_u32())) {
+            (Some(y), _) if y.is_negative() => return self.reciprocal(meter)?.power(&Self::from(&-y), meter),
+            (Some(y), Some(1)) => return self.whole_power(y.numer(), meter),
+            (Some(y), Some(degree @ ..=HIGHEST_ROOT)) => {
+                return self.root(degree, meter)?.whole_power(y.numer(), meter);
+            }
+            _ => {}
+        }
+        match (self.sign(meter)?.known(), exponent.sign(meter)?.known()) {
+            (Some(Greater), _) => self.ln(meter)?.multiply(exponent, meter)?.exp(meter),
+            (Some(Equal), Some(Greater)) => Ok(Self::ZERO),
+            (Some(Equal), Some(Less)) => self.reciprocal(meter),
+            (Some(Less), _) if rational.is_some() => Err(Cause::Undefined.because("takes a root of a negative number")),
+            _ => Err(Cause::Unknown.because("takes a power of a number that may not be positive")),
+        }
+    }
+
+    /// The exponent is not negative.
+    fn whole_power(&self, exponent: &Z, meter: &Meter) -> Found<Self> {
+        match (self, exponent.to_u64()) {
+            (_, Some(0)) => Ok(Self::ONE),
+            (_, Some(1)) | (Self::Small(0 | 1, 1), _) => Ok(self.clone()),
+            (Self::Small(-1, 1), _) => Ok(if exponent.bit(0) { self.clone() } else { Self::ONE }),
+            (Self::Linear(_), _) => Err(nonlinear()),
+            (_, None) => Err(too_long()),
+            (Self::Real(real), Some(whole)) => {
+                let recipe = Recipe::Power(self.clone(), exponent.clone().into());
+                Real::made(recipe, real.rough.power(whole), real.is_positive, meter)
+            }
+            (_, Some(whole)) => (0..exponent.bits()).rev().try_fold(Self::ONE, |power, place| {
+                let square = power.multiply(&power, meter)?;
+                if whole >> place & 1 == 1 { square.multiply(self, meter) } else { Ok(square) }
+            }),
+        }
+    }
+
+    pub fn ceil(&self, meter: &Meter) -> Found<Self> {
+        let mut rounded = self.rough().interval().map(|rough| rough.ceil());
+        for bits in PRECISIONS {
+            if rounded.as_ref().and_then(Interval::exact).is_some() {
+                break;
+            }
+            rounded = Some(self.rational(meter).map_or_else(|| self.enclose(bits, meter), |x| Ok(x.into()))?.ceil());
+        }
+        rounded.map(Self::from).ok_or_else(too_long)
+    }
+
+    pub fn floor(&self, meter: &Meter) -> Found<Self> {
+        match self {
+            Self::Small(numerator, denominator) => Ok(Self::Small(numerator.div_euclid(*denominator), 1)),
+            _ => self.negate(meter)?.ceil(meter)?.negate(meter),
+        }
+    }
+
+    /// A step, a length or an index. One past the range of `i64` becomes its nearest end.
+    pub fn whole(&self, meter: &Meter) -> Found<i64> {
+        if let Self::Small(n, 1) = self {
+            return Ok(*n);
+        }
+        let may_be_whole = |x: Interval| x.lower().ceil() <= *x.upper();
+        match self.rational(meter) {
+            Some(x) if x.denom().is_one() => {
+                Ok(x.to_i64().unwrap_or(if x.is_negative() { -i64::MAX } else { i64::MAX }))
+            }
+            None if self.enclose(PRECISIONS[0], meter).map(may_be_whole)? => {
+                Err(Cause::Unknown.because("is not known exactly"))
+            }
+            _ => Err(Cause::Undefined.because("is not a whole number")),
+        }
+    }
+}

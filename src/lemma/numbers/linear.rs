@@ -1,0 +1,122 @@
+//! Numbers that are linear in a policy, and their optimum over all policies.
+//!
+//! The *weight* of a sequence o₁ a₁ … o_h a_h is the product of the probabilities that the policy
+//! gives its actions. Chances and values are linear in the weights, and the weights of all policies
+//! are the mixtures of those of the deterministic ones. So one backward recursion over the
+//! sequences finds the optimum.
+
+use super::{Found, Meter, Number, nonlinear};
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+/// A policy that has not been chosen.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct OpenPolicy {
+    /// Tells it from others that are open at the same time.
+    pub id: u64,
+    pub actions: usize,
+}
+
+/// A deterministic policy: an action for some histories, and action 0 for the others.
+pub type Choices = BTreeMap<Vec<u32>, u32>;
+
+#[derive(Clone)]
+pub struct Linear {
+    pub policy: OpenPolicy,
+    /// The coefficient of each sequence's weight. That of the empty sequence is the constant term.
+    terms: BTreeMap<Vec<u32>, Number>,
+}
+
+impl OpenPolicy {
+    /// The weight of a sequence that ends with an action.
+    pub fn weight(self, sequence: &[u32]) -> Number {
+        if sequence.is_empty() {
+            return Number::ONE;
+        }
+        Number::Linear(Arc::new(Linear { policy: self, terms: [(sequence.to_vec(), Number::ONE)].into() }))
+    }
+}
+
+impl Linear {
+    pub(super) fn add(mut self, other: &Number, meter: &Meter) -> Found<Number> {
+        let constant = [(Vec::new(), other.clone())].into();
+        let terms = match other {
+            Number::Linear(other) if other.policy != self.policy => return Err(nonlinear()),
+            Number::Linear(other) => &other.terms,
+            _ => &constant,
+        };
+        for (sequence, coefficient) in terms {
+            meter.charge(4 + sequence.len() / 4)?;
+            let sum = self.terms.entry(sequence.clone()).or_insert(Number::ZERO);
+            *sum = sum.clone().add(coefficient, meter)?;
+        }
+        Ok(Number::Linear(Arc::new(self)))
+    }
+
+    pub(super) fn scale(&self, factor: &Number, meter: &Meter) -> Found<Number> {
+        let scaled = |(sequence, coefficient): (&Vec<u32>, &Number)| {
+            meter.charge(4 + sequence.len() / 4)?;
+            Ok((sequence.clone(), coefficient.multiply(factor, meter)?))
+        };
+        let terms = self.terms.iter().map(scaled).collect::<Found<_>>()?;
+        Ok(Number::Linear(Arc::new(Self { policy: self.policy, terms })))
+    }
+
+    /// The most that the terms can add up to, all of which start with the same sequence of this length.
+    fn best_after(
+        &self,
+        terms: &[(&Vec<u32>, &Number)],
+        length: usize,
+        choices: &mut Choices,
+        meter: &Meter,
+    ) -> Found<Number> {
+        meter.charge(terms.len())?;
+        let (mut total, later) = match terms {
+            [(sequence, own), later @ ..] if sequence.len() == length => (Number::clone(own), later),
+            _ => (Number::ZERO, terms),
+        };
+        for seen in later.chunk_by(|(x, _), (y, _)| x[length] == y[length]) {
+            let mut worths = vec![Number::ZERO; self.policy.actions];
+            for taken in seen.chunk_by(|(x, _), (y, _)| x[length + 1] == y[length + 1]) {
+                worths[taken[0].0[length + 1] as usize] = self.best_after(taken, length + 2, choices, meter)?;
+            }
+            meter.charge(worths.len())?;
+            let (mut action, mut best) = (0, worths[0].clone());
+            for (other, worth) in worths.iter().enumerate().skip(1) {
+                if worth.compare(&best, meter)?.least.is_gt() {
+                    action = other;
+                }
+                best = best.max(worth, meter)?;
+            }
+            if action > 0 {
+                choices.insert(seen[0].0[..=length].to_vec(), action as u32);
+            }
+            total = total.add(&best, meter)?;
+        }
+        Ok(total)
+    }
+}
+
+impl Number {
+    /// Its largest value over all choices of the open policy with this id, and a choice that attains
+    /// that as nearly as can be told.
+    pub fn maximise(&self, id: u64, meter: &Meter) -> Found<(Self, Choices)> {
+        let mut choices = Choices::new();
+        match self {
+            Self::Linear(linear) if linear.policy.id == id => {
+                Ok((linear.best_after(&linear.terms.iter().collect::<Vec<_>>(), 0, &mut choices, meter)?, choices))
+            }
+            Self::Linear(_) => Err(nonlinear()),
+            _ => Ok((self.clone(), choices)),
+        }
+    }
+
+    /// Its value under one deterministic policy.
+    pub fn under(&self, choices: &Choices, meter: &Meter) -> Found<Self> {
+        let Self::Linear(linear) = self else { return Ok(self.clone()) };
+        let is_taken = |sequence: &[u32]| {
+            (1..sequence.len()).step_by(2).all(|at| choices.get(&sequence[..at]).copied().unwrap_or(0) == sequence[at])
+        };
+        Self::total(linear.terms.iter().filter(|(sequence, _)| is_taken(sequence)).map(|(_, x)| x), meter)
+    }
+}

@@ -1,0 +1,241 @@
+//! The numbers of the language, and arrays of them.
+//!
+//! A number is a fraction, or a recipe whose enclosures are narrowed while a comparison is open.
+//! While a policy is left open, a number may also be linear in it.
+
+mod array;
+mod eigenvalue;
+mod elimination;
+mod functions;
+mod gap;
+mod identity;
+mod linear;
+mod order;
+mod real;
+mod rough;
+#[cfg(test)]
+mod tests;
+
+pub use array::{Array, Axis};
+pub use gap::{Cause, Found, Gap, Meter};
+pub use linear::{Choices, Linear, OpenPolicy};
+pub use order::Order;
+
+use crate::exact::{Interval, PRECISION, Q, Z, ratio};
+use num_integer::Integer;
+use num_traits::{Signed, ToPrimitive};
+use real::{Real, Recipe};
+use rough::Rough;
+use std::sync::Arc;
+
+/// Bits in a numerator or denominator.
+pub const MOST_BITS: u64 = 1 << 15;
+
+/// A fraction is in lowest terms with a positive denominator, and is `Small` if it can be.
+#[derive(Clone)]
+pub enum Number {
+    /// Neither part is `i64::MIN`.
+    Small(i64, i64),
+    Big(Arc<Q>),
+    Real(Arc<Real>),
+    Linear(Arc<Linear>),
+}
+
+fn too_long() -> Box<Gap> {
+    Cause::Unknown.because(format!("is past the limit of {MOST_BITS} bits"))
+}
+
+fn nonlinear() -> Box<Gap> {
+    Cause::Nonlinear.because("is not linear in the policy")
+}
+
+impl From<&Q> for Number {
+    fn from(x: &Q) -> Self {
+        match (x.numer().to_i64(), x.denom().to_i64()) {
+            (Some(numerator), Some(denominator)) if numerator != i64::MIN => Self::Small(numerator, denominator),
+            _ => Self::Big(Arc::new(x.clone())),
+        }
+    }
+}
+
+impl From<usize> for Number {
+    fn from(n: usize) -> Self {
+        Self::reduced(n as i128, 1)
+    }
+}
+
+impl From<Interval> for Number {
+    fn from(enclosure: Interval) -> Self {
+        enclosure.exact().map(Self::from).unwrap_or_else(|| Real::opaque(enclosure))
+    }
+}
+
+impl Number {
+    pub const ZERO: Self = Self::Small(0, 1);
+    pub const ONE: Self = Self::Small(1, 1);
+
+    /// The denominator is positive.
+    pub fn ratio(numerator: i64, denominator: i64) -> Self {
+        Self::reduced(numerator.into(), denominator.into())
+    }
+
+    /// Any positive number from `lower` to `upper`. What is true or false of it is so of each of them.
+    pub fn anywhere(lower: Option<&Q>, upper: Option<&Q>) -> Self {
+        let lower = lower.map_or(0.0, |end| Rough::of_fraction(end).lower);
+        Real::unbounded(Rough { lower, upper: upper.map_or(f64::INFINITY, |end| Rough::of_fraction(end).upper) })
+    }
+
+    fn reduced(numerator: i128, denominator: i128) -> Self {
+        let short = |n: i128| i64::try_from(n).ok().filter(|n| *n != i64::MIN);
+        match (short(numerator), short(denominator)) {
+            (Some(numerator), Some(1)) => Self::Small(numerator, 1),
+            (Some(numerator), Some(denominator)) => {
+                let divisor = numerator.gcd(&denominator);
+                Self::Small(numerator / divisor, denominator / divisor)
+            }
+            _ => {
+                let divisor = numerator.gcd(&denominator);
+                Self::from(&Q::new_raw((numerator / divisor).into(), (denominator / divisor).into()))
+            }
+        }
+    }
+
+    /// A long fraction costs about the square of its length.
+    fn long(numerator: Z, denominator: Z, meter: &Meter) -> Found<Self> {
+        let words = 1 + numerator.bits().max(denominator.bits()) as usize / 64;
+        meter.charge(4 * words + words * words / 8)?;
+        let x = ratio(numerator, denominator);
+        if x.numer().bits().max(x.denom().bits()) > MOST_BITS { Err(too_long()) } else { Ok(Self::from(&x)) }
+    }
+
+    /// The number, if it is held as a fraction.
+    pub fn fraction(&self) -> Option<Q> {
+        match self {
+            Self::Small(numerator, denominator) => Some(Q::new_raw((*numerator).into(), (*denominator).into())),
+            Self::Big(x) => Some(Q::clone(x)),
+            Self::Real(_) | Self::Linear(_) => None,
+        }
+    }
+
+    /// The number, if it can be proved to be a fraction.
+    pub fn rational(&self, meter: &Meter) -> Option<Q> {
+        self.fraction().or_else(|| identity::rational(self, meter))
+    }
+
+    /// Whether it is held as the fraction 0.
+    pub fn is_zero(&self) -> bool {
+        matches!(self, Self::Small(0, _))
+    }
+
+    /// Whether both are held as the same fraction, or are the same recipe.
+    pub fn is_same(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Small(a, b), Self::Small(c, d)) => (a, b) == (c, d),
+            (Self::Big(x), Self::Big(y)) => x == y,
+            (Self::Real(x), Self::Real(y)) => Arc::ptr_eq(x, y),
+            _ => false,
+        }
+    }
+
+    /// Whether its form shows that it is positive.
+    pub fn is_positive(&self) -> bool {
+        match self {
+            Self::Small(numerator, _) => *numerator > 0,
+            Self::Big(x) => x.is_positive(),
+            Self::Real(real) => real.is_positive,
+            Self::Linear(_) => false,
+        }
+    }
+
+    fn rough(&self) -> Rough {
+        match self {
+            Self::Small(numerator, denominator) => Rough::of_small(*numerator, *denominator),
+            Self::Big(x) => Rough::of_fraction(x).not_negative(x.is_positive()),
+            Self::Real(real) => real.rough,
+            Self::Linear(_) => Rough { lower: f64::NEG_INFINITY, upper: f64::INFINITY },
+        }
+    }
+
+    /// A finite float near it, to guide a search.
+    pub fn approximate(&self) -> f64 {
+        if let Self::Small(numerator, denominator) = self {
+            return *numerator as f64 / *denominator as f64;
+        }
+        let Rough { lower, upper } = self.rough();
+        f64::midpoint(lower.clamp(-1e300, 1e300), upper.clamp(-1e300, 1e300))
+    }
+
+    fn enclose(&self, bits: u64, meter: &Meter) -> Found<Interval> {
+        match self {
+            Self::Real(real) => real.enclose(bits, meter),
+            _ => self.fraction().map(Interval::from).ok_or_else(nonlinear),
+        }
+    }
+
+    /// The enclosure to report: exact if it can be proved to be a fraction.
+    pub fn enclosure(&self, meter: &Meter) -> Option<Interval> {
+        let enclosed = || self.enclose(PRECISION, meter).ok().or_else(|| self.rough().interval());
+        self.rational(meter).map(Interval::from).or_else(enclosed)
+    }
+
+    /// It takes `self` whole, so that a long sum that is linear in a policy grows in place.
+    pub fn add(self, other: &Self, meter: &Meter) -> Found<Self> {
+        match (self, other) {
+            (Self::Small(a, b), Self::Small(c, d)) => {
+                let [a, b, c, d] = [a, b, *c, *d].map(i128::from);
+                Ok(if b == d { Self::reduced(a + c, b) } else { Self::reduced(a * d + c * b, b * d) })
+            }
+            (Self::Small(0, _), y) => Ok(y.clone()),
+            (x, Self::Small(0, _)) => Ok(x),
+            (Self::Linear(x), y) => Arc::unwrap_or_clone(x).add(y, meter),
+            (x, Self::Linear(y)) => Linear::clone(y).add(&x, meter),
+            (x, y) => match x.fraction().zip(y.fraction()) {
+                Some((x, y)) => Self::long(x.numer() * y.denom() + y.numer() * x.denom(), x.denom() * y.denom(), meter),
+                None => {
+                    let (rough, signs) = (x.rough().add(y.rough()), [&x, y]);
+                    let is_positive =
+                        signs.iter().any(|x| x.is_positive()) && signs.iter().all(|x| x.rough().lower >= 0.0);
+                    Real::made(Recipe::Sum(x, y.clone()), rough, is_positive, meter)
+                }
+            },
+        }
+    }
+
+    pub fn multiply(&self, other: &Self, meter: &Meter) -> Found<Self> {
+        match (self, other) {
+            (Self::Small(0, _), _) | (_, Self::Small(0, _)) => Ok(Self::ZERO),
+            (Self::Small(1, 1), x) | (x, Self::Small(1, 1)) => Ok(x.clone()),
+            (Self::Small(a, b), Self::Small(c, d)) => {
+                Ok(Self::reduced(i128::from(*a) * i128::from(*c), i128::from(*b) * i128::from(*d)))
+            }
+            (Self::Linear(_), Self::Linear(_)) => Err(nonlinear()),
+            (Self::Linear(x), factor) | (factor, Self::Linear(x)) => x.scale(factor, meter),
+            (x, y) => match x.fraction().zip(y.fraction()) {
+                Some((x, y)) => Self::long(x.numer() * y.numer(), x.denom() * y.denom(), meter),
+                None => {
+                    let (rough, is_positive) = (x.rough().multiply(y.rough()), x.is_positive() && y.is_positive());
+                    Real::made(Recipe::Product(x.clone(), y.clone()), rough, is_positive, meter)
+                }
+            },
+        }
+    }
+
+    pub fn negate(&self, meter: &Meter) -> Found<Self> {
+        match self {
+            Self::Small(numerator, denominator) => Ok(Self::Small(-numerator, *denominator)),
+            _ => self.multiply(&Self::Small(-1, 1), meter),
+        }
+    }
+
+    pub fn subtract(self, other: &Self, meter: &Meter) -> Found<Self> {
+        if self.is_same(other) { Ok(Self::ZERO) } else { self.add(&other.negate(meter)?, meter) }
+    }
+
+    pub fn divide(&self, other: &Self, meter: &Meter) -> Found<Self> {
+        self.multiply(&other.reciprocal(meter)?, meter)
+    }
+
+    pub fn total<'a>(terms: impl IntoIterator<Item = &'a Self>, meter: &Meter) -> Found<Self> {
+        terms.into_iter().try_fold(Self::ZERO, |sum, term| meter.charge(1).and_then(|()| sum.add(term, meter)))
+    }
+}

@@ -1,0 +1,105 @@
+//! An instance as it is shown: in the user's own names, with both sides and each `let`.
+
+use super::stored::write_instance;
+use super::trial;
+use crate::budget::Budget;
+use crate::exact::{Interval, Q};
+use crate::lemma::evaluate::{Level, MOST_WORK, Policy, Value};
+use crate::lemma::instances::{self, Instance, Shape};
+use crate::lemma::numbers::{Meter, Number};
+use crate::lemma::tree::{GlobalKind, Item, Relation};
+use serde_json::Value as Json;
+
+/// Of a larger array, a `let` shows only the sizes.
+const MOST_ENTRIES: usize = 400;
+
+pub enum Shown {
+    Number(Interval),
+    Vector(Vec<Interval>),
+    Matrix(Vec<Vec<Interval>>),
+    /// A model or a policy, as it is stored.
+    Stored(Json),
+    /// A history, a truth value, or why there is nothing to show.
+    Text(String),
+}
+
+pub struct Example {
+    /// The comparison that decides: each side as it is written, with its value.
+    pub comparison: Option<([(String, Shown); 2], Relation)>,
+    /// The variables around it, from the outermost.
+    pub at: Vec<(String, Shown)>,
+    pub givens: Vec<(String, Shown)>,
+    /// The constants too, and the quantities that were read.
+    pub lets: Vec<(String, Shown)>,
+    /// As a witness file holds it.
+    pub instance: Json,
+}
+
+fn shown(value: &Value, meter: &Meter) -> Shown {
+    let row = |row: &[Number]| row.iter().map(|x| x.enclosure(meter)).collect::<Option<Vec<_>>>();
+    let found = match value {
+        Value::Number(x) => x.enclosure(meter).map(Shown::Number),
+        Value::Vector(array) | Value::Matrix(array) if array.entries.len() > MOST_ENTRIES => {
+            Some(Shown::Text(format!("{} by {} numbers", array.height(), array.width())))
+        }
+        Value::Vector(array) => row(&array.entries).map(Shown::Vector),
+        Value::Matrix(array) => {
+            (0..array.height()).map(|i| row(array.row(i))).collect::<Option<_>>().map(Shown::Matrix)
+        }
+        Value::Model(_) | Value::Policy(Policy::Chosen(_)) => {
+            Some(Shown::Stored(instances::write(value, &Shape::Size)))
+        }
+        Value::Policy(Policy::Open(..)) => None,
+        Value::History(history) => Some(Shown::Text(format!("({history})"))),
+        Value::Truth(truth) => truth.is_settled().then(|| Shown::Text((truth.level == Level::True).to_string())),
+    };
+    found.unwrap_or_else(|| Shown::Text("not known".to_owned()))
+}
+
+impl Example {
+    /// A constant has the value `chosen` if it is that one, and else its least value or 1.
+    pub fn of(lemma: &Item, instance: &Instance, chosen: Option<(usize, &Q)>, budget: Budget) -> Self {
+        let meter = &Meter::new(2 * MOST_WORK, budget);
+        let mut evaluator = trial::evaluator(lemma, instance, meter);
+        for (place, global) in lemma.globals.iter().enumerate() {
+            if let GlobalKind::Constant { least } = &global.kind {
+                let value =
+                    chosen.filter(|(constant, _)| *constant == place).map(|(_, value)| value).or(least.as_ref());
+                evaluator.set(place, &[], value.map_or(Number::ONE, Number::from).into());
+            }
+        }
+        let comparison = trial::judge(&mut evaluator).truth.comparison;
+        let named = |name: &str, value: &Value| (name.to_owned(), shown(value, meter));
+        let mut lets = Vec::new();
+        for (place, global) in
+            lemma.globals.iter().enumerate().filter(|(_, global)| !matches!(global.kind, GlobalKind::Given { .. }))
+        {
+            let value = evaluator.global(place);
+            lets.push(value.map_or_else(
+                |gap| (global.name.clone(), Shown::Text(format!("none: {}", gap.why))),
+                |value| named(&global.name, &value),
+            ));
+        }
+        lets.extend(evaluator.read.iter().filter_map(|(name, found)| Some(named(name, &found.clone().ok()?.into()))));
+        Self {
+            at: comparison
+                .iter()
+                .flat_map(|comparison| comparison.at.iter().rev())
+                .map(|(name, value)| named(name, value))
+                .collect(),
+            comparison: comparison.map(|found| {
+                (
+                    [&found.left, &found.right].map(|(span, value)| named(&lemma.source.excerpt(*span), value)),
+                    found.relation,
+                )
+            }),
+            givens: instance
+                .0
+                .iter()
+                .map(|(place, entry)| named(&instances::name(lemma, place), &entry.value))
+                .collect(),
+            lets,
+            instance: write_instance(lemma, instance),
+        }
+    }
+}
