@@ -199,7 +199,7 @@ mod tests {
         let units = |found: Interval, bits| scaled_floor(&(found.upper - found.lower), bits);
         // At 2^-50, the exponential has 4 terms of 160 bits; at 2^-10, artanh has 6 of 128.
         assert_eq!(units(exp(&unscaled(Z::one(), 50)), 160), (2 * 4 + 6).into());
-        assert_eq!(units(twice_artanh(&unscaled(Z::one(), 10)), 127), (3 * 6 + 4).into());
+        assert_eq!(units(twice_artanh(&unscaled(Z::one(), 10), 128), 127), (3 * 6 + 4).into());
     }
 
     #[test]
