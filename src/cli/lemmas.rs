@@ -2,12 +2,13 @@
 
 use super::session::Session;
 use crate::budget::Budget;
-use crate::error::{Error, Result};
+use crate::claims;
+use crate::error::{Error, Result, quoted};
 use crate::format::files;
 use crate::format::json::Node;
 use crate::lemma::Library;
 use crate::lemma::search::{Part, Report, Search};
-use crate::lemma::tree::Item;
+use crate::lemma::tree::{Base, Item};
 use crate::model::Model;
 use crate::shard::Shard;
 use itertools::Itertools;
@@ -52,6 +53,60 @@ pub fn named<'a>(
         }
     }
     Ok(lemmas.into_iter().unique_by(Arc::as_ptr).collect())
+}
+
+/// The flags of `check` that bear on which lemmas it runs.
+#[derive(Clone, Copy)]
+pub struct Wanted {
+    pub on_model: bool,
+    pub variants: bool,
+}
+
+/// The lemmas among the arguments of `check`. On a model, a whole file stands for those that take one.
+pub fn among(arguments: &[String], wanted: Wanted, session: &Session) -> Result<Vec<Arc<Item>>> {
+    arguments.iter().try_for_each(|argument| refuse_other_path(argument))?;
+    let files = arguments.iter().filter_map(|argument| split(argument)).collect_vec();
+    let lemmas = named(files.iter().copied(), session)?;
+    if wanted.variants && !lemmas.is_empty() {
+        session.complain(
+            "note",
+            "--variants is for the papers' statements; in a file, a false variant is a lemma of its own",
+        );
+    }
+    let is_run = |lemma: &Arc<Item>| {
+        let is_model = |base: &Base| matches!(base, Base::Pomdp(_) | Base::PomdpLike(_));
+        lemma.givens().any(|(_, indices, domain)| indices.is_empty() && is_model(&domain.base))
+            || files.iter().any(|(path, name)| *name == Some(&lemma.name) && files::display(path) == lemma.source.name)
+    };
+    // Where none takes a model, the search says so.
+    if !wanted.on_model || !lemmas.iter().any(is_run) {
+        return Ok(lemmas);
+    }
+    let (run, left): (Vec<_>, Vec<_>) = lemmas.into_iter().partition(is_run);
+    if !left.is_empty() {
+        let names = left.iter().map(|lemma| &lemma.name).join(", ");
+        session.complain("note", &format!("--model leaves out the lemmas in which no model is `given`: {names}"));
+    }
+    Ok(run)
+}
+
+/// A file or folder that is taken for neither a claim nor a lemma file needs another answer than "unknown claim".
+fn refuse_other_path(argument: &str) -> Result<()> {
+    let stem = argument.rsplit_once(':').map_or(argument, |(stem, _)| stem);
+    let (path, with_ending) = (Path::new(stem), format!("{stem}{EXTENSION}"));
+    let why = match () {
+        () if split(argument).is_some() || claims::all().iter().any(|claim| claim.id.eq_ignore_ascii_case(stem)) => {
+            return Ok(());
+        }
+        () if Path::new(&with_ending).is_file() => format!("it is no claim; did you mean {}?", quoted(&with_ending)),
+        () if path.is_dir() => "it is a folder; name the lemma files in it, as in `FOLDER/*.lemma`".to_owned(),
+        () if path.exists() => {
+            "the name of a lemma file ends in `.lemma`; a model goes after --model, and a witness after --replay"
+                .to_owned()
+        }
+        () => return Ok(()),
+    };
+    Err(Error::new(why).in_file(files::display(path)))
 }
 
 /// The searches of some lemmas, which share one budget.

@@ -15,6 +15,7 @@ mod json;
 mod learn;
 mod learn_library;
 mod learn_tabular;
+mod lemmas;
 #[cfg(target_os = "linux")]
 mod outputs;
 mod planning;

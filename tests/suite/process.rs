@@ -73,6 +73,7 @@ fn a_signal_ends_each_long_command_with_a_whole_report() {
             format!("analyze {model} --html {page}"),
             format!("sweep {model} --over H=38..40 --show value"),
             "check --random 1000000".to_owned(),
+            "check book/examples/guessing.lemma --random 100000000".to_owned(),
             "refute psr_rank<=S --random 100000000".to_owned(),
             format!("learn porl2 pocomblock --horizon 20 --seeds 1000 --checkpoint {}", scratch.path("kept")),
         ] {

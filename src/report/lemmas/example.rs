@@ -1,0 +1,81 @@
+//! An instance: the comparison that decides it, and the values of the lemma's names.
+
+use super::values::{Row, rows, write};
+use crate::error::printable;
+use crate::exact::{Interval, q};
+use crate::lemma::search::{Example, Shown};
+use crate::lemma::tree::Relation;
+use crate::report::{Page, Style};
+use itertools::Itertools;
+use num_traits::Signed;
+
+/// Of the `given`s, and of the `let`s.
+const MOST_NAMES: usize = 40;
+
+/// `h = 2, s = 0`. A policy among the variables is shown apart.
+pub fn place(example: &Example) -> String {
+    let variable = |(name, value): &(String, Shown)| match value {
+        Shown::Number(number) => Some(format!("{name} = {number}")),
+        Shown::Text(text) => Some(format!("{name} = {text}")),
+        _ => None,
+    };
+    example.at.iter().filter_map(variable).join(", ")
+}
+
+pub fn comparison(example: &Example) -> Option<String> {
+    example.comparison.as_ref().map(|([left, right], relation)| format!("{} {} {}", left.0, relation.sign(), right.0))
+}
+
+fn numbers(example: &Example) -> Option<(&Interval, Relation, &Interval)> {
+    match &example.comparison {
+        Some(([(_, Shown::Number(left)), (_, Shown::Number(right))], relation)) => Some((left, *relation, right)),
+        _ => None,
+    }
+}
+
+/// The side that should be the smaller over the other, where that is positive.
+pub fn ratio(example: &Example) -> Option<Interval> {
+    let (smaller, larger) = match numbers(example)? {
+        (left, Relation::Less | Relation::AtMost, right) => (left, right),
+        (left, Relation::Greater | Relation::AtLeast, right) => (right, left),
+        _ => return None,
+    };
+    larger.lower().is_positive().then(|| (smaller.clone() / larger).tidy())
+}
+
+/// The ratio of an instance that holds. Under `not` it passes 1, and says nothing of how tight a bound is.
+pub fn tightness(example: &Example) -> Option<Interval> {
+    ratio(example).filter(|ratio| *ratio.lower() <= q(1, 1))
+}
+
+/// Both sides with their proved order. The written sign cannot tell it, since the comparison may stand under `not`.
+pub fn sides(example: &Example, style: &Style) -> Option<String> {
+    let (left, _, right) = numbers(example)?;
+    let sign = match () {
+        () if left.upper() < right.lower() => "<",
+        () if left.lower() > right.upper() => ">",
+        () if left.exact().is_some() && left.exact() == right.exact() => "=",
+        () => "against",
+    };
+    Some(format!("{} {sign} {}", style.brief(left), style.brief(right)))
+}
+
+fn listed<'a>(values: impl Iterator<Item = &'a (String, Shown)>, style: &Style) -> Vec<Row> {
+    let (values, most) = (values.collect_vec(), if style.verbose { usize::MAX } else { MOST_NAMES });
+    let rest = (values.len() > most).then(|| Row::words("…", "--verbose shows the rest"));
+    values.iter().take(most).flat_map(|(name, value)| rows(name, value, style)).chain(rest).collect()
+}
+
+pub fn show(page: &mut Page, heading: &str, example: &Example, style: &Style) {
+    page.heading(heading);
+    let mut all = Vec::new();
+    if let Some(([left, right], _)) = &example.comparison {
+        let at = Some(place(example)).filter(|at| !at.is_empty()).map_or_else(String::new, |at| format!(", at {at}"));
+        page.paragraph(format!("In `{}`{at}:", printable(&comparison(example).unwrap_or_default())));
+        all.extend([rows("left side", &left.1, style), rows("right side", &right.1, style)].into_iter().flatten());
+    }
+    all.extend(listed(example.givens.iter(), style));
+    all.extend(listed(example.at.iter().filter(|(_, value)| matches!(value, Shown::Stored(_))), style));
+    all.extend(listed(example.lets.iter(), style));
+    write(page, &all);
+}

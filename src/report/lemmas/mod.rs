@@ -1,0 +1,130 @@
+//! What the search found of a user's lemmas.
+
+mod example;
+mod json;
+mod values;
+mod verdict;
+
+pub use json::{constants_json, json};
+pub use verdict::has_verdict;
+
+use super::{Grid, Page, Style};
+use crate::checks::Verdict;
+use crate::error::printable;
+use crate::exact::{Q, decimal};
+use crate::lemma::search::{Constant, Count, Report};
+use itertools::Itertools;
+use verdict::{bound, has_constants, remark, words};
+
+const NO_BOUND: &str = "A constant is positive, and the claim must get weaker as it grows. \
+                        If it has a least value, write `constant C >= 1`.";
+
+/// Adds a row for each report to the table of checks.
+pub fn extend_grid(grid: &mut Grid, reports: &[Report], style: &Style) {
+    for report in reports {
+        let (id, tally) = (report.lemma.name.clone(), &report.tally);
+        grid.push([
+            id,
+            String::new(),
+            words(report),
+            tally.tested.to_string(),
+            remark(report, style),
+            tally.nontrivial.to_string(),
+        ]);
+    }
+}
+
+/// What became of the instances that were not tested, and where the others were.
+fn account(page: &mut Page, report: &Report, style: &Style) {
+    let (tally, mut rows) = (&report.tally, Vec::new());
+    let mut row = |label: &str, count: &Count, what: String| {
+        let because = count.because.iter().map(|why| format!("; the first: {}", printable(why))).join("");
+        rows.extend(
+            (count.instances > 0).then(|| vec![label.to_owned(), format!("{}{what}{because}", count.instances)]),
+        );
+    };
+    let plain = |instances| Count { instances, because: None };
+    for found in &tally.rejections {
+        row("not met", &found.count, format!(" by `{}` on line {}", printable(&found.text), found.line));
+    }
+    let rejected = tally.rejections.iter().map(|found| found.count.instances).fold(0, usize::saturating_add);
+    row(
+        "not met",
+        &plain(tally.not_met.saturating_sub(rejected)),
+        " by a hypothesis or an empty range within the claim".to_owned(),
+    );
+    row("skipped", &tally.skipped, String::new());
+    row("tied", &tally.tied, String::new());
+    row("undecided", &tally.undecided, String::new());
+    if report.witness.is_some() && !style.verbose {
+        return;
+    }
+    row(
+        "every policy",
+        &plain(tally.for_every_policy),
+        " of the instances were decided for all policies at once".to_owned(),
+    );
+    let sizes = tally.sizes.iter().map(|(name, [least, most])| {
+        if least == most { format!("{name} = {least}") } else { format!("{name} = {least}..{most}") }
+    });
+    rows.extend((!tally.sizes.is_empty()).then(|| vec!["sizes".to_owned(), { sizes }.join(", ")]));
+    if !rows.is_empty() {
+        page.heading(format!("Instances of {}", report.lemma.name));
+        page.columns(&rows);
+    }
+}
+
+fn constant(page: &mut Page, name: &str, constant: &Constant, style: &Style) {
+    let Some(witness) = &constant.witness else {
+        page.heading(format!("No instance of {name} rules out all small values of {}", constant.name));
+        return page.paragraph(NO_BOUND);
+    };
+    page.heading(format!("In {name}, every valid {}. That does not show that any is valid.", bound(constant)));
+    let bounds = |own: &[(String, usize, Q)]| {
+        let each = own.iter().map(|(_, value, bound)| format!("{value}: {}", decimal::below(bound, 4)));
+        vec![format!("by {}", own[0].0), { each }.join(", ")]
+    };
+    page.columns(&constant.by_size.chunk_by(|x, y| x.0 == y.0).map(bounds).collect_vec());
+    example::show(page, &format!("The instance that needs this {}", constant.name), witness, style);
+}
+
+pub fn text(reports: &[Report], style: &Style) -> String {
+    let mut page = Page::default();
+    let row = |report: &Report| {
+        let tested = format!("{} of {}", report.tally.tested, report.tally.instances());
+        vec![
+            report.lemma.name.clone(),
+            words(report),
+            tested,
+            report.tally.nontrivial.to_string(),
+            remark(report, style),
+        ]
+    };
+    page.heading("Lemmas");
+    let header = ["id", "verdict", "tested", "nontrivial", "remark"].map(str::to_owned).to_vec();
+    page.columns(&[header].into_iter().chain(reports.iter().map(row)).collect_vec());
+    for report in reports {
+        let name = &report.lemma.name;
+        account(&mut page, report, style);
+        report
+            .constants
+            .iter()
+            .filter(|own| own.witness.is_some() || report.verdict == Verdict::Holds)
+            .for_each(|own| constant(&mut page, name, own, style));
+        match (&report.witness, &report.tightest) {
+            (Some(found), _) if has_constants(report) => {
+                let heading = format!("Counterexample to {name} for every constant, shown with one value");
+                example::show(&mut page, &heading, found, style)
+            }
+            (Some(found), _) => example::show(&mut page, &format!("Counterexample to {name}"), found, style),
+            (None, Some(found)) if style.verbose => {
+                example::show(&mut page, &format!("Tightest instance of {name}"), found, style)
+            }
+            _ => {}
+        }
+    }
+    if reports.iter().any(|report| report.verdict == Verdict::Holds && has_verdict(report)) {
+        page.heading("\"Holds\" speaks of the tested instances alone: it is no proof.");
+    }
+    page.finish()
+}

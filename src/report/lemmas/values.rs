@@ -1,0 +1,169 @@
+//! Values beside their names: aligned matrices, a model as the members that a lemma reads, and a policy as its rules.
+
+use crate::budget::Budget;
+use crate::error::printable;
+use crate::exact::Interval;
+use crate::format::ReadOptions;
+use crate::format::json::{self, Node};
+use crate::lemma::evaluate::Tables;
+use crate::lemma::numbers::{Array, Number};
+use crate::lemma::search::Shown;
+use crate::report::{Page, Style};
+use itertools::Itertools;
+use serde::Deserialize;
+use serde_json::Value;
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use textwrap::core::display_width;
+
+/// Of one model, policy or matrix, unless everything is asked for.
+const MOST_LINES: usize = 60;
+const LONGEST_LINE: usize = 400;
+const LONG: &str = "long: --verbose shows it, and --witness-out saves the instance";
+
+pub struct Row {
+    name: String,
+    content: Content,
+}
+
+enum Content {
+    /// They wrap.
+    Words(String),
+    /// They stay as they are.
+    Lines(Vec<String>),
+}
+
+impl Row {
+    pub fn words(name: &str, text: &str) -> Self {
+        Self { name: name.to_owned(), content: Content::Words(printable(text)) }
+    }
+
+    fn lines(name: &str, lines: Vec<String>) -> Self {
+        Self { name: name.to_owned(), content: Content::Lines(lines) }
+    }
+}
+
+pub fn write(page: &mut Page, rows: &[Row]) {
+    let width = rows.iter().map(|row| display_width(&row.name)).max().unwrap_or(0);
+    let lead = |name: &str| format!("  {name}{}  ", " ".repeat(width - display_width(name)));
+    for Row { name, content } in rows {
+        match content {
+            Content::Words(text) => page.hang(&lead(name), text),
+            Content::Lines(lines) => {
+                for (place, line) in lines.iter().enumerate() {
+                    page.line(lead(if place == 0 { name } else { "" }) + line);
+                }
+            }
+        }
+    }
+}
+
+pub fn rows(name: &str, value: &Shown, style: &Style) -> Vec<Row> {
+    let found = match value {
+        Shown::Number(number) => return vec![Row::words(name, &style.number(number))],
+        Shown::Text(text) => return vec![Row::words(name, text)],
+        Shown::Vector(entries) => vec![Row::lines(name, aligned(std::slice::from_ref(entries), style))],
+        Shown::Matrix(rows) => vec![Row::lines(name, aligned(rows, style))],
+        Shown::Stored(stored) => policy(name, stored)
+            .or_else(|| model(name, stored, style))
+            .unwrap_or_else(|| vec![Row::lines(name, json::pretty(stored).lines().map(str::to_owned).collect())]),
+    };
+    let lines = found.iter().flat_map(|row| if let Content::Lines(lines) = &row.content { &lines[..] } else { &[] });
+    if style.verbose || lines.clone().count() <= MOST_LINES && lines.clone().all(|line| line.len() <= LONGEST_LINE) {
+        return found;
+    }
+    let mut summary = found.into_iter().filter(|row| matches!(row.content, Content::Words(_))).collect_vec();
+    summary.push(Row::words(if summary.is_empty() { name } else { "" }, LONG));
+    summary
+}
+
+/// A line for each row, with the columns under one another.
+fn aligned(rows: &[Vec<Interval>], style: &Style) -> Vec<String> {
+    let entry = |x: &Interval| x.exact().and_then(|x| style.fraction(x)).unwrap_or_else(|| style.number(x));
+    let cells = rows.iter().map(|row| row.iter().map(entry).collect_vec()).collect_vec();
+    let width = |column: usize| cells.iter().map(|row| display_width(&row[column])).max().unwrap_or(0);
+    let widths = (0..cells.first().map_or(0, Vec::len)).map(width).collect_vec();
+    let padded = |(cell, width): (&String, &usize)| " ".repeat(width - display_width(cell)) + cell;
+    cells.iter().map(|row| format!("[{}]", row.iter().zip(&widths).map(padded).join(", "))).collect()
+}
+
+fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// `None` if it is no POMDP, or one too large for its tables to be listed.
+fn model(name: &str, stored: &Value, style: &Style) -> Option<Vec<Row>> {
+    let text = stored.to_string();
+    let model = json::read_model(&Node::parse(&text).ok()?, &ReadOptions::default()).ok()?.model;
+    let tables = Tables::of(model.pomdp()?, &Budget::unlimited()).ok()?;
+    let sizes = tables.sizes();
+    let is_paid = |table: &Arc<Array>| !table.entries.iter().all(Number::is_zero);
+    let facts = [
+        Some(counted(sizes.states, "state")),
+        Some(counted(sizes.actions, "action")),
+        Some(counted(sizes.observations, "observation")),
+        Some(format!("horizon {}", sizes.horizon)),
+        tables.discount.fraction().filter(|_| !tables.discount.is_same(&Number::ONE)).map(|x| format!("discount {x}")),
+        tables.silent_start.then(|| "a silent first step".to_owned()),
+        tables.minimise.then(|| "costs".to_owned()),
+        (!tables.reward.iter().chain(&tables.latent_reward).any(is_paid)).then(|| "all rewards 0".to_owned()),
+    ];
+    let table = |label: String, array: &Array| {
+        let row = |i| array.row(i).iter().map(|x| x.fraction().map(Interval::from)).collect::<Option<Vec<_>>>();
+        Some(Row::lines(&label, aligned(&(0..array.height()).map(row).collect::<Option<Vec<_>>>()?, style)))
+    };
+    let mut found = vec![
+        Row::words(name, &facts.into_iter().flatten().join(", ")),
+        table(format!("{name}.initial"), &tables.initial)?,
+    ];
+    let paid = |steps: &[Arc<Array>]| match steps.iter().any(is_paid) {
+        true => steps.iter().map(|table| vec![table.clone()]).collect(),
+        false => Vec::new(),
+    };
+    let silent = usize::from(tables.silent_start);
+    let members = [
+        ("emission", 1 + silent, tables.emission[silent..].to_vec()),
+        ("transition", 1, tables.transition.clone()),
+        ("reward", 1, paid(&tables.reward)),
+        ("latent_reward", 1, paid(&tables.latent_reward)),
+    ];
+    for (member, mut first, steps) in members {
+        // Neighbouring steps with the same tables are shown once.
+        for run in steps.chunk_by(|x, y| x.len() == y.len() && x.iter().zip(y).all(|(x, y)| x.is_same(y))) {
+            let steps = if run.len() == 1 { first.to_string() } else { format!("{first}..{}", first + run.len() - 1) };
+            for (action, array) in run[0].iter().enumerate() {
+                let action =
+                    if member == "transition" || run[0].len() > 1 { format!(", {action}") } else { String::new() };
+                found.push(table(format!("{name}.{member}({steps}{action})"), array)?);
+            }
+            first += run.len();
+        }
+    }
+    Some(found)
+}
+
+/// A policy as an instance stores it. A window that has no rule takes action 0.
+#[derive(Deserialize)]
+struct Rules {
+    window: usize,
+    steps: Vec<BTreeMap<String, Vec<String>>>,
+}
+
+fn policy(name: &str, stored: &Value) -> Option<Vec<Row>> {
+    let Rules { window, steps } = Rules::deserialize(stored).ok()?;
+    let rule = |step: usize, seen: &str, law: &[String]| match law.iter().position(|chance| chance == "1") {
+        Some(0) => None,
+        Some(action) => Some(format!("step {step}, after ({seen}): action {action}")),
+        None => Some(format!("step {step}, after ({seen}): actions by the law [{}]", law.join(", "))),
+    };
+    let rules =
+        (1..).zip(&steps).flat_map(|(step, own)| own.iter().filter_map(move |(seen, law)| rule(step, seen, law)));
+    let rules = rules.collect_vec();
+    let reads = match window {
+        _ if rules.is_empty() => return Some(vec![Row::words(name, "always action 0")]),
+        _ if window >= steps.len() => "the history (o a … o)".to_owned(),
+        1 => "the last observation".to_owned(),
+        _ => format!("the last {window} observations, with the actions between them"),
+    };
+    Some(vec![Row::words(name, &format!("reads {reads}, and takes action 0 except at:")), Row::lines("", rules)])
+}
