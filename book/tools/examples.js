@@ -4,6 +4,7 @@ import { spawnSync } from "node:child_process";
 import { cpSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { EXAMPLE_FILES } from "./lemmas.js";
 import { rewrite } from "./markdown.js";
 import { BOOK } from "./pomcheck.js";
 
@@ -38,7 +39,7 @@ function run(command, folder) {
 }
 
 /**
- * Runs the examples of a page in order, in a fresh copy of book/examples.
+ * Runs the examples of a page in order, in a fresh copy of book/examples that also has the repository's examples/.
  * @param {string} page
  * @param {object} handlers
  * @param {(command: string, shown: string, printed: string) => string} handlers.differs What to show instead.
@@ -49,6 +50,7 @@ export function runExamples(page, { differs, made }) {
   const folder = mkdtempSync(join(tmpdir(), "pomcheck-book-"));
   try {
     cpSync(join(BOOK, "examples"), folder, { recursive: true });
+    cpSync(EXAMPLE_FILES, join(folder, "examples"), { recursive: true });
     const checked = rewrite(page, (node) => {
       if (node.type !== "code" || node.lang !== "console") return;
       const [stray, ...steps] = `${node.value}\n`.split(/^\$ /m);

@@ -6,6 +6,7 @@ import { CLAIMS } from "./catalogue.js";
 import { errataList, paperPages, replayed, slips, statusTable } from "./claims.js";
 import { commandHelp } from "./commands.js";
 import { runExamples } from "./examples.js";
+import { checkLemmas, exampleFiles, standardLibrary } from "./lemmas.js";
 import { rewrite } from "./markdown.js";
 import { copyFonts, renderMaths } from "./maths.js";
 import { GENERATED } from "./pomcheck.js";
@@ -22,7 +23,7 @@ import { GENERATED } from "./pomcheck.js";
  */
 
 /** @type {Record<string, (...words: string[]) => string>} */
-const GENERATORS = { commands: commandHelp, errata: errataList, replay: replayed, slips, statuses: statusTable };
+const GENERATORS = { commands: commandHelp, errata: errataList, examples: exampleFiles, replay: replayed, slips, standard: standardLibrary, statuses: statusTable };
 
 /** @type {(items: Item[]) => Chapter[]} */
 const chaptersOf = (items) => items.flatMap(({ Chapter: it }) => (it ? [it, ...chaptersOf(it.sub_items)] : []));
@@ -52,6 +53,7 @@ function finish({ content, path }) {
     if (name && !GENERATORS[name]) throw new Error(`there is no generator \`${name}\``);
     return GENERATORS[name]?.(...words);
   });
+  checkLemmas(generated);
   const checked = runExamples(generated, {
     differs: (command, shown, printed) => {
       throw new Error(`\`${command}\` is shown with\n${shown}but prints\n${printed}`);

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { matches, runExamples } from "./examples.js";
+import { checkLemmas, listLibrary } from "./lemmas.js";
 import { plain } from "./markdown.js";
 import { renderMaths } from "./maths.js";
 
@@ -32,4 +33,20 @@ test("an example's output, errors and exit status are compared, and its files ar
 test("the text of an entry stays text", () => {
   assert.equal(plain("V* < |K_h| A^{o_H}"), "V&#42; &#60; &#124;K<sub>h</sub>&#124; A<sup>o<sub>H</sub></sup>");
   assert.equal(plain("`a_b` *"), "`a_b` &#42;");
+});
+
+test("a lemma block must have the verdict that it shows", () => {
+  const check = (/** @type {string} */ text) => checkLemmas(`\`\`\`lemma\nlemma a:${text}\n\`\`\`\n`);
+  check(" claim 1 < 2");
+  check(" # false\n claim 2 < 1");
+  assert.throws(() => check(" claim 2 < 1"), /"violated", not "holds"/);
+  assert.throws(() => check(" # false\n claim 1 < 2"), /"holds", not "violated"/);
+  assert.throws(() => check(" claim 0 == 0"), /only trivially/);
+  assert.throws(() => check(" claim 1 <"), /expected/);
+});
+
+test("the standard library is listed with its comments", () => {
+  const listed = listLibrary("# Head.\n\n## Part\n\n# A * `b * c`.\ndef f = 1\n");
+  assert.equal(listed, "## Part\n\nA &#42; `b * c`.\n\n\n```text\ndef f = 1\n```");
+  assert.throws(() => listLibrary("def f = 1"), /no comment/);
 });

@@ -3,6 +3,8 @@
 //! `syntax` reads the text, and `types` turns that into the typed `tree`. The back ends share nothing
 //! else: `evaluate` computes exactly on the `numbers`, and `search` feeds it `instances`.
 
+#[cfg(test)]
+mod book;
 pub mod builtins;
 pub mod evaluate;
 mod instances;
