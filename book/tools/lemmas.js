@@ -25,7 +25,11 @@ export function listLibrary(source) {
     const pieces = comment.replace(/^# ?/gm, "").split(/(`[^`]*`)/);
     return [pieces.map((piece, i) => (i % 2 ? piece : entities(piece, /[&<>\\*_[\]|~$]/g))).join(""), block(code)];
   };
-  return source.trim().split(/\n{2,}/).flatMap(part).join("\n\n");
+  return source
+    .trim()
+    .split(/\n{2,}/)
+    .flatMap(part)
+    .join("\n\n");
 }
 
 /** @returns {string} */
@@ -38,7 +42,11 @@ export function exampleFiles() {
   const names = readdirSync(EXAMPLE_FILES, { recursive: true, encoding: "utf8" });
   const section = (/** @type {string} */ name) =>
     `## \`${name}\`\n\n${block(readFileSync(join(EXAMPLE_FILES, name), "utf8"))}`;
-  return names.filter((name) => name.endsWith(".lemma")).sort().map(section).join("\n\n");
+  return names
+    .filter((name) => name.endsWith(".lemma"))
+    .sort()
+    .map(section)
+    .join("\n\n");
 }
 
 /**
@@ -49,7 +57,10 @@ export function checkLemmas(page) {
   rewrite(page, (node) => {
     if (node.type !== "code" || node.lang !== "lemma") return;
     const words = ["check", "-", "--json", "--random", "200", "--budget", "600"];
-    const { error, stdout, stderr } = spawnSync(`${process.env.POMCHECK}`, words, { input: node.value, encoding: "utf8" });
+    const { error, stdout, stderr } = spawnSync(`${process.env.POMCHECK}`, words, {
+      input: node.value,
+      encoding: "utf8",
+    });
     if (error || stderr) throw new Error(`${error ?? stderr}`);
     /** @type {{ checks: { id: string, verdict: string, nontrivial: number }[] }} */
     const { checks } = JSON.parse(stdout);

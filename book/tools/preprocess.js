@@ -23,7 +23,15 @@ import { GENERATED } from "./pomcheck.js";
  */
 
 /** @type {Record<string, (...words: string[]) => string>} */
-const GENERATORS = { commands: commandHelp, errata: errataList, examples: exampleFiles, replay: replayed, slips, standard: standardLibrary, statuses: statusTable };
+const GENERATORS = {
+  commands: commandHelp,
+  errata: errataList,
+  examples: exampleFiles,
+  replay: replayed,
+  slips,
+  standard: standardLibrary,
+  statuses: statusTable,
+};
 
 /** @type {(items: Item[]) => Chapter[]} */
 const chaptersOf = (items) => items.flatMap(({ Chapter: it }) => (it ? [it, ...chaptersOf(it.sub_items)] : []));
