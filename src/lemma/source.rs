@@ -61,15 +61,29 @@ impl Diagnostic {
         self
     }
 
+    /// The first that is given is kept, since it comes from nearest to the fault.
     pub fn help(self, text: impl Into<String>) -> Self {
-        Self { help: Some(text.into()), ..self }
+        Self { help: self.help.or_else(|| Some(text.into())), ..self }
     }
 }
 
+fn changes_direction(c: char) -> bool {
+    matches!(c, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
 impl Source {
+    /// Every kind of line break becomes `\n`. A character that would steer a terminal is written out as `\u{1b}`,
+    /// so that no part of the text can hold one.
     pub fn new(name: &str, text: &str, dialect: Dialect) -> Self {
-        let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
-        Self { name: name.to_owned(), text, dialect }
+        let mut shown = String::with_capacity(text.len());
+        for c in text.trim_start_matches('\u{feff}').replace("\r\n", "\n").chars() {
+            match c {
+                '\n' | '\r' | '\u{b}' | '\u{c}' | '\u{85}' | '\u{2028}' | '\u{2029}' => shown.push('\n'),
+                _ if c != '\t' && c.is_control() || changes_direction(c) => shown.extend(c.escape_unicode()),
+                _ => shown.push(c),
+            }
+        }
+        Self { name: name.to_owned(), text: shown, dialect }
     }
 
     /// The text of a span, on one line and without comments.

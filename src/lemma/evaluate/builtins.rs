@@ -58,10 +58,11 @@ impl Array {
         if self.height() == 0 || !self.is_kernel(meter)? {
             return Err(Cause::Undefined.because("needs a kernel"));
         }
-        let entries = self.fractions(meter).ok_or_else(|| Cause::Unknown.because("needs a kernel of fractions"))?;
         // There is a linear program for each way to split the rows in two.
         let splits = if self.height() < self.width() { 1 << self.height().min(12) } else { 1 };
-        meter.charge(entries.len().saturating_mul(16 * splits))?;
+        meter.charge(self.entries.len().saturating_mul(16 * splits))?;
+        let entries = self.fractions(meter).ok_or_else(|| Cause::Unknown.because("needs a kernel of fractions"))?;
+        Self::reserve_integers(&entries, meter)?;
         let table = Self { entries: entries.iter().map(Number::from).collect(), ..*self }.table();
         Ok(Gamma::of_table(&table, &meter.budget).value.into())
     }

@@ -127,7 +127,7 @@ impl<'a> Evaluator<'a> {
     fn weight(&self, policy: &Policy, sequence: &[u32]) -> Found<Number> {
         self.meter.charge(sequence.len())?;
         match policy {
-            Policy::Open(open, _) => Ok(open.weight(sequence)),
+            Policy::Open(open, _) => open.weight(sequence, self.meter),
             Policy::Chosen(rules) => (1..sequence.len()).step_by(2).try_fold(Number::ONE, |weight, at| {
                 weight.multiply(&rules.chance(&sequence[..at], sequence[at] as usize), self.meter)
             }),
@@ -145,7 +145,7 @@ impl<'a> Evaluator<'a> {
     /// The chance of the observations of a sequence jointly with each state, if its actions are taken.
     fn joint(&mut self, model: &Process, tables: &Tables, sequence: &[u32]) -> Found<Arc<Array>> {
         let Some((last, before)) = sequence.split_last() else { return Ok(tables.initial.clone()) };
-        self.meter.charge(1 + sequence.len() / 8)?;
+        self.meter.charge(1 + sequence.len() / 4)?;
         if let Some(known) = self.joints.get(&model.id).and_then(|known| known.get(sequence)) {
             return Ok(known.clone());
         }

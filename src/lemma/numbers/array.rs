@@ -1,8 +1,9 @@
 //! Vectors and matrices.
 
-use super::{Cause, Found, Meter, Number};
-use crate::exact::Q;
+use super::{Cause, Found, MOST_BITS, Meter, Number, too_long};
+use crate::exact::{Q, Z, gcd};
 use crate::model::Table;
+use num_traits::One;
 
 /// Entries of one array.
 const MOST_ENTRIES: usize = 4_000_000;
@@ -40,6 +41,22 @@ impl Array {
             return Err(Cause::Limit.because(format!("needs an array of more than {MOST_ENTRIES} entries")));
         }
         meter.charge(rows * columns)
+    }
+
+    /// Pays for these fractions as integers over their common denominator, which must not be too long.
+    pub fn reserve_integers(entries: &[Q], meter: &Meter) -> Found<()> {
+        if entries.iter().map(|x| x.denom().bits()).sum::<u64>() <= 1 << 12 {
+            return Ok(());
+        }
+        let mut common = Z::one();
+        for x in entries {
+            common *= x.denom() / gcd(&common, x.denom());
+            meter.charge(1 + common.bits() as usize / 64)?;
+            if common.bits() > MOST_BITS {
+                return Err(too_long());
+            }
+        }
+        meter.charge(entries.len() * (common.bits() as usize / 64))
     }
 
     pub fn vector(entries: Vec<Number>) -> Self {

@@ -61,6 +61,7 @@ fn sign_changes(coefficients: &[Z]) -> usize {
 impl Root {
     /// The eigenvalue at a place, counted from the largest and from 1; `None` if it is 0.
     fn of(entries: &[Q], n: usize, place: usize, meter: &Meter) -> Found<Option<Self>> {
+        Array::reserve_integers(entries, meter)?;
         let (entries, scale) = clear_denominators(entries);
         let matrix: Dense = entries.chunks(n).map(<[Z]>::to_vec).collect();
         let mut polynomial = characteristic(&matrix, meter)?;
@@ -184,6 +185,7 @@ impl Array {
         if self.width() == 1 {
             return Ok(self.entries[0].clone());
         }
+        meter.charge(self.entries.len() * self.width())?;
         let Some(entries) = self.fractions(meter) else {
             let rough = Rough::of_interval(&enclose_near(self, place, PRECISION, meter)?);
             return Real::made(Recipe::NearEigenvalue(Arc::new(self.clone()), place), rough, false, meter);

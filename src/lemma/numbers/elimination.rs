@@ -56,6 +56,7 @@ impl Array {
 
     pub fn inverse(&self, meter: &Meter) -> Found<Self> {
         let n = self.require_square()?;
+        meter.charge(2 * n * n)?;
         let with_unit =
             Self::from_fn(n, 2 * n, |i, j| if j < n { self.at(i, j).clone() } else { usize::from(j == n + i).into() });
         let Echelon { reduced, pivots, .. } = with_unit.echelon(n, meter)?;
@@ -80,13 +81,14 @@ impl Array {
         if self.rank(meter)? < n {
             return Err(Cause::Undefined.because("has no left inverse to choose from"));
         }
-        let entries = self.fractions(meter).ok_or_else(|| Cause::Unknown.because("needs a matrix of fractions"))?;
-        let (entries, denominator) = clear_denominators(&entries);
         // The largest t with GK = tI and column sums of at most 1, where G is the difference of two
         // non-negative matrices. The variables are their entries, and then t.
         let (variables, constraints) = (2 * n * m + 1, 2 * n * n + m);
         Self::reserve(constraints, variables + constraints, meter)?;
         meter.charge((constraints * (variables + constraints)).saturating_mul(constraints))?;
+        let entries = self.fractions(meter).ok_or_else(|| Cause::Unknown.because("needs a matrix of fractions"))?;
+        Self::reserve_integers(&entries, meter)?;
+        let (entries, denominator) = clear_denominators(&entries);
         let (mut rows, mut limits) = (Vec::new(), Vec::new());
         for (i, j) in itertools::iproduct!(0..n, 0..n) {
             let mut row = vec![Z::zero(); variables];

@@ -18,7 +18,7 @@ impl Number {
         match self {
             _ if sign == Equal => Err(Cause::Undefined.because("divides by zero")),
             Self::Small(numerator, denominator) => Ok(Self::Small(denominator * numerator.signum(), numerator.abs())),
-            Self::Big(x) => Ok(Self::from(&x.recip())),
+            Self::Big(x) => Self::from(&x.recip()).paid(meter),
             _ => {
                 let rough = self.rough().not_negative(sign == Greater).reciprocal();
                 Real::made(Recipe::Power(self.clone(), q(-1, 1)), rough, sign == Greater, meter)
@@ -125,7 +125,7 @@ impl Number {
             }
             rounded = Some(self.rational(meter).map_or_else(|| self.enclose(bits, meter), |x| Ok(x.into()))?.ceil());
         }
-        rounded.map(Self::from).ok_or_else(too_long)
+        rounded.map(Self::from).ok_or_else(too_long)?.paid(meter)
     }
 
     pub fn floor(&self, meter: &Meter) -> Found<Self> {

@@ -55,13 +55,21 @@ impl From<Undecided> for Box<Gap> {
 pub struct Meter {
     pub budget: Budget,
     limit: u64,
+    /// Levels of evaluation that have not returned, those of the families that it uses included.
+    pub depth: Cell<usize>,
     used: Cell<u64>,
     next_check: Cell<u64>,
 }
 
 impl Meter {
     pub fn new(limit: u64, budget: Budget) -> Self {
-        Self { budget, limit, used: Cell::new(0), next_check: Cell::new(STEPS_BETWEEN_CHECKS.min(limit)) }
+        Self {
+            budget,
+            limit,
+            depth: Cell::new(0),
+            used: Cell::new(0),
+            next_check: Cell::new(STEPS_BETWEEN_CHECKS.min(limit)),
+        }
     }
 
     #[inline]

@@ -47,9 +47,22 @@ pub fn rational(x: &Number, meter: &Meter) -> Option<Q> {
 }
 
 fn add<K: Ord>(mut all: BTreeMap<K, Q>, more: impl IntoIterator<Item = (K, Q)>) -> BTreeMap<K, Q> {
-    more.into_iter().for_each(|(key, x)| *all.entry(key).or_default() += x);
-    all.retain(|_, x| !x.is_zero());
+    for (key, x) in more {
+        let sum = all.remove(&key).map_or_else(|| x.clone(), |known| known + &x);
+        all.extend((!sum.is_zero()).then_some((key, sum)));
+    }
     all
+}
+
+/// What a copy of it costs beyond that of a short product of plain atoms.
+fn bulk(product: &Product) -> usize {
+    let of_atom = |atom: &Atom| match atom {
+        Atom::Exp(inner) => 1 + bulk(inner),
+        Atom::Ln(sum) | Atom::Bracket(sum) => sum.keys().map(|inner| 1 + bulk(inner)).sum(),
+        Atom::Root(polynomial, _) => polynomial.len() / 8,
+        Atom::Factor(_) | Atom::LnFactor(_) | Atom::Opaque(_) => 0,
+    };
+    product.len() / 8 + product.keys().map(of_atom).sum::<usize>()
 }
 
 fn number(x: Q) -> Sum {
@@ -84,14 +97,20 @@ struct Prover<'a> {
 
 impl Prover<'_> {
     fn spend(&mut self) -> Option<()> {
-        self.work += 1;
-        (self.work <= MOST_WORK && self.meter.charge(4).is_ok()).then_some(())
+        self.spend_times(1)
+    }
+
+    fn spend_times(&mut self, times: usize) -> Option<()> {
+        self.work += times;
+        (self.work <= MOST_WORK && self.meter.charge(4 * times).is_ok()).then_some(())
     }
 
     fn admit(&mut self, n: &Z) -> Option<()> {
         let mut waiting = vec![n.clone()];
         while let Some(mut n) = waiting.pop() {
             self.spend()?;
+            let words = n.bits() as usize / 64;
+            self.meter.charge((1 + self.factors.len()) * words * words / 8).ok()?;
             self.factors.iter().for_each(|factor| _ = divide_out(&mut n, factor));
             if n.is_one() {
                 continue;
@@ -127,7 +146,7 @@ impl Prover<'_> {
 
     /// A term in normal form: whole powers of factors and brackets are multiplied out.
     fn term(&mut self, powers: Product, mut coefficient: Q) -> Option<Sum> {
-        self.spend()?;
+        self.spend_times(1 + bulk(&powers) / 2)?;
         let (mut kept, mut brackets) = (Product::new(), Vec::new());
         for (atom, mut exponent) in powers {
             let whole = exponent.floor().to_integer();

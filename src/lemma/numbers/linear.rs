@@ -9,6 +9,9 @@ use super::{Found, Meter, Number, nonlinear};
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+/// Steps that pay for the memory of a linear number, apart from its terms.
+const ROOM: usize = 24;
+
 /// A policy that has not been chosen.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct OpenPolicy {
@@ -29,16 +32,25 @@ pub struct Linear {
 
 impl OpenPolicy {
     /// The weight of a sequence that ends with an action.
-    pub fn weight(self, sequence: &[u32]) -> Number {
+    pub fn weight(self, sequence: &[u32], meter: &Meter) -> Found<Number> {
         if sequence.is_empty() {
-            return Number::ONE;
+            return Ok(Number::ONE);
         }
-        Number::Linear(Arc::new(Linear { policy: self, terms: [(sequence.to_vec(), Number::ONE)].into() }))
+        meter.charge(ROOM)?;
+        Ok(Number::Linear(Arc::new(Linear { policy: self, terms: [(sequence.to_vec(), Number::ONE)].into() })))
     }
 }
 
 impl Linear {
-    pub(super) fn add(mut self, other: &Number, meter: &Meter) -> Found<Number> {
+    /// A number that is not shared grows in place.
+    pub(super) fn add(this: Arc<Self>, other: &Number, meter: &Meter) -> Found<Number> {
+        if Arc::strong_count(&this) > 1 {
+            meter.charge(ROOM + this.terms.keys().map(|sequence| 4 + sequence.len() / 4).sum::<usize>())?;
+        }
+        Arc::unwrap_or_clone(this).plus(other, meter)
+    }
+
+    fn plus(mut self, other: &Number, meter: &Meter) -> Found<Number> {
         let constant = [(Vec::new(), other.clone())].into();
         let terms = match other {
             Number::Linear(other) if other.policy != self.policy => return Err(nonlinear()),
@@ -58,6 +70,7 @@ impl Linear {
             meter.charge(4 + sequence.len() / 4)?;
             Ok((sequence.clone(), coefficient.multiply(factor, meter)?))
         };
+        meter.charge(ROOM)?;
         let terms = self.terms.iter().map(scaled).collect::<Found<_>>()?;
         Ok(Number::Linear(Arc::new(Self { policy: self.policy, terms })))
     }

@@ -100,6 +100,15 @@ impl Number {
         }
     }
 
+    /// Pays for the memory of a fraction that has just been made, so that the limit on work bounds that too.
+    #[inline]
+    pub fn paid(self, meter: &Meter) -> Found<Self> {
+        if let Self::Big(x) = &self {
+            meter.charge(8 + (x.numer().bits() + x.denom().bits()) as usize / 64)?;
+        }
+        Ok(self)
+    }
+
     /// A long fraction costs about the square of its length.
     fn long(numerator: Z, denominator: Z, meter: &Meter) -> Found<Self> {
         let words = 1 + numerator.bits().max(denominator.bits()) as usize / 64;
@@ -183,12 +192,12 @@ impl Number {
         match (self, other) {
             (Self::Small(a, b), Self::Small(c, d)) => {
                 let [a, b, c, d] = [a, b, *c, *d].map(i128::from);
-                Ok(if b == d { Self::reduced(a + c, b) } else { Self::reduced(a * d + c * b, b * d) })
+                if b == d { Self::reduced(a + c, b) } else { Self::reduced(a * d + c * b, b * d) }.paid(meter)
             }
             (Self::Small(0, _), y) => Ok(y.clone()),
             (x, Self::Small(0, _)) => Ok(x),
-            (Self::Linear(x), y) => Arc::unwrap_or_clone(x).add(y, meter),
-            (x, Self::Linear(y)) => Linear::clone(y).add(&x, meter),
+            (Self::Linear(x), y) => Linear::add(x, y, meter),
+            (x, Self::Linear(y)) => Linear::add(y.clone(), &x, meter),
             (x, y) => match x.fraction().zip(y.fraction()) {
                 Some((x, y)) => Self::long(x.numer() * y.denom() + y.numer() * x.denom(), x.denom() * y.denom(), meter),
                 None => {
@@ -206,7 +215,7 @@ impl Number {
             (Self::Small(0, _), _) | (_, Self::Small(0, _)) => Ok(Self::ZERO),
             (Self::Small(1, 1), x) | (x, Self::Small(1, 1)) => Ok(x.clone()),
             (Self::Small(a, b), Self::Small(c, d)) => {
-                Ok(Self::reduced(i128::from(*a) * i128::from(*c), i128::from(*b) * i128::from(*d)))
+                Self::reduced(i128::from(*a) * i128::from(*c), i128::from(*b) * i128::from(*d)).paid(meter)
             }
             (Self::Linear(_), Self::Linear(_)) => Err(nonlinear()),
             (Self::Linear(x), factor) | (factor, Self::Linear(x)) => x.scale(factor, meter),

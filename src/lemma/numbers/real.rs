@@ -67,7 +67,7 @@ impl Real {
     }
 
     pub fn made(recipe: Recipe, rough: Rough, is_positive: bool, meter: &Meter) -> Found<Number> {
-        meter.charge(8)?;
+        meter.charge(16)?;
         let depth_of = |x: &Number| if let Number::Real(real) = x { real.depth + 1 } else { 1 };
         let depth = recipe.operands().into_iter().map(depth_of).max().unwrap_or(0);
         let real = Self { depth, ..Self::leaf(recipe, rough, is_positive) };
@@ -84,13 +84,15 @@ impl Real {
             return Ok(enclosure.clone());
         }
         let enclosure = short(self.compute(bits, meter)?, bits)?;
+        let length = |end: &Q| end.numer().bits().max(end.denom().bits()) as usize;
+        meter.charge(length(enclosure.lower()).max(length(enclosure.upper())).saturating_sub(4 * bits as usize))?;
         *known() = Some((bits, enclosure.clone()));
         Ok(enclosure)
     }
 
     fn compute(&self, bits: u64, meter: &Meter) -> Found<Interval> {
         let is_series = matches!(self.recipe, Recipe::Ln(_) | Recipe::Exp(_));
-        meter.charge(bits as usize / if is_series { 1 } else { 8 })?;
+        meter.charge(if is_series { bits * bits.div_ceil(64) } else { bits / 8 } as usize)?;
         let of = |x: &Number| x.enclose(bits, meter);
         let too_wide = || Err(Cause::Unknown.because("could not be enclosed"));
         match &self.recipe {

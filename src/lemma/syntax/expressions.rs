@@ -5,6 +5,7 @@ use super::tokens::Token;
 use super::{Binder, Expr, Kind, Name, Operator, Quantifier, Range, Relation};
 use crate::exact::parse_number;
 use crate::lemma::source::{Diagnostic, Span};
+use crate::limits;
 
 impl Parser<'_> {
     fn built(&self, start: Span, kind: Kind) -> Parsed<Expr> {
@@ -69,8 +70,8 @@ impl Parser<'_> {
 
     /// Whether names with commas between, and then `in` or `~`, start that far ahead.
     fn sees_binder(&self, ahead: usize) -> bool {
-        const MOST_NAMES: usize = 16;
-        let names = (ahead..).step_by(2).take(MOST_NAMES).take_while(|at| self.sees_name(*at));
+        // One more than is allowed, so that the error is that of the limit.
+        let names = (ahead..).step_by(2).take(limits::LEMMA_VARIABLES + 1).take_while(|at| self.sees_name(*at));
         names
             .map(|at| at + 1)
             .find(|at| !self.sees(*at, ","))
@@ -171,7 +172,8 @@ impl Parser<'_> {
             let condition = self.expression()?;
             self.need("then")?;
             let first = self.expression()?;
-            self.need("else")?;
+            self.need("else")
+                .map_err(|error| error.help("each `if` has an `else`; for a statement, write `P implies Q`"))?;
             let all = Box::new([condition, first, self.expression()?]);
             return self.built(start, Kind::If(all));
         }

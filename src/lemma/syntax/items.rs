@@ -1,9 +1,9 @@
 //! Items and their clauses. After an error, reading goes on at the next clause.
 
-use super::parser::{Parsed, Parser};
+use super::parser::{PRODUCT, Parsed, Parser};
 use super::tokens::Token;
-use super::{Clause, Definition, Domain, Expr, Item, ItemKind, Name, Within};
-use crate::lemma::source::{Diagnostic, Dialect, Span};
+use super::{Clause, Definition, Domain, Expr, Item, ItemKind, Name, Relation, Within};
+use crate::lemma::source::{Diagnostic, Dialect, Span, nearest};
 use crate::limits;
 use itertools::Itertools;
 
@@ -65,9 +65,20 @@ impl Parser<'_> {
         is_bound || self.peek(0) == Token::End || ITEMS.iter().any(|word| self.sees(0, word))
     }
 
-    /// Goes on to the next item, or to one of these clauses.
+    /// Goes on from an error to the next item, or to one of these clauses, which may be misspelt if it starts a line.
     fn skip_to(&mut self, clauses: &[&str]) {
-        while !self.sees_item() && !clauses.iter().any(|word| self.sees(0, word) && !self.sees_name(0)) {
+        let fault = self.span();
+        loop {
+            let is_item = self.peek(0) == Token::End || self.sees_item() && self.sees_name(1);
+            let is_clause = match self.peek(0) {
+                Token::Word(word) if self.sees_name(0) => {
+                    self.span() != fault && self.starts_line() && nearest(word, clauses.iter().copied()).is_some()
+                }
+                _ => clauses.iter().any(|word| self.sees(0, word)),
+            };
+            if is_item || is_clause {
+                return;
+            }
             self.advance();
         }
     }
@@ -113,10 +124,20 @@ impl Parser<'_> {
 
     /// The error for what follows something that looks complete.
     fn expected_more(&self, wanted: &str) -> Diagnostic {
-        let error = self.expected(wanted);
-        match self.sees_name(0) || self.sees(0, "(") {
-            true => error.help("a product needs its `*`, as in `2 * x`"),
-            false => error,
+        let error = Diagnostic { labels: Vec::new(), ..self.expected(wanted) };
+        match self.peek(0) {
+            _ if self.sees(0, "in") => error.help("write `A <= x <= B`; `in` stands only in a type or a range"),
+            _ if self.sees(0, "for") || self.sees(0, "forall") => {
+                error.help("a quantifier comes first, as in `for every i in N: P`")
+            }
+            _ if self.sees(0, "if") => error.help("write `if P then X else Y`, or `P implies Q`"),
+            _ if self.sees_name(0) => error.help(PRODUCT),
+            Token::Sign("(") | Token::Number(_) => error.help(PRODUCT),
+            Token::Sign(")" | "]") => error.help("no bracket is open here"),
+            Token::Sign(",") => {
+                error.help("join statements with `and`, and give each `given` or `let` its own keyword")
+            }
+            _ => error,
         }
     }
 
@@ -134,17 +155,26 @@ impl Parser<'_> {
         clauses
     }
 
+    fn no_clause(&self, allowed: &[&str]) -> Diagnostic {
+        let error = Diagnostic { labels: Vec::new(), ..self.expected("a clause") };
+        let is_misplaced = LEMMA_CLAUSES.iter().any(|word| self.sees(0, word));
+        match self.peek(0) {
+            Token::Word(found) if is_misplaced || self.sees_name(0) && self.starts_line() => {
+                let all = allowed.iter().map(|word| format!("`{word}`")).join(", ");
+                error.help(match nearest(found, allowed.iter().copied()) {
+                    Some(near) => format!("did you mean `{near}`?"),
+                    None if self.sees_name(1) && self.sees(2, ":") => "a lemma starts with `lemma NAME:`".to_owned(),
+                    None => format!("a clause here starts with one of {all}"),
+                })
+            }
+            _ => self.expected_more("an operator or a clause"),
+        }
+    }
+
     fn clause(&mut self, allowed: &[&str]) -> Parsed<Vec<Clause>> {
         let span = self.span();
         let Some(word) = allowed.iter().find(|word| self.eat(word)) else {
-            let clauses = allowed.iter().map(|word| format!("`{word}`")).join(", ");
-            let Token::Word(found) = self.peek(0) else { return Err(self.expected_more("an operator or a clause")) };
-            return Err(match crate::lemma::source::nearest(found, allowed.iter().copied()) {
-                Some(near) => self.expected("a clause").help(format!("did you mean `{near}`?")),
-                None => self
-                    .expected("an operator or a clause")
-                    .help(format!("a product needs its `*`, and a clause here starts with one of {clauses}")),
-            });
+            return Err(self.no_clause(allowed));
         };
         let clause = match *word {
             "given" => {
@@ -186,6 +216,10 @@ impl Parser<'_> {
             if is_last || !self.sees_name(0) || self.sees(0, "like") {
                 break;
             }
+        }
+        if Relation::ALL.iter().any(|relation| self.sees(0, relation.sign())) {
+            let error = self.expected("the end of the type");
+            return Err(error.help("write a range, as in `real in (0, inf)` or `integer in 2..5`, or an `assume`"));
         }
         let like = self.eat("like").then(|| self.sum()).transpose()?;
         let is_whole = words.last().is_some_and(|(word, _)| ["integer", "size"].contains(&&*word.text.to_lowercase()));

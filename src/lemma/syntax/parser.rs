@@ -1,12 +1,14 @@
 //! A place among the tokens, and the steps that every rule of the grammar takes.
 
 use super::Name;
-use super::tokens::{self, Token};
+use super::tokens::{self, SUPERSCRIPTS, Token};
 use crate::error::quoted;
 use crate::lemma::source::{Diagnostic, Dialect, Span};
 use crate::limits;
 
 pub type Parsed<T> = Result<T, Diagnostic>;
+
+pub const PRODUCT: &str = "a product needs its `*`, as in `2 * x`";
 
 /// Words that are never names, in any letter case.
 const KEYWORDS: [&str; 8] = ["and", "or", "not", "implies", "for", "forall", "in", "if"];
@@ -57,6 +59,16 @@ impl<'a> Parser<'a> {
         matches!(self.peek(ahead), Token::Word(_)) && !KEYWORDS.iter().chain(own).any(|word| self.sees(ahead, word))
     }
 
+    /// Only messages depend on this.
+    pub fn starts_line(&self) -> bool {
+        self.at > 0
+            && self.text.get(self.tokens[self.at - 1].1.end..self.span().start).is_some_and(|gap| gap.contains('\n'))
+    }
+
+    pub fn sees_keyword(&self) -> bool {
+        matches!(self.peek(0), Token::Word(_)) && !self.sees_name(0)
+    }
+
     pub fn eat(&mut self, wanted: &str) -> bool {
         let found = self.sees(0, wanted);
         if found {
@@ -73,11 +85,21 @@ impl<'a> Parser<'a> {
 
     /// The closing bracket of the one at `opening`.
     pub fn close(&mut self, bracket: &str, opening: Span) -> Parsed<()> {
-        self.need(bracket).map_err(|error| error.label(opening, "this bracket is still open"))
+        let is_factor = (self.sees_name(0) || self.sees(0, "(")) && !self.starts_line();
+        let error = self.need(bracket).map_err(|error| error.label(opening, "this bracket is still open"));
+        error.map_err(|error| if is_factor { error.help(PRODUCT) } else { error })
     }
 
     pub fn name(&mut self, wanted: &str) -> Parsed<Name> {
-        let (Token::Word(word), true) = (self.peek(0), self.sees_name(0)) else { return Err(self.expected(wanted)) };
+        let (Token::Word(word), true) = (self.peek(0), self.sees_name(0)) else {
+            let error = self.expected(wanted);
+            if !(self.sees_keyword() && [":", "==", ","].iter().any(|sign| self.sees(1, sign))) {
+                return Err(error);
+            }
+            // Were it left, it would be read as the start of a clause.
+            self.advance();
+            return Err(error.help("this is a keyword in any letter case, so choose another name"));
+        };
         let name = Name { text: word.to_owned(), span: self.span() };
         self.advance();
         Ok(name)
@@ -103,23 +125,48 @@ impl<'a> Parser<'a> {
     }
 
     pub fn expected(&self, wanted: &str) -> Diagnostic {
-        let span = self.span();
+        let (span, before) = (self.span(), self.tokens[self.at.saturating_sub(1)].1);
         let found = &self.text[span.start..span.end];
-        match self.peek(0) {
+        let error = match self.peek(0) {
             Token::End => Diagnostic::error(span, format!("expected {wanted}, found the end")),
-            Token::Stray => {
-                let error = Diagnostic::error(span, format!("{} has no meaning here", quoted(found)));
-                match found {
-                    "|" => error.help("write `abs(x)` for the size of a number, and `norm1(x)` for that of a vector"),
-                    "‖" | "∥" => error.help("write `norm1(x)`, `norm2(x)` or `norm_inf(x)`"),
-                    "√" => error.help("write `sqrt(x)`"),
-                    "∑" => error.help("write `sum(i in N: ...)`"),
-                    "{" | "}" => error.help("brackets are round, and those of an index square"),
-                    _ => error,
-                }
-            }
+            Token::Stray => Diagnostic::error(span, format!("{} has no meaning here", quoted(found))),
             _ => Diagnostic::error(span, format!("expected {wanted}, found {}", quoted(found))),
+        };
+        // A keyword that starts a line is seldom at fault: the line before it is unfinished.
+        match self.advice(found) {
+            Some(advice) => error.help(advice),
+            None if self.starts_line() && self.sees_keyword() => error.label(before, "it is missing after this"),
+            None => error,
         }
+    }
+
+    /// How to write what a token that is out of place was probably meant for.
+    fn advice(&self, found: &str) -> Option<&'static str> {
+        let follows = |sign| self.at > 0 && self.tokens[self.at - 1].0 == Token::Sign(sign);
+        Some(match found {
+            "|" => "write `abs(x)` for the size of a number, and `norm1(x)` for that of a vector",
+            "‖" | "∥" | "||" => "write `norm1(x)`, `norm2(x)` or `norm_inf(x)`",
+            "√" => "write `sqrt(x)`",
+            "∑" => "write `sum(i in N: ...)`",
+            "∏" => "write `product(i in N: ...)`",
+            "†" => "write `pinv(K)`",
+            "⊤" => "write `transpose(K)`",
+            "⟨" | "@" => "the product of two vectors or matrices is `x * y`",
+            "{" | "}" => "brackets are round, and those of an index square; a range is `A..B`",
+            ";" => "a clause needs no sign at its end",
+            "&" => "write `and`",
+            "%" => "write `mod(x, n)`; a comment starts with `#`",
+            "/" if follows("/") || self.sees(1, "/") || self.sees(1, "*") => "a comment starts with `#`",
+            "~" => "a law stands only in `E(x ~ LAW: X)`, whose brackets are round",
+            "[" if !self.sees(1, "]") => "an array is `vector(i in N: X)`, and a range of whole numbers `A..B`",
+            "<" if follows("==") => "write `<=`",
+            ">" if follows("<=") => "write `(P implies Q) and (Q implies P)`",
+            "iff" | "⇔" | "⟺" => "write `(P implies Q) and (Q implies P)`",
+            _ if found.starts_with("\\u{") => "it stands for a character that cannot be shown; delete it",
+            _ if found.starts_with('\\') => "TeX is not read: write `<=`, `sqrt(x)`, `sum(i in N: X)` and so on",
+            _ if found.starts_with(|c| SUPERSCRIPTS.contains(c)) => "write a power with `^`, as in `x^(-1)`",
+            _ => return None,
+        })
     }
 
     pub fn nested<T>(&mut self, read: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {

@@ -1,7 +1,7 @@
 //! Words, numbers and signs.
 
 use crate::lemma::source::{Dialect, Span};
-use winnow::ascii::{digit1, till_line_ending};
+use winnow::ascii::{alpha1, digit1, hex_digit1, till_line_ending};
 use winnow::combinator::{alt, not, opt};
 use winnow::error::EmptyError;
 use winnow::stream::Location;
@@ -62,6 +62,7 @@ const SPELLINGS: &[(&str, &[Token])] = &[
     ("–", &[Token::Sign("-")]),
     ("∼", &[Token::Sign("~")]),
 ];
+pub const SUPERSCRIPTS: &str = "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺";
 const SIGNS: [&str; 18] = ["<=", ">=", "..", "<", ">", "+", "-", "*", "/", "^", "(", ")", "[", "]", ",", ":", ".", "~"];
 
 fn number<'a>(input: &mut Input<'a>) -> Result<&'a str, EmptyError> {
@@ -94,6 +95,10 @@ pub fn split(text: &str, dialect: Dialect, is_standard: bool) -> Vec<(Token<'_>,
             ('#', till_line_ending).verify(|_| dialect == Dialect::File).map(|_| Vec::new()),
             number.map(|digits| vec![Token::Number(digits)]),
             |input: &mut _| word(input, dialect).map(|word| vec![Token::Word(word)]),
+            // Each is shown whole: `²³`, which is not `^2^3`, a command of TeX, and a character that was written out.
+            take_while(2.., |c| SUPERSCRIPTS.contains(c)).map(|_| vec![Token::Stray]),
+            ("\\u{", hex_digit1, '}').map(|_| vec![Token::Stray]),
+            ('\\', alpha1).map(|_| vec![Token::Stray]),
             sign,
             any.map(|_| vec![Token::Stray]),
         ))
