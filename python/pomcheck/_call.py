@@ -3,6 +3,7 @@
 import inspect
 import json
 import os
+import re
 import warnings
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
@@ -11,13 +12,16 @@ from typing import NamedTuple, Self, TypeAlias, TypeGuard
 
 from . import _native
 from ._errors import InputError, ModelWarning
+from ._family import Family
 from ._numbers import spell
 
 StrPath: TypeAlias = str | os.PathLike[str]
 
 # The options that name files to read, and those that take true or false where the others are switches.
-_INPUTS = {"model", "tests", "class", "other", "policy", "replay"}
+_INPUTS = {"model", "tests", "class", "other", "policy", "replay", "family"}
 _TRUE_OR_FALSE = {"log-x", "log-y"}
+# A lemma file, with or without the name of an item in it.
+_LEMMA_FILE = re.compile(r"(.*\.lemma)(:\S*)?", re.IGNORECASE)
 
 
 class InMemory:
@@ -25,6 +29,10 @@ class InMemory:
 
     def __init__(self, name: str, text: str) -> None:
         self._name, self._text = name, text
+
+
+# A function is a family of models.
+Source: TypeAlias = InMemory | StrPath | Callable[..., InMemory]
 
 
 class Output(NamedTuple):
@@ -67,21 +75,41 @@ class Call:
     files: dict[str, bytes] = field(default_factory=dict)
     paths: list[str] = field(default_factory=list)
     function: Function | None = None
+    families: list[Family] = field(default_factory=list)
 
-    def _file(self, source: InMemory | StrPath) -> str:
+    def _file(self, source: Source) -> str:
+        if callable(source):
+            self.families.append(Family(source, taken=len(self.families)))
+            return self.families[-1].name
         if not isinstance(source, InMemory):
-            self.paths.append(os.fsdecode(source))
-            return self.paths[-1]
-        name = f"<{source._name}>"
+            word = os.fsdecode(source)
+            item = _LEMMA_FILE.fullmatch(word)
+            self.paths.append(item[1] if item else word)
+            return word
+        # A model that came from a lemma file must not be taken for one.
+        own = re.sub(r"(?i).*\.lemma:", "", source._name)
+        name = f"<{own}>"
         if name in self.files:
-            name = f"<{source._name} {len(self.files) + 1}>"
+            name = f"<{own} {len(self.files) + 1}>"
         self.files[name] = source._text.encode()
         return name
 
-    def read(self, *sources: InMemory | StrPath | None) -> Self:
-        """Adds files, or built-in models, as arguments."""
+    def _lemma_file(self, source: StrPath) -> str:
+        """A string with a space is the text of a lemma file, unless it names one."""
+        if not isinstance(source, str) or not re.search(r"\s", source) or _LEMMA_FILE.fullmatch(source):
+            return self._file(source)
+        name = f"<text {len(self.files) + 1}>.lemma"
+        self.files[name] = source.encode()
+        return name
+
+    def read(self, *sources: Source | None) -> Self:
+        """Adds files, built-in models or families as arguments."""
         self.words += [self._file(source) for source in sources if source is not None]
         return self
+
+    def statements(self, *sources: StrPath) -> Self:
+        """Adds the ids of claims, lemma files, and the texts of such files as arguments."""
+        return self.add(*map(self._lemma_file, sources))
 
     def add(self, *words: str) -> Self:
         self.words += words
@@ -99,7 +127,13 @@ class Call:
                     self.flags.append(f"--{flag}={str(value).lower()}")
                 elif value is True:
                     self.flags.append(f"--{flag}")
-                elif flag in _INPUTS and isinstance(value, InMemory | str | os.PathLike):
+                elif flag == "bound" and isinstance(value, str | os.PathLike):
+                    self.flags.append(f"--bound={self._lemma_file(value)}")
+                elif flag == "family" and isinstance(value, str):
+                    # Its keys follow its name.
+                    self.paths += [item[1] for item in [_LEMMA_FILE.match(value)] if item]
+                    self.flags.append(f"--family={value}")
+                elif flag in _INPUTS and (isinstance(value, InMemory | str | os.PathLike) or callable(value)):
                     self.flags.append(f"--{flag}={self._file(value)}")
                 elif flag in _INPUTS and isinstance(value, Mapping):
                     self.flags.append(f"--{flag}={self._file(InMemory(flag, json.dumps(value)))}")
@@ -113,7 +147,13 @@ class Call:
         return replace(self, files=self.files | found)
 
     def run(self, *flags: str) -> Output:
-        return Output(*_native.run([self.command, *self.flags, *flags, "--", *self.words], self.files, self.function))
+        arguments = [self.command, *self.flags, *flags, "--", *self.words]
+        try:
+            families = [family.native() for family in self.families]
+            return Output(*_native.run(arguments, self.files, self.function, families))
+        finally:
+            for family in self.families:
+                family.stop()
 
 
 def warn(*outputs: Output) -> None:

@@ -12,11 +12,11 @@ from ._numbers import Numeric
 from ._options import (
     AnalyzeOptions,
     BoundsArguments,
-    BoundsOptions,
     CheckOptions,
     LearnOptions,
     MergeOptions,
     ModelLike,
+    OwnBounds,
     RefuteOptions,
     SweepOptions,
     ValueOptions,
@@ -74,7 +74,7 @@ def claims(id: str | None = None) -> Claims:
 
 def bounds(model: ModelLike | None = None, **arguments: Unpack[BoundsArguments]) -> Bounds:
     """Every bound of both papers, for a model or for keys alone, as in `bounds(H=7, A=10, L=2, d=3)`."""
-    flags = BoundsOptions.__annotations__.keys() - ({"m"} if model is None else set())
+    flags = OwnBounds.__annotations__.keys() - ({"m"} if model is None else set())
     keys = {key: value for key, value in arguments.items() if key not in flags}
     options = {key: value for key, value in arguments.items() if key in flags}
     return _run(Bounds, Call("bounds").read(model).add(*pairs(keys)), options)
@@ -86,14 +86,31 @@ def learn(algorithm: Algorithm, environment: ModelLike, **options: Unpack[LearnO
 
 
 @overload
-def check(*ids: str, on: Dask | None = None, **options: Unpack[CheckOptions]) -> Checks: ...
+def check(*ids: StrPath, on: Dask | None = None, **options: Unpack[CheckOptions]) -> Checks: ...
 @overload
-def check(*ids: str, shard: Part, **options: Unpack[CheckOptions]) -> Shard: ...
+def check(*ids: StrPath, shard: Part, **options: Unpack[CheckOptions]) -> Shard: ...
+@overload
+def check(*ids: StrPath, tex: Literal[True]) -> str: ...
 def check(
-    *ids: str, shard: Part | None = None, on: Dask | None = None, **options: Unpack[CheckOptions]
-) -> Checks | Shard:
-    """Checks statements, by default all, on stored witnesses and generated instances, or on a `model`."""
-    return _run_in_parts(Checks, Call("check").add(*ids), options, shard, on)
+    *ids: StrPath,
+    shard: Part | None = None,
+    on: Dask | None = None,
+    tex: bool = False,
+    **options: Unpack[CheckOptions],
+) -> Checks | Shard | str:
+    """Checks statements, by default all, on stored witnesses and generated instances, or on a `model`.
+
+    Each is the id of a claim, "FILE.lemma", "FILE.lemma:NAME", or the text of a lemma file. With `tex`, lemmas are
+    typeset and not checked.
+    """
+    call = Call("check").statements(*ids)
+    if not tex:
+        return _run_in_parts(Checks, call, options, shard, on)
+    if shard is not None or on is not None:
+        raise InputError("`tex` searches nothing, so it takes no `shard` or `on`")
+    output = call.options(options).run("--tex")
+    warn(output)
+    return output.forms["text"]
 
 
 @overload
@@ -159,7 +176,10 @@ def sweep(
     on: Dask | None = None,
     **options: Unpack[SweepOptions],
 ) -> Sweep | Shard:
-    """Quantities and bounds over a grid. `over` gives each key its values, or a range such as "2..64:x2"."""
+    """Quantities and bounds over a grid. `over` gives each key its values, or a range such as "2..64:x2".
+
+    `show` takes names and expressions. `bound` adds the bounds of a lemma file, or of its text.
+    """
     call = Call("sweep").read(model).add(*pairs(fixed or {})).options({"over": pairs(over), "show": show})
     return _run_in_parts(Sweep, call, options, shard, on)
 

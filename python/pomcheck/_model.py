@@ -3,7 +3,7 @@
 import json
 import numbers
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal, Protocol, Self, TypeAlias
@@ -162,9 +162,13 @@ class Model(InMemory):
         return cls.__new__(cls)._convert(call, name)
 
     @classmethod
-    def family(cls, name: str, /, **keys: Numeric | Sequence[int]) -> Self:
-        """A named or seeded random model, as in `Model.family("lock", p=0.1, actions=3, secret=[0, 2, 1])`."""
-        return cls.__new__(cls)._convert(Call("model").add(name, *pairs(keys)), name)
+    def family(cls, name: StrPath | Callable[..., "Model"], /, **keys: Numeric | Sequence[int]) -> Self:
+        """A named or seeded random model, as in `Model.family("lock", p=0.1, actions=3, secret=[0, 2, 1])`.
+
+        The family may also be "FILE.lemma:NAME", or a function.
+        """
+        call = Call("model").read(name).add(*pairs(keys))
+        return cls.__new__(cls)._convert(call, Path(call.words[0]).name.strip("<>"))
 
     @cached_property
     def _file(self) -> dict[str, Any]:

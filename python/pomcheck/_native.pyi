@@ -3,6 +3,8 @@ from fractions import Fraction
 from os import PathLike
 from typing import final
 
+from ._family import Native
+
 VERSION: str
 
 @final
@@ -16,5 +18,6 @@ def run(
     arguments: list[str],
     files: dict[str, bytes],
     function: tuple[Callable[[Inquiry], tuple[bool, int | None]], str, bool, bool] | None,
+    families: list[Native] = ...,
 ) -> tuple[int, dict[str, str], list[str]]: ...
 def write(path: str | PathLike[str], text: str) -> None: ...

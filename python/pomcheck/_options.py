@@ -1,14 +1,14 @@
 """The keywords of each function: the command's flags, with `_` for `-`. `pomcheck COMMAND --help` describes them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Literal, TypeAlias, TypedDict
 
 from ._call import StrPath
 from ._model import Model
 from ._numbers import Numeric
 
-ModelLike: TypeAlias = Model | StrPath
-"""A model, the path of its file, or a built-in name such as "tiger"."""
+ModelLike: TypeAlias = Model | StrPath | Callable[..., Model]
+"""A model, the path of its file, a built-in name such as "tiger", or a family ("FILE.lemma:NAME" or a function)."""
 
 Policy: TypeAlias = Mapping[str, Any] | StrPath
 """A policy/1 file: its content as a dict, or its path."""
@@ -45,6 +45,10 @@ class BoundsOptions(Choices, total=False):
     episodes: Numeric | None
 
 
+class OwnBounds(BoundsOptions, total=False):
+    bound: StrPath | Sequence[StrPath]
+
+
 class BoundsKeys(TypedDict, total=False):
     H: int
     S: int
@@ -65,7 +69,7 @@ class BoundsKeys(TypedDict, total=False):
     F: Numeric
 
 
-class BoundsArguments(BoundsOptions, BoundsKeys):
+class BoundsArguments(OwnBounds, BoundsKeys):
     pass
 
 
@@ -103,7 +107,7 @@ class RefuteOutput(Style, total=False):
 
 class RefuteOptions(Reading, RefuteOutput, total=False):
     assume: str | Sequence[str]
-    family: str | None
+    family: StrPath | Callable[..., Model] | None
     random: int | None
     model: ModelLike | Sequence[ModelLike] | None
     other: ModelLike | None
@@ -116,7 +120,7 @@ class SweepOutput(Style, total=False):
     log_y: bool | None
 
 
-class SweepOptions(BoundsOptions, SweepOutput):
+class SweepOptions(OwnBounds, SweepOutput):
     pass
 
 

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator, Mapping
+from fractions import Fraction
 from typing import Any, Literal, NoReturn, TypeAlias
 
 from . import _native
@@ -50,7 +51,7 @@ class Record(Mapping[str, Any]):
 
 
 def _decode(members: dict[str, Any]) -> Number | Record:
-    if members.keys() == {"lower", "upper", "approx"}:
+    if members.keys() == {"lower", "upper", "approx"} and isinstance(members["lower"], str):
         return enclosed(fraction(members["lower"]), fraction(members["upper"]))
     return Record(members)
 
@@ -134,11 +135,77 @@ class Claims(Tables):
     claims: list[Record]
 
 
+class Instance(Record):
+    """An instance of a lemma file, in the lemma's own names. A vector is a list, and a matrix a list of rows."""
+
+    comparison: str | None
+    left: Number | None
+    right: Number | None
+    variables: Record
+    givens: Record | None
+    lets: Record
+
+    def model(self, name: str) -> Model:
+        """The model that is `given` under this name."""
+        if self.instance is None:
+            raise LookupError("the instance is too long for a report; `witness_out=` saves it")
+        return Model.parse(json.dumps(self.instance[name], default=dict), name=name)
+
+
+class _Search(Record):
+    """What the search of a lemma came to."""
+
+    id: str
+    file: str
+    detail: str | None
+    instances: int
+    tested: int
+    nontrivial: int
+    hypothesis_not_met: int
+    rejected_by: list[Record]
+    skipped: int
+    tied: int
+    not_decided: int
+    sizes: Record
+    witness: Instance | None
+
+    def __init__(self, members: Mapping[str, Any]) -> None:
+        super().__init__(members)
+        self._members |= {key: Instance(self[key]) for key in ["witness", "tightest"] if self.get(key) is not None}
+
+
+class Lemma(_Search):
+    """The verdict on a lemma of a file. "holds" speaks of the tested instances alone."""
+
+    verdict: Verdict
+    tightest: Instance | None
+
+
+class Constant(_Search):
+    """A `constant` of a lemma. No value below `at_least` is valid, as `witness` proves."""
+
+    name: str
+    at_least: Fraction
+    by_size: list[Record]
+    verdict: Literal["hypothesis-not-met", "undecided"] | None
+
+
 class Checks(Tables):
-    """From `check`."""
+    """From `check`. A lemma with a `constant` is in `constants`, and in `checks` only if no value is valid."""
 
     checks: list[Record]
+    constants: list[Constant]
     undecided: list[str]
+
+    def __init__(self, output: Output) -> None:
+        super().__init__(output)
+        self._members["checks"] = [Lemma(check) if "file" in check else check for check in self.checks]
+        self._members["constants"] = [Constant(constant) for constant in self.constants]
+
+    @property
+    def lemmas(self) -> list[Lemma]:
+        """Those of `checks` that come from lemma files."""
+        return [check for check in self.checks if isinstance(check, Lemma)]
 
     @property
     def verdicts(self) -> dict[str, Verdict]:

@@ -79,3 +79,9 @@ def test_the_script_of_the_book(client, root):
     script = [sys.executable, root / "book/examples/on_dask.py", client.scheduler.address]
     lines = subprocess.run(script, check=True, stdout=subprocess.PIPE, text=True).stdout.splitlines()
     assert lines == ["holds 400", "p,alpha_lower,alpha_upper,undecided", "0.1,0.1,0.1,", "0.2,0.2,0.2,"]
+
+
+def test_a_lemma_file_runs_on_the_cluster(client, root):
+    path = root / "book/examples/guessing.lemma"
+    found = pomcheck.check(path, random=600, on=pomcheck.Dask(client, shards=3))
+    assert found.to_json() == pomcheck.check(path, random=600).to_json() and found.exit_status == 1
