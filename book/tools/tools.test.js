@@ -41,7 +41,7 @@ test("a lemma block must have the verdict that it shows", () => {
   check(" # false\n claim 2 < 1");
   assert.throws(() => check(" claim 2 < 1"), /"violated", not "holds"/);
   assert.throws(() => check(" # false\n claim 1 < 2"), /"holds", not "violated"/);
-  assert.throws(() => check(" claim 0 <= 0"), /only trivially/);
+  assert.throws(() => check(" given x: real claim x - x <= x - x"), /only trivially/);
   assert.throws(() => check(" claim 1 <"), /expected/);
 });
 
