@@ -133,6 +133,33 @@ fn a_misprint_that_is_read_literally_is_violated_and_never_called_false() {
 }
 
 #[test]
+fn an_unstated_scale_of_features_is_a_slip_of_the_definition_in_both_papers() {
+    let errata = claims_with("erratum");
+    let entry = |name: &str| errata.iter().find(|claim| id(claim) == name).expect(name);
+    for (statement, definition) in [("porl2.lemma-12", "porl2.def-1"), ("crane.bracket-low-rank", "crane.def-4")] {
+        assert!(entry(statement)["status"] == "misprint" && entry(statement)["literal"] == true, "{statement}");
+        assert!(entry(statement)["reply"].as_str().unwrap().contains(id(entry(definition))), "{statement}");
+    }
+}
+
+#[test]
+fn the_wrong_model_of_the_witnesses_with_many_actions_fits_the_data_more_often_than_delta() {
+    for text in [
+        include_str!("../../theorems/witnesses/porl2.lemma-21/many-actions.json"),
+        include_str!("../../theorems/witnesses/porl2.lemma-21/as-proved.json"),
+        include_str!("../../theorems/witnesses/porl2.lemma-28/many-actions.json"),
+    ] {
+        let instance = &serde_json::from_str::<Value>(text).unwrap()["instance"];
+        let [k, lambda, actions] =
+            [&instance["k"], &instance["lambda"], &instance["model"]["actions"]].map(|x| x.as_f64().unwrap());
+        // The models differ after one pair of actions, and each round draws two uniform pairs for that step.
+        let (unseen, delta) = ((1.0 - actions.powi(-2)).powf(2.0 * k), 0.1);
+        assert!(instance["window"] == 3 && unseen > delta && lambda > 2.0 * (2.0 * k / delta).ln(), "{unseen}");
+        assert_eq!(checked("--replay -", text).1["verdict"], "violated");
+    }
+}
+
+#[test]
 fn every_listing_sets_apart_what_text_extraction_may_explain() {
     let doubtful = claims_with("extraction");
     let ids = doubtful.iter().map(id).collect_vec();
