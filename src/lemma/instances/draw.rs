@@ -16,6 +16,8 @@ use std::sync::{Arc, LazyLock};
 const TRIES: usize = 8;
 /// A policy reads a shorter window where one step would have more rules.
 const MOST_RULES: usize = 1_500;
+/// A model that is `like` a larger one is always a changed copy of it.
+const MOST_FRESH_ENTRIES: usize = 5_000;
 /// S, A, O and H, each with one pushed far.
 const FAR_SIZES: [[usize; 4]; 5] = [[2, 1, 2, 7], [6, 2, 6, 2], [1, 1, 1, 12], [2, 6, 2, 2], [2, 2, 8, 1]];
 
@@ -158,11 +160,18 @@ fn model(
         sizes
     });
     let [states, actions, observations, horizon] = sizes;
-    meter.charge(
-        [states.saturating_mul(actions).saturating_add(observations), states, horizon, 16]
-            .into_iter()
-            .fold(1, usize::saturating_mul),
-    )?;
+    let entries = [states.saturating_mul(actions).saturating_add(observations), states, horizon]
+        .into_iter()
+        .fold(1, usize::saturating_mul);
+    if let Some(like) = like {
+        let mut tables = like.tables(&meter.budget)?.clone();
+        if tables.silent_start || entries > MOST_FRESH_ENTRIES || rng.random_bool(0.75) {
+            (0..rng.random_range(0..=4))
+                .try_for_each(|_| super::moves::change_model(&mut tables, space, rng, meter))?;
+            return Ok(tables);
+        }
+    }
+    meter.charge(entries.saturating_mul(16))?;
     if like.is_none() && scale != Scale::Small && !models::is_modest(sizes) && !FAR_SIZES.contains(&sizes) {
         return Err(Cause::Limit.sentence("a model is too large".to_owned()));
     }
@@ -177,13 +186,7 @@ fn model(
         false => models::model(models::sized(sizes), rng),
     };
     let mut tables = Tables::of(&drawn, &meter.budget)?;
-    if let Some(like) = like {
-        let original = like.tables(&meter.budget)?;
-        if original.silent_start || rng.random_bool(0.75) {
-            tables = original.clone();
-            (0..rng.random_range(0..=4))
-                .try_for_each(|_| super::moves::change_model(&mut tables, space, rng, meter))?;
-        }
+    if like.is_some() {
         return Ok(tables);
     }
     if space.has(Property::Latent) || space.has(Property::General) && rng.random_bool(0.5) {

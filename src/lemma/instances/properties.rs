@@ -67,6 +67,27 @@ fn block_of(array: &Array, rng: &mut Rng, meter: &Meter) -> Found<Array> {
     Ok(Array::from_rows((0..array.height()).map(row).collect::<Found<Vec<_>>>()?, array.width()))
 }
 
+/// Each later row a mixture of the first `rank`. A symmetric or a deterministic array stays so.
+fn low_rank_of(array: &Array, rank: usize, is_law: bool, rng: &mut Rng, meter: &Meter) -> Found<Array> {
+    let has = |property| array_has(array, (property, None), meter);
+    let is_deterministic = has(Property::Deterministic)?;
+    let mixture = |i: usize| {
+        let [from, to] = [(); 2].map(|()| rows::point(rank, index(rank, rng)));
+        match () {
+            () if i < rank => Ok(rows::point(rank, i)),
+            () if is_deterministic => Ok(from),
+            () => rows::towards(&from, &to, &rows::share(rng), meter),
+        }
+    };
+    let weights = Array::from_rows((0..array.height()).map(mixture).collect::<Found<Vec<_>>>()?, rank);
+    let mixed = |width| weights.product(&Array::from_fn(rank, width, |i, j| array.at(i, j).clone()), meter);
+    if !is_law && has(Property::Symmetric)? {
+        mixed(rank)?.product(&weights.transposed(), meter)
+    } else {
+        mixed(array.width())
+    }
+}
+
 /// Changes an array that lacks the property, so that it most likely has it.
 fn impose_on_array(array: &mut Arc<Array>, wanted: Wanted, is_law: bool, rng: &mut Rng, meter: &Meter) -> Found<()> {
     if array_has(array, wanted, meter)? {
@@ -105,12 +126,7 @@ fn impose_on_array(array: &mut Arc<Array>, wanted: Wanted, is_law: bool, rng: &m
         (Property::LowRank, Some(most)) => match most.approximate() as usize {
             0 if !is_law => Array::from_fn(height, width, |_, _| Number::ZERO),
             0 => return Ok(()),
-            most => by_row(&mut |i| match i < most {
-                true => Ok(array.row(i).to_vec()),
-                false => {
-                    rows::towards(array.row(index(most, rng)), array.row(index(most, rng)), &rows::share(rng), meter)
-                }
-            })?,
+            most => low_rank_of(array, most.min(height), is_law, rng, meter)?,
         },
         _ => return Ok(()),
     };
@@ -166,8 +182,19 @@ fn model_has(model: &Process, wanted: Wanted, meter: &Meter) -> Found<bool> {
     }
 }
 
+/// Each step gets the tables of the first.
+pub(super) fn make_stationary(tables: &mut Tables) {
+    fn repeat_first<T: Clone>(steps: &mut [T]) {
+        steps.first().cloned().into_iter().for_each(|first| steps.fill(first));
+    }
+    repeat_first(&mut tables.emission[usize::from(tables.silent_start)..]);
+    repeat_first(&mut tables.transition);
+    repeat_first(&mut tables.reward);
+    repeat_first(&mut tables.latent_reward);
+}
+
 fn impose_on_model(tables: &mut Tables, wanted: Wanted, rng: &mut Rng, meter: &Meter) -> Found<()> {
-    let Tables { initial, emission, transition, reward, latent_reward, silent_start, .. } = tables;
+    let Tables { initial, emission, transition, silent_start, .. } = tables;
     let emission = &mut emission[usize::from(*silent_start)..];
     let mut impose = |array: &mut Arc<Array>| impose_on_array(array, wanted, true, rng, meter);
     match wanted.0 {
@@ -183,11 +210,7 @@ fn impose_on_model(tables: &mut Tables, wanted: Wanted, rng: &mut Rng, meter: &M
             Ok(())
         }),
         Property::Stationary => {
-            fn repeat_first<T: Clone>(steps: &mut [T]) {
-                steps.first().cloned().into_iter().for_each(|first| steps.fill(first));
-            }
-            [emission, transition].into_iter().for_each(repeat_first);
-            [reward, latent_reward].into_iter().for_each(|steps| repeat_first(steps));
+            make_stationary(tables);
             Ok(())
         }
         _ => Ok(()),
@@ -195,12 +218,17 @@ fn impose_on_model(tables: &mut Tables, wanted: Wanted, rng: &mut Rng, meter: &M
 }
 
 impl Space {
-    /// `stationary` comes last, since the others change each step by itself.
+    /// In an order in which imposing one seldom undoes an earlier one, whatever the order of the text.
     fn wanted(&self) -> impl Iterator<Item = Wanted<'_>> {
-        self.properties
-            .iter()
-            .map(|(property, number)| (*property, number.as_ref()))
-            .sorted_by_key(|(property, _)| *property == Property::Stationary)
+        self.properties.iter().map(|(property, number)| (*property, number.as_ref())).sorted_by_key(|(property, _)| {
+            match property {
+                Property::Positive | Property::Nonnegative => 0,
+                Property::Deterministic => 2,
+                Property::LowRank => 3,
+                Property::Stationary => 4,
+                _ => 1,
+            }
+        })
     }
 
     /// Which property a value of the right sizes lacks, if any.

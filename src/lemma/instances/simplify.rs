@@ -1,10 +1,12 @@
 //! Simpler values, for shrinking a counterexample.
 
+use super::properties::make_stationary;
 use super::resize::resized;
 use super::rows::{self, Row};
-use super::{Entry, Instance, Shape};
+use super::{Entry, Instance, Shape, Space};
 use crate::lemma::evaluate::{History, Policy, Process, Rules, Tables, Value};
 use crate::lemma::numbers::{Array, Found, Meter, Number};
+use crate::lemma::tree::Property;
 use itertools::Itertools;
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -93,7 +95,8 @@ fn simpler_arrays(array: &Array, is_law: bool) -> Vec<Array> {
     whole.into_iter().filter(|changed| array.height() > 1 && !changed.is_same(array)).chain(by_row).collect()
 }
 
-fn simpler_models(model: &Process, has_own_sizes: bool, meter: &Meter) -> Found<Vec<Candidate>> {
+fn simpler_models(model: &Process, space: &Space, meter: &Meter) -> Found<Vec<Candidate>> {
+    let has_own_sizes = matches!(space.shape, Shape::Model { sizes: None, .. });
     let (tables, sizes, mut all) = (model.tables(&meter.budget)?, model.sizes(), Vec::new());
     for which in [3, 1, 0, 2].into_iter().filter(|which| has_own_sizes && sizes[*which] > 1) {
         let mut smaller = sizes;
@@ -108,6 +111,9 @@ fn simpler_models(model: &Process, has_own_sizes: bool, meter: &Meter) -> Found<
             all.extend(simpler_arrays(array, *is_law).into_iter().map(|simpler| {
                 let mut changed = tables.clone();
                 *arrays(&mut changed)[place].0 = Arc::new(simpler);
+                if space.has(Property::Stationary) {
+                    make_stationary(&mut changed);
+                }
                 (changed, 0)
             }));
         }
@@ -163,7 +169,7 @@ pub fn simpler(Entry { value, space }: &Entry, meter: &Meter) -> Found<Vec<Candi
         (Value::Vector(array) | Value::Matrix(array), Shape::Array { is_law, .. }) => {
             same_sizes(simpler_arrays(array, *is_law).into_iter().map(|array| value.like(array)).collect())
         }
-        (Value::Model(model), Shape::Model { sizes, .. }) => simpler_models(model, sizes.is_none(), meter)?,
+        (Value::Model(model), _) => simpler_models(model, space, meter)?,
         (Value::Policy(Policy::Chosen(rules)), _) => same_sizes(
             simpler_policies(rules).into_iter().map(|rules| Value::Policy(Policy::Chosen(Arc::new(rules)))).collect(),
         ),

@@ -24,6 +24,16 @@ pub fn decimal(place: u32) -> Q {
     power * Z::from(100_000 + place % PER_DECADE)
 }
 
+/// The first place from `start` on that fails a test, by bisection. The place before it passed, or is before `start`.
+fn first_failure(start: u32, passes: impl Fn(u32) -> bool) -> u32 {
+    let (mut low, mut high) = (start, PLACES);
+    while low < high {
+        let middle = low.midpoint(high);
+        if passes(middle) { low = middle + 1 } else { high = middle }
+    }
+    low
+}
+
 /// The best bound on one constant.
 #[derive(Clone, Default)]
 pub struct Bound {
@@ -44,9 +54,12 @@ fn least_of(lemma: &Item, constant: usize) -> Option<&Q> {
 /// Whether the instance violates the lemma for every value of the constant up to this bound.
 pub fn rules_out(lemma: &Item, instance: &Instance, constant: usize, place: u32, meter: &Meter) -> bool {
     let (least, bound) = (least_of(lemma, constant), decimal(place));
+    if place >= PLACES || least.is_some_and(|least| bound < *least) {
+        return false;
+    }
     let mut evaluator = trial::evaluator(lemma, instance, meter);
     evaluator.set(constant, &[], Number::anywhere(least, Some(&bound)).into());
-    least.is_some_and(|least| bound < *least) || trial::judge(&mut evaluator).is_violated()
+    trial::judge(&mut evaluator).is_violated()
 }
 
 impl Bounds {
@@ -69,27 +82,24 @@ impl Bounds {
         if truth.level < Level::Unknown {
             truth.level = Level::True;
         }
-        truth.slack = 1.0;
+        // Until it gives a bound, the walk nears the least value of the constant.
+        truth.slack = 1.0 + truth.slack.max(0.0);
 
         let (sizes, led) = (trial.instance.sizes(lemma), unit % lemma.constants().count());
         for (number, constant) in lemma.constants().enumerate() {
             let bound = self.0.entry(constant).or_default();
             let by_size = sizes.iter().map(|size| bound.by_size.get(size).copied());
             let walk = to_beat.filter(|_| number == led).map(|slack| (slack <= 0.0).then_some(-slack as u32));
-            let floor =
-                by_size.chain([bound.best.as_ref().map(|(place, ..)| *place)]).chain(walk).min().flatten().unwrap_or(0);
+            let known = by_size.chain([bound.best.as_ref().map(|(place, ..)| *place)]).chain(walk).min().flatten();
+            let floor = known.unwrap_or_else(|| {
+                least_of(lemma, constant).map_or(0, |least| first_failure(0, |place| decimal(place) < *least))
+            });
             let is_ruled_out = |place| rules_out(lemma, &trial.instance, constant, place, &meter());
             if !is_ruled_out(floor) {
                 continue;
             }
-            let (mut low, mut high) = (floor, PLACES);
-            while high - low > 1 {
-                let middle = low.midpoint(high);
-                *(if is_ruled_out(middle) { &mut low } else { &mut high }) = middle;
-            }
-            if least_of(lemma, constant).is_some_and(|least| decimal(low) < *least) {
-                continue;
-            }
+            // Many instances only tie with the bound so far.
+            let low = if is_ruled_out(floor + 1) { first_failure(floor + 2, is_ruled_out) - 1 } else { floor };
             bound.join(Bound {
                 best: Some((low, unit, trial.instance.clone())),
                 by_size: sizes.iter().map(|size| (size.clone(), low)).collect(),

@@ -16,7 +16,8 @@ pub use report::{Constant, Report};
 pub use stored::{WITNESS_FORMAT, replay};
 
 use super::evaluate::{Process, Value};
-use super::instances::Place;
+use super::instances::{Instance, Place};
+use super::numbers::Meter;
 use super::tree::{Base, GlobalKind, Item, Kind};
 use crate::budget::Budget;
 use crate::error::{Error, Result, quoted};
@@ -24,6 +25,7 @@ use crate::model::Model;
 use crate::{Rng, seeded, workers};
 use std::collections::BTreeMap;
 use std::sync::{Mutex, PoisonError};
+use trial::Trial;
 use walk::Walked;
 
 /// Instances in a unit of work.
@@ -116,8 +118,21 @@ impl<'a> Search<'a> {
             }
         });
         let (mut part, _) = whole.into_inner().unwrap_or_else(PoisonError::into_inner);
-        part.witness =
-            part.witness.map(|(unit, instance)| (unit, workers::on_deep_stack(|| self.shrink(instance.clone()))));
+        if let Some((_, instance)) = &mut part.witness {
+            *instance = self
+                .shrunk(instance, |found, meter| Trial::on(self.lemma, found.clone(), meter).judgement.is_violated());
+        }
+        for (constant, bound) in &mut part.bounds.0 {
+            if let Some((place, _, instance)) = &mut bound.best {
+                let place = *place;
+                *instance = self
+                    .shrunk(instance, |found, meter| constants::rules_out(self.lemma, found, *constant, place, meter));
+            }
+        }
         part
+    }
+
+    fn shrunk(&self, instance: &Instance, shows: impl Fn(&Instance, &Meter) -> bool + Sync) -> Instance {
+        workers::on_deep_stack(|| self.shrink(instance.clone(), &shows))
     }
 }

@@ -69,13 +69,14 @@ impl Part {
         let least = if let GlobalKind::Constant { least } = &global.kind { least.clone() } else { None };
         let best = bound.and_then(|bound| bound.best.as_ref());
         let at_least = best.map(|(place, ..)| decimal(*place)).or(least).unwrap_or_default();
+        // The best instance was shrunk, so its sizes may be new.
+        let mut by_size = bound.map(|bound| bound.by_size.clone()).unwrap_or_default();
+        if let Some((place, _, instance)) = best {
+            by_size.extend(instance.sizes(lemma).into_iter().map(|size| (size, *place)));
+        }
         Constant {
             name: global.name.clone(),
-            by_size: bound
-                .iter()
-                .flat_map(|bound| &bound.by_size)
-                .map(|((name, size), place)| (name.clone(), *size, decimal(*place)))
-                .collect(),
+            by_size: by_size.into_iter().map(|((name, size), place)| (name, size, decimal(place))).collect(),
             witness: best.map(|(.., instance)| Example::of(lemma, instance, Some((constant, &at_least)), budget)),
             at_least,
         }

@@ -1,7 +1,6 @@
-//! Making a counterexample small.
+//! Making a counterexample small, and the instance behind a bound on a constant.
 
 use super::Search;
-use super::trial::Trial;
 use crate::lemma::evaluate::MOST_WORK;
 use crate::lemma::instances::{self, Instance, Place};
 use crate::lemma::numbers::Meter;
@@ -10,8 +9,8 @@ use crate::lemma::numbers::Meter;
 const MOST_TRIES: usize = 6_000;
 
 impl Search<'_> {
-    /// The simplest instance found that still violates the lemma. What the user gave stays as it is.
-    pub(super) fn shrink(&self, mut instance: Instance) -> Instance {
+    /// The simplest instance found that still `shows` what this one does. What the user gave stays as it is.
+    pub(super) fn shrink(&self, mut instance: Instance, shows: impl Fn(&Instance, &Meter) -> bool) -> Instance {
         let (rng, meter) = (&mut self.stream(usize::MAX), || Meter::new(MOST_WORK, *self.budget));
         let (mut complexity, mut tries) = (instances::complexity(&instance, &meter()), 0..MOST_TRIES);
         let mut has_shrunk = true;
@@ -33,7 +32,7 @@ impl Search<'_> {
                             .map(|found| (instances::complexity(&found, &meter()), found))
                             .filter(|(own, _)| *own < complexity);
                         if let Some((own, found)) = simpler
-                            && Trial::on(self.lemma, found.clone(), &meter()).judgement.is_violated()
+                            && shows(&found, &meter())
                         {
                             failed = if own.0 < complexity.0 { 0 } else { failed };
                             (instance, complexity, has_shrunk) = (found, own, true);

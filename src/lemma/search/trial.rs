@@ -165,9 +165,12 @@ impl Trial {
         }
         match outcome {
             Outcome::Holds => {
-                Some(Self { instance: worst, judgement: Judgement { is_for_every_policy: true, ..judgement } })
+                // A later type may depend on the policy, and then need not be met with the worst one.
+                let is_last = worst.0.keys().next_back() == Some(place);
+                let fits = is_last || build(lemma, meter, &mut copy_of(&worst, Some(place))).is_ok();
+                let instance = if fits { worst } else { instance.clone() };
+                Some(Self { instance, judgement: Judgement { is_for_every_policy: true, ..judgement } })
             }
-            // A later type may depend on the policy, so a counterexample is built again.
             Outcome::Violated => {
                 Some(Self::again(lemma, &worst, meter.budget)).filter(|trial| trial.judgement.is_violated())
             }
@@ -177,10 +180,19 @@ impl Trial {
 
     /// The lemma on exactly these values, each checked against its type.
     pub fn again(lemma: &Item, instance: &Instance, budget: Budget) -> Self {
-        Self::of(lemma, &Meter::new(MOST_WORK, budget), &mut |place, space, _, meter| match instance.0.get(place) {
-            Some(entry) => checked(entry.value.clone(), space, meter),
-            None => Ok(Err("it has no value".to_owned())),
-        })
+        Self::of(lemma, &Meter::new(MOST_WORK, budget), &mut copy_of(instance, None))
+    }
+}
+
+/// Fills in the values of an instance. Each is checked against its type, but for those up to the place `trusted`.
+fn copy_of<'a>(
+    instance: &'a Instance,
+    trusted: Option<&'a Place>,
+) -> impl FnMut(&Place, &Space, &Instance, &Meter) -> Found<Result<Value, String>> + 'a {
+    move |place, space, _, meter| match instance.0.get(place) {
+        Some(entry) if Some(place) <= trusted => Ok(Ok(entry.value.clone())),
+        Some(entry) => checked(entry.value.clone(), space, meter),
+        None => Ok(Err("it has no value".to_owned())),
     }
 }
 

@@ -91,7 +91,12 @@ impl Search<'_> {
     /// A neighbour, unless the change leads out of a type or to too much work.
     fn step(&self, from: &Instance, rng: &mut Rng) -> Option<Trial> {
         let free = || from.0.iter().filter(|(place, _)| !self.pinned.contains_key(place));
-        let (first, second) = (free().choose(rng)?, free().choose(rng)?);
+        // A table counts as one `given`, however many entries it has.
+        let mut pick = || {
+            let given = free().map(|(place, _)| place.0).dedup().choose(rng)?;
+            free().filter(|(place, _)| place.0 == given).choose(rng)
+        };
+        let (first, second) = (pick()?, pick()?);
         // Numbers have one way to change, and arrays many.
         let (place, entry) = if matches!(first.1.value, Value::Number(_)) { second } else { first };
         let value = instances::neighbour(entry, rng, &Meter::new(self.work(), *self.budget)).ok()?;
