@@ -159,7 +159,26 @@ def conjectures() -> None:
     table(["conjecture", "tested", "seconds"], map(row, statements))
 
 
-TABLES: list[Callable[[], None]] = [planning, values, ranks, horizons, structure, gamma, analyze, conjectures]
+def lemmas() -> None:
+    def row(name: str) -> list[object]:
+        path = Path(__file__).parent.parent / "examples" / f"{name}.lemma"
+        found = ours("check", f"{path}:{name}", "--random", 10_000, "--threads", 2, "--budget", 600)
+        (check,) = found.report["checks"]
+        assert check["verdict"] == "holds", name
+        return [f"`{name}`", subjects[name], check["tested"], f"{found.seconds:.1f}"]
+
+    subjects = {
+        "bayes_step": "a kernel and two distributions",
+        "divergence_of_posteriors": "the same, with logarithms and γ",
+        "observable_and_revealing": "a kernel, with a singular value and γ",
+        "decoding_error_falls": "a POMDP and every policy",
+        "filter_stability": "a POMDP, a prior and every policy",
+        "value_and_episode_distance": "two POMDPs and a policy",
+    }
+    table(["lemma", "about", "tested", "seconds"], map(row, subjects))
+
+
+TABLES: list[Callable[[], None]] = [planning, values, ranks, horizons, structure, gamma, analyze, conjectures, lemmas]
 
 if __name__ == "__main__":
     sys.set_int_max_str_digits(0)
