@@ -34,6 +34,8 @@ pub(crate) struct Settings {
     pub claimed: Claimed,
     /// The learner's model class, if it is given member by member.
     pub class: Vec<Model>,
+    /// What messages call its members, if they have names.
+    pub class_names: Vec<String>,
     /// An earlier end for the searches that others wait for.
     pub searches: Option<Budget>,
     /// An earlier end for the walks over all histories, which on a large model have no hope.

@@ -125,7 +125,8 @@ fn linear_dimension(sheet: &mut Sheet) -> Filled {
             Decided::Ok(rank.is_none_or(|rank| crate::exact::count(rank) <= *given.lower()))
         };
         if !fits(sheet.constants())? {
-            sheet.lacks("the model's transition rank is above the given d_lin", fits);
+            let who = sheet.constants().who(|member| Ok(!fits(member)?));
+            sheet.lacks(&format!("{who}'s transition rank is above the given d_lin"), fits);
         } else if sheet.has_model() {
             sheet.note("that the model is linear in known features of dimension d_lin is taken on trust");
         }

@@ -25,7 +25,7 @@ pub enum Form {
     Separated,
 }
 
-/// What has been computed for one form.
+/// What has been computed for one member in one form.
 #[derive(Default)]
 pub struct Known {
     alphas: RefCell<BTreeMap<usize, Decided<Option<Interval>>>>,
@@ -40,26 +40,41 @@ pub struct Known {
 pub struct Constants<'a> {
     pub facts: &'a Facts<'a>,
     pub form: Form,
+    /// One member alone, in place of the whole class. The model is 0.
+    pub only: Option<usize>,
 }
 
 impl<'a> Constants<'a> {
-    fn known(self) -> &'a Known {
-        &self.facts.known[self.form as usize]
-    }
-
     /// The model, and then the other members of its class.
     pub fn views(self) -> Decided<Vec<&'a Analysis>> {
-        self.facts.views(self.form)
+        let all = self.facts.views(self.form)?;
+        Ok(self.only.map_or_else(|| all.clone(), |member| vec![all[member]]))
     }
 
-    fn each<T>(self, compute: impl Fn(&Analysis) -> Decided<T>) -> Decided<Vec<T>> {
-        self.views()?.into_iter().map(compute).collect()
+    fn each<T>(self, compute: impl Fn(&Analysis, &Known) -> Decided<T>) -> Decided<Vec<T>> {
+        let known = self.facts.known[self.only.unwrap_or(0)..].iter().map(|forms| &forms[self.form as usize]);
+        self.views()?.into_iter().zip(known).map(|(view, known)| compute(view, known)).collect()
+    }
+
+    /// Computes something once for each member.
+    fn kept<T: Clone>(
+        self,
+        cell: fn(&Known) -> &OnceCell<Decided<T>>,
+        compute: impl Fn(&Analysis) -> Decided<T>,
+    ) -> Decided<Vec<T>> {
+        self.each(|view, known| cell(known).get_or_init(|| compute(view)).clone())
+    }
+
+    /// The name of the member that a reason is about, which is the first of which `is_so` holds.
+    pub fn who(self, is_so: impl Fn(Self) -> Decided<bool>) -> String {
+        let members = self.facts.known.len();
+        let found = (0..members).find(|&member| members == 1 || is_so(Self { only: Some(member), ..self }) == Ok(true));
+        found.map_or_else(|| "the class".to_owned(), |member| self.facts.name(member))
     }
 
     /// The largest of some count; `None` without a model, or if some member has none.
     pub fn worst(self, count: impl Fn(&Analysis) -> Decided<Option<usize>>) -> Decided<Option<usize>> {
-        let counts: Option<Vec<_>> = self.each(count)?.into_iter().collect();
-        Ok(counts.and_then(|counts| counts.into_iter().max()))
+        self.each(|view, _| count(view)).map(largest)
     }
 
     /// The least common denominator of the model's probabilities.
@@ -81,14 +96,14 @@ impl<'a> Constants<'a> {
             None => view.m(),
             Some(_) => Catalogue::new(view.form()?, 0, &view.budget).least_m(view.levels()?).map(Some),
         };
-        self.known().least_m.get_or_init(|| self.worst(own)).clone()
+        self.kept(|known| &known.least_m, own).map(largest)
     }
 
     /// The least m of the paper's definition of decodability.
     pub fn late_length(self) -> Decided<Option<usize>> {
         let own =
             |view: &Analysis| Ok(view.latent(|pomdp| decodable::late_length(pomdp, &view.budget.share(3)))?.flatten());
-        self.known().late_length.get_or_init(|| self.worst(own)).clone()
+        self.kept(|known| &known.late_length, own).map(largest)
     }
 
     /// Whether γ is positive, which takes no search.
@@ -100,7 +115,7 @@ impl<'a> Constants<'a> {
                 .flatten()
                 .all(|rank| rank == pomdp.states.len()))
         };
-        self.known().is_observable.get_or_init(|| Ok(!self.each(own)?.contains(&false))).clone()
+        Ok(!self.kept(|known| &known.is_observable, own)?.contains(&false))
     }
 
     /// γ; `None` without a model.
@@ -118,14 +133,15 @@ impl<'a> Constants<'a> {
             let quick = within(pomdp, budget.at_most(SEARCH_TIME)).filter(|gamma| !gamma.lower().is_zero());
             Ok(quick.or_else(|| within(pomdp, budget)))
         };
-        self.known().gamma.get_or_init(|| Ok(self.each(own)?.into_iter().flatten().reduce(Interval::least))).clone()
+        Ok(self.kept(|known| &known.gamma, own)?.into_iter().flatten().reduce(Interval::least))
     }
 
     /// Whether a search can still afford this m or L.
     pub fn can_try(self, search: Search, length: usize) -> bool {
+        let known = &self.facts.known[0][self.form as usize];
         let is_known = match search {
-            Search::Futures => self.known().alphas.borrow().contains_key(&length),
-            Search::Window => self.known().belief_errors.borrow().contains_key(&length),
+            Search::Futures => known.alphas.borrow().contains_key(&length),
+            Search::Window => known.belief_errors.borrow().contains_key(&length),
         };
         is_known || !self.facts.search_budget(search).is_spent()
     }
@@ -140,11 +156,12 @@ impl<'a> Constants<'a> {
             let budget = if needed { view.budget.share(3) } else { self.facts.search_budget(Search::Futures).share(2) };
             Ok(alpha::regularity(view.form()?, view.levels()?, &Tests::Futures(m), &budget, &budget)?.alpha())
         };
-        let worst = || {
-            let all: Option<Vec<_>> = self.each(own)?.into_iter().collect();
-            Ok(all.and_then(|all| all.into_iter().reduce(Interval::least)))
-        };
-        self.known().alphas.borrow_mut().entry(m).or_insert_with(worst).clone()
+        self.each(|view, known| known.alphas.borrow_mut().entry(m).or_insert_with(|| own(view)).clone()).map(least)
+    }
+
+    /// α for the tests given one by one; `None` if they are not core.
+    pub fn listed_alpha(self) -> Decided<Option<Interval>> {
+        self.each(|view, _| view.alpha()).map(least)
     }
 
     /// At least the belief error of a window, with the prior that the paper's analysis needs; 0 without a model.
@@ -163,7 +180,18 @@ impl<'a> Constants<'a> {
                 .max()
                 .unwrap_or_default())
         };
-        let worst = || Ok(self.each(own)?.into_iter().max().unwrap_or_default());
-        self.known().belief_errors.borrow_mut().entry(window).or_insert_with(worst).clone()
+        let all = self
+            .each(|view, known| known.belief_errors.borrow_mut().entry(window).or_insert_with(|| own(view)).clone())?;
+        Ok(all.into_iter().max().unwrap_or_default())
     }
+}
+
+/// `None` if any is.
+fn largest(counts: Vec<Option<usize>>) -> Option<usize> {
+    counts.into_iter().collect::<Option<Vec<_>>>()?.into_iter().max()
+}
+
+/// `None` if any is.
+fn least(values: Vec<Option<Interval>>) -> Option<Interval> {
+    values.into_iter().collect::<Option<Vec<_>>>()?.into_iter().reduce(Interval::least)
 }

@@ -40,6 +40,19 @@ impl Reason {
     fn property(self) -> &'static str {
         if self == Self::Revealing { "weakly revealing" } else { "decodable" }
     }
+
+    /// The member whose least m, as it is given, is this.
+    fn who_needs(self, sheet: &Sheet, length: Option<usize>) -> String {
+        sheet.facts.constants(Form::Own).who(|member| Ok(self.length(member)? == length))
+    }
+
+    /// Says that some member, as it is given, has the property for no m.
+    fn for_no_length(self, sheet: &Sheet) -> String {
+        if self == Self::Revealing && sheet.facts.analysis.is_some_and(|own| own.model().observes_nothing()) {
+            return "no step of the model is observed, so it has no emission matrix to test".to_owned();
+        }
+        format!("{} is not m-step {} for any m", self.who_needs(sheet, None), self.property())
+    }
 }
 
 pub fn fixed_length(sheet: &Sheet) -> Option<usize> {
@@ -64,10 +77,11 @@ pub fn least_length(sheet: &mut Sheet, reason: Reason) -> Filled<Option<usize>> 
     let shorter = own.clone().ok().flatten().filter(|own| literal.is_none_or(|literal| *own < literal));
     let Some(own) = shorter else {
         if literal.is_none() && own.clone()?.is_none() && seen.clone()?.is_none() {
-            return Err(Gap::NotMet(format!("the model is not m-step {property} for any m")));
+            return Err(Gap::NotMet(reason.for_no_length(sheet)));
         }
         if own == Ok(None) {
-            sheet.note(format!("the model is {property} as a learner sees it, though not as it is given"));
+            let who = reason.who_needs(sheet, None);
+            sheet.note(format!("{who} is {property} as a learner sees it, though not as it is given"));
         }
         return Ok(seen?);
     };
@@ -91,15 +105,21 @@ pub fn least_length(sheet: &mut Sheet, reason: Reason) -> Filled<Option<usize>> 
 
 /// Why a bound has no number for an `m` below the `least` that works.
 pub fn too_short(sheet: &Sheet, reason: Reason, m: usize, least: usize) -> Gap {
-    let not_core = "the futures are not core tests";
-    let what =
-        if reason == Reason::Rank { not_core.to_owned() } else { format!("the model is not {}", reason.property()) };
+    let not_core = |who: String| format!("the futures are not core tests of {who} for m = {m}");
     match reason.length(sheet.facts.constants(Form::Own)) {
         Ok(Some(own)) if own <= m => {
-            lost_in_reduction(&format!("{not_core} for m = {m}; the least m is {least}")).into()
+            let who = sheet.constants().who(|member| Ok(member.least_m()? > Some(m)));
+            lost_in_reduction(&format!("{}; the least m is {least}", not_core(who))).into()
         }
-        Ok(Some(own)) => Gap::NotMet(format!("{what} for m = {m}; the least m is {own}")),
-        Ok(None) => Gap::NotMet(format!("{what} for m = {m}; as a learner sees it, the least m is {least}")),
+        Ok(Some(own)) => {
+            let (who, property) = (reason.who_needs(sheet, Some(own)), reason.property());
+            let what =
+                if reason == Reason::Rank { not_core(who) } else { format!("{who} is not {property} for m = {m}") };
+            Gap::NotMet(format!("{what}; the least m is {own}"))
+        }
+        Ok(None) => {
+            Gap::NotMet(format!("{}; as a learner sees it, the least m is {least}", reason.for_no_length(sheet)))
+        }
         Err(why) => why.into(),
     }
 }
@@ -108,7 +128,9 @@ pub fn too_short(sheet: &Sheet, reason: Reason, m: usize, least: usize) -> Gap {
 fn alpha(sheet: &mut Sheet, own: Option<Interval>, m: Option<usize>) -> Filled {
     let what =
         if own.as_ref().is_some_and(|own| own.exact().is_some()) { "the best α" } else { "α's proved lower bound" };
-    sheet.given_or_proved(["alpha", "α", "regular"], own, what, |model| m.map_or(Ok(None), |m| model.alpha(m, true)))
+    sheet.given_or_proved(["alpha", "α", "regular"], own, what, |model| {
+        m.map_or_else(|| model.listed_alpha(), |m| model.alpha(m, true))
+    })
 }
 
 /// The m-step futures, with `assumed` in place of their α if it is given.
@@ -128,8 +150,8 @@ pub fn futures(sheet: &mut Sheet, m: usize, assumed: Option<Interval>, needed: b
 /// The user's own tests, if they carry over to the model that a learner sees.
 pub fn listed_core(sheet: &mut Sheet) -> Filled<Option<Core>> {
     let views = sheet.constants().views()?;
-    let Some((view, tests @ Tests::Given(lists))) =
-        views.first().and_then(|view| Some((view, view.settings.tests.as_ref()?)))
+    let first = views.first().filter(|_| views.iter().all(|view| view.settings.tests.is_some()));
+    let Some((view, tests @ Tests::Given(lists))) = first.and_then(|view| Some((view, view.settings.tests.as_ref()?)))
     else {
         if sheet.facts.analysis.is_some_and(|analysis| matches!(analysis.settings.tests, Some(Tests::Given(_)))) {
             sheet.note("the given tests do not carry over to the model that a learner sees, so its futures are used");
@@ -139,11 +161,11 @@ pub fn listed_core(sheet: &mut Sheet) -> Filled<Option<Core>> {
     if lists[lists.len() - 1].len() < view.model().observations() {
         return Err(Gap::NotMet("Assumption 2 fails: the tests of the last step lack an observation".to_owned()));
     }
-    let alphas = views.iter().map(|view| view.alpha()).collect::<Result<Option<Vec<_>>, _>>()?;
-    let own = alphas
-        .ok_or_else(|| Gap::NotMet("the given tests are not core tests".to_owned()))?
-        .into_iter()
-        .reduce(Interval::least);
+    let own = sheet.constants().listed_alpha()?;
+    if own.is_none() {
+        let who = sheet.constants().who(|member| Ok(member.listed_alpha()?.is_none()));
+        return Err(Gap::NotMet(format!("the given tests are not core tests of {who}")));
+    }
     let sequences: Z = tests.most_action_sequences(view.form()?);
     let sequences = sheet.record("U_A", sequences, "from the given tests");
     Ok(Some(Core { m: None, sequences, alpha: alpha(sheet, own, None)?, listed: lists.iter().map(Vec::len).max() }))

@@ -94,19 +94,24 @@ impl Model {
 
     /// Whether two models have the same tables and rewards at every step, whatever their names.
     pub(crate) fn is_same_process(&self, other: &Self) -> bool {
-        let rewards = |model: &Self, t: usize| match &model.0 {
-            Kind::Pomdp(pomdp) => {
-                [pomdp.reward.by_observation(t), pomdp.reward.by_state(t)].map(|table| table.cloned())
-            }
-            Kind::Psr(psr) => {
-                [psr.reward.as_ref().and_then(|steps| steps.get(t)).map(|table| Table::clone(table)), None]
-            }
+        self.has_same_dynamics(other) && self.has_same_known_rewards(other)
+    }
+
+    /// The rewards of a step by observation and action.
+    pub(crate) fn known_rewards(&self, step: usize) -> Option<&Table> {
+        match &self.0 {
+            Kind::Pomdp(pomdp) => pomdp.reward.by_observation(step),
+            Kind::Psr(psr) => psr.reward.as_ref()?.get(step).map(AsRef::as_ref),
+        }
+    }
+
+    /// Whether two models agree in those rewards, in the discount, and in whether they are costs.
+    pub(crate) fn has_same_known_rewards(&self, other: &Self) -> bool {
+        let paid = |model, t| Self::known_rewards(model, t).filter(|table| table.values().next().is_some());
+        let objective = |model: &Self| {
+            model.pomdp().map_or((crate::exact::count(1), false), |pomdp| (pomdp.discount.clone(), pomdp.minimise))
         };
-        let paid = |model, t| rewards(model, t).map(|table| table.filter(|table| table.values().next().is_some()));
-        let objective = |model: &Self| model.pomdp().map(|pomdp| (pomdp.discount.clone(), pomdp.minimise));
-        self.has_same_dynamics(other)
-            && objective(self) == objective(other)
-            && (0..self.horizon()).all(|t| paid(self, t) == paid(other, t))
+        objective(self) == objective(other) && (0..self.horizon()).all(|t| paid(self, t) == paid(other, t))
     }
 
     /// As [`Self::is_same_process`], but only for what a learner does not know: the probabilities
@@ -131,6 +136,11 @@ impl Model {
 
     pub(crate) fn silent_start(&self) -> bool {
         self.pomdp().is_some_and(|pomdp| pomdp.silent_start)
+    }
+
+    /// Whether its only step is silent.
+    pub(crate) fn observes_nothing(&self) -> bool {
+        self.silent_start() && self.horizon() == 1
     }
 
     pub(crate) fn observable_form(&self, budget: &Budget) -> Decided<ObservableForm> {

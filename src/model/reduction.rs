@@ -78,7 +78,7 @@ impl Pomdp {
     /// The model in the papers' form. A latent reward is shown with the next observation, and
     /// paid there, which takes one more step. The discount is folded into the rewards.
     pub fn as_a_learner_sees_it(&self, budget: &Budget) -> Decided<Self> {
-        self.reduced(Aim::Compact, budget)
+        self.reduced(Aim::Compact, &mut Numbering::new(), budget)
     }
 
     /// The process of [`Self::as_a_learner_sees_it`], with states that its observations tell apart
@@ -87,7 +87,17 @@ impl Pomdp {
     /// A silent first step has one state, the added last step shows its state, and each unreachable
     /// state has an observation to itself. With `shows_action`, an observation repeats the action before it.
     pub fn with_states_separated(&self, shows_action: bool, budget: &Budget) -> Decided<Self> {
-        self.reduced(Aim::Separated { shows_action }, budget)
+        self.reduced(Aim::Separated { shows_action }, &mut Numbering::new(), budget)
+    }
+
+    /// The size of one alphabet of observations for the reductions of all these models: the
+    /// separated ones if `shows_action` is given, and otherwise those of [`Self::as_a_learner_sees_it`].
+    pub fn common_observations(class: &[&Self], shows_action: Option<bool>, budget: &Budget) -> Decided<usize> {
+        let aim = shows_action.map_or(Aim::Compact, |shows_action| Aim::Separated { shows_action });
+        let mut symbols = Numbering::new();
+        class.iter().try_fold(0, |most, member| {
+            Ok(member.reduced(aim, &mut symbols, budget)?.shape.observations.len().max(most))
+        })
     }
 
     /// Whether what a state shows, its reward included, can be read only if the last action is known.
@@ -96,17 +106,16 @@ impl Pomdp {
             || (0..self.horizon()).any(|t| self.emission_depends_on_action(t))
     }
 
-    fn reduced(&self, aim: Aim, budget: &Budget) -> Decided<Self> {
+    fn reduced(&self, aim: Aim, symbols: &mut Numbering<Symbol>, budget: &Budget) -> Decided<Self> {
         let horizon = self.horizon() + usize::from(self.reward.is_latent());
-        let mut symbols = Numbering::new();
         let is_reward_alone = |t: usize| aim != Aim::Compact && t == self.horizon();
         let key = |t: usize| {
             let tables = |before| (self.move_key(before), self.reward.by_state(before).map(std::ptr::from_ref));
             (t.checked_sub(1).map(tables), is_reward_alone(t))
         };
         let mut layers = shared(0..horizon, key, |t| match t.checked_sub(1) {
-            None => Ok(self.first_layer(&mut symbols)),
-            Some(before) => self.layer_after(before, aim, &mut symbols, budget),
+            None => Ok(self.first_layer(symbols)),
+            Some(before) => self.layer_after(before, aim, symbols, budget),
         })?;
         let has_one_start = aim != Aim::Compact && self.silent_start;
         if has_one_start {

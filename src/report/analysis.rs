@@ -153,6 +153,9 @@ fn note(survey: &Survey, name: &str, figure: &Figure, style: &Style) -> Vec<Opti
             vec![joined([by_step, by_action]), witnesses::gamma(analysis, style)]
         }
         "revealing" => {
+            if analysis.model().observes_nothing() {
+                return vec![text("no step is observed")];
+            }
             let Some(m) = revealing_m(survey) else { return vec![text("no m-step emission matrices have full rank")] };
             let spans = analysis.chosen_m().is_some_and(|chosen| tests_span_horizon(survey, chosen));
             let least = other("revealing_length").filter(|least| **least != Figure::Count(m));
