@@ -28,7 +28,7 @@ impl Range {
         Self { lower: Some(lower), upper: Some(upper) }
     }
 
-    fn implies(&self, claim: &Self) -> bool {
+    pub fn implies(&self, claim: &Self) -> bool {
         let lower =
             claim.lower.as_ref().is_none_or(|claimed| self.lower.as_ref().is_some_and(|proved| proved >= claimed));
         lower && claim.upper.as_ref().is_none_or(|claimed| self.upper.as_ref().is_some_and(|proved| proved <= claimed))

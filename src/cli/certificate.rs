@@ -3,7 +3,8 @@
 use super::input::Reading;
 use super::session::{DEFAULT_BUDGET, Exit, Session};
 use crate::analysis::Analysis;
-use crate::certificate::{FIELDS, says_something};
+use crate::budget::OUT_OF_TIME;
+use crate::certificate::{Certificate, FIELDS, says_something};
 use crate::certify::certify;
 use crate::error::{Error, Result};
 use crate::format::files::{self, Destination};
@@ -11,6 +12,9 @@ use crate::format::{ReadOptions, json};
 use crate::report::{self};
 use itertools::Itertools;
 use std::path::{Path, PathBuf};
+
+/// The figures that depend on the model alone, and that a short budget leaves as intervals.
+const INTERVALS: [&str; 2] = ["value", "gamma"];
 
 /// The share of the budget for computing; the rest is for a certificate, if one is wanted.
 pub fn working_percent(certificate: Option<&PathBuf>) -> u32 {
@@ -24,11 +28,9 @@ pub fn write_certificate(
     session: &Session,
 ) -> Result<()> {
     let (certificate, missing) = session.with_progress(None, |_| certify(analysis, &wants, &session.budget()));
+    let is_replacing = matches!(Destination::of(path), Ok(Destination::File(file)) if file.exists());
     let give_up = |why: &str| {
-        let kept = match Destination::of(path) {
-            Ok(Destination::File(file)) if file.exists() => format!("; {} is left as it was", files::display(path)),
-            _ => String::new(),
-        };
+        let kept = if is_replacing { format!("; {} is left as it was", files::display(path)) } else { String::new() };
         session.complain("warning", &format!("no certificate was written: {why}{kept}"));
         Ok(())
     };
@@ -47,6 +49,17 @@ pub fn write_certificate(
         };
         return give_up(&format!("it would prove nothing ({why})"));
     }
+    // An empty file, as `mktemp` leaves, has nothing to lose.
+    if is_replacing && path.metadata().is_ok_and(|file| file.len() > 0) {
+        let late = missing.iter().filter(|(_, why)| why.to_string().contains(OUT_OF_TIME));
+        let late = late.map(|(field, _)| field).join(", ");
+        if !late.is_empty() {
+            return give_up(&format!("it would leave out {late} ({OUT_OF_TIME})"));
+        }
+        if let Some(field) = sharper_in(path, &certificate) {
+            return give_up(&format!("it would prove a wider interval for {field} than the file claims"));
+        }
+    }
     for (field, why) in missing {
         session.complain("warning", &format!("the certificate leaves out {field}: {why}"));
     }
@@ -56,11 +69,21 @@ pub fn write_certificate(
             .iter()
             .any(|(name, ranges)| *name == field && ranges.iter().any(|range| range.lower != range.upper))
     };
-    for field in ["value", "gamma"].into_iter().filter(|field| is_interval(field)) {
+    for field in INTERVALS.into_iter().filter(|field| is_interval(field)) {
         session
             .complain("note", &format!("the certificate proves an interval for {field}; `pomcheck verify` shows it"));
     }
     session.write(path, &json::pretty(&json::write_certificate(&certificate)))
+}
+
+/// A figure that the file, if it is a certificate for the same model, bounds more tightly than the new one.
+fn sharper_in(path: &Path, new: &Certificate) -> Option<&'static str> {
+    let old = files::read_with(path, |text| json::read_certificate(text, &ReadOptions::default())).ok()?;
+    let range = |of: &Certificate, field| of.claims.iter().find(|(name, _)| *name == field)?.1.first().cloned();
+    let is_sharper = |field: &&'static str| {
+        range(&old, *field).zip(range(new, *field)).is_some_and(|(old, new)| old != new && old.implies(&new))
+    };
+    INTERVALS.into_iter().find(is_sharper).filter(|_| old.model.is_same_process(&new.model))
 }
 
 /// Replay a certificate, and say which bounds it proves

@@ -14,6 +14,11 @@ pub fn is_dash(path: &Path) -> bool {
     path.as_os_str() == "-"
 }
 
+/// A path to what is read for an input. A file may stand behind standard input.
+pub fn source(input: &Path) -> &Path {
+    if is_dash(input) { Path::new("/dev/stdin") } else { input }
+}
+
 /// How a path is named in messages.
 pub fn display(path: &Path) -> String {
     if is_dash(path) { "standard input".to_owned() } else { crate::error::printable(&path.to_string_lossy()) }

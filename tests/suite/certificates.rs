@@ -105,6 +105,27 @@ fn no_certificate_is_written_that_proves_nothing() {
 }
 
 #[test]
+fn a_short_budget_never_weakens_a_stored_certificate() {
+    let scratch = Scratch::new();
+    let path = scratch.path("c.json");
+    let claims = || serde_json::from_str::<Value>(&scratch.read("c.json")).unwrap()["claims"].clone();
+    for command in [format!("analyze tiger --only {FIELDS}"), "value tiger".to_owned()] {
+        let certify = |budget: &str| run(&format!("{command} --horizon 10 --certificate {path} --budget {budget}"), "");
+        certify("600");
+        let whole = claims();
+        // Where the time ends varies, and the file must come through wherever it does.
+        for budget in ["0", "0.002", "0.005", "0.01", "0.02", "0.05", "0.1"] {
+            let found = certify(budget);
+            assert_eq!(claims(), whole, "{command}, {budget}: {}", found.err);
+            assert!(found.err.is_empty() || found.err.contains("is left as it was"), "{}", found.err);
+        }
+        // Asking for less is no accident.
+        output(&format!("analyze tiger --horizon 10 --only psr_rank --certificate {path} --budget 600"), "");
+        assert!(claims()["value"].is_null() && !claims()["psr_rank"].is_null());
+    }
+}
+
+#[test]
 fn a_certificate_that_proves_nothing_is_invalid() {
     let (_, whole) = certified(&output("model tiger horizon=2", ""), "");
     let verify = |claims: &Value, evidence: &Value| {
