@@ -243,3 +243,12 @@ fn a_second_model_and_a_policy_are_drawn_around_a_large_model() {
     let found = report(lemma, &format!("--model {model}"));
     assert_eq!((&found["verdict"], &found["tested"]), (&json!("holds"), &json!(200)), "{found}");
 }
+
+#[test]
+fn a_model_that_is_decided_for_every_policy_is_one_instance() {
+    let found = report("given M: pomdp given pi: policy(M) claim value(M, pi) <= M.value", "--model lock");
+    assert_eq!(
+        ["verdict", "instances", "for_every_policy"].map(|key| &found[key]),
+        [&json!("holds"), &json!(1), &json!(1)]
+    );
+}

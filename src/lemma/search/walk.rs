@@ -132,6 +132,10 @@ impl Search<'_> {
                 walked.tally.ends_search = !self.budget.is_spent() || trial.judgement.is_violated();
                 break;
             }
+            // Where a policy is all there is to draw, one decision for every policy says everything.
+            if trial.judgement.is_for_every_policy && self.lemma.givens().count() == self.pinned.len() + 1 {
+                break;
+            }
             // Ties count, so that the walk can cross a plateau.
             if here.as_ref().is_none_or(|here| trial.judgement.remoteness() <= here.judgement.remoteness()) {
                 here = Some(trial);
