@@ -34,6 +34,8 @@ pub const LEMMA_NESTING: usize = 64;
 pub const LEMMA_DEPTH: usize = 400;
 /// Expressions in a file, with each definition counted once for each list of types that it is called with.
 pub const LEMMA_EXPRESSIONS: usize = 400_000;
+/// Families in a chain in which each uses the one before it.
+pub const LEMMA_FAMILY_DEPTH: usize = 8;
 /// Variables of one binder, and parameters of one definition.
 pub const LEMMA_VARIABLES: usize = 16;
 /// Names that one lemma, family or bound introduces.

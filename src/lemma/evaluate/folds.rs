@@ -2,9 +2,12 @@
 
 use super::value::mistyped;
 use super::{Evaluator, History, Key, Policy, Value};
+use crate::exact::{Q, count};
 use crate::lemma::builtins::Builtin;
 use crate::lemma::numbers::{Array, Axis, Cause, Found, Number};
 use crate::lemma::tree::{Binder, Expr, Fold, Kind, Operator, Range, Type};
+use crate::lemma::types::{self, Size};
+use num_traits::ToPrimitive;
 
 /// The values of a variable: `first` and those after it, or the histories of the axis.
 #[derive(Clone, Copy)]
@@ -84,12 +87,38 @@ impl Evaluator<'_> {
         if matches!(fold, Fold::Vector | Fold::Matrix) {
             return self.tabulate(binders, body);
         }
-        let empty = || match (fold, &body.ty) {
-            (Fold::Sum, Type::Number(_)) => Ok(Number::ZERO.into()),
-            (Fold::Product, _) => Ok(Number::ONE.into()),
+        match (self.reduce(fold, binders, body)?, fold, &body.ty) {
+            (Some(total), ..) => Ok(total),
+            (None, Fold::Sum, Type::Vector(columns)) => self.zeros(None, columns).map(Value::vector),
+            (None, Fold::Sum, Type::Matrix(rows, columns)) => self.zeros(Some(rows), columns).map(Value::matrix),
+            (None, Fold::Sum, _) => Ok(Number::ZERO.into()),
+            (None, Fold::Product, _) => Ok(Number::ONE.into()),
             _ => Err(Cause::Undefined.because("has nothing to range over")),
+        }
+    }
+
+    /// The sum of no arrays. Only their type can tell its sizes.
+    fn zeros(&self, rows: Option<&types::Axis>, columns: &types::Axis) -> Found<Array> {
+        let length = |axis: &types::Axis| {
+            let size = axis.size.substitute(|name| self.size_named(name).map(Size::number)).constant();
+            let length = size.filter(Q::is_integer).and_then(|size| size.to_usize());
+            length.ok_or_else(|| Cause::Unknown.because("sums no arrays, and the text does not show their sizes"))
         };
-        self.reduce(fold, binders, body)?.map_or_else(empty, Ok)
+        let (rows, columns) = (rows.map_or(Ok(1), length)?, length(columns)?);
+        Array::reserve(rows, columns, self.meter)?;
+        Ok(Array::from_fn(rows, columns, |_, _| Number::ZERO))
+    }
+
+    /// What a name in a type stands for: a `given` or a parameter, or a size of a model as in `M.S`.
+    fn size_named(&self, name: &str) -> Option<Q> {
+        let (owner, member) = name.split_once('.').unwrap_or((name, ""));
+        let place = self.item.globals.iter().position(|global| global.name == owner)?;
+        match self.globals[place].as_ref()?.as_ref().ok()? {
+            Value::Model(model) => {
+                Some(count(model.sizes()[["S", "A", "O", "H"].iter().position(|size| *size == member)?]))
+            }
+            value => value.number().ok()?.fraction(),
+        }
     }
 
     /// `None` if the ranges are empty.

@@ -70,7 +70,10 @@ impl Evaluator<'_> {
     pub(super) fn branch<'e>(&mut self, [condition, first, second]: &'e [Expr; 3]) -> Found<&'e Expr> {
         match self.as_condition(condition)? {
             truth if truth.is_settled() => Ok(if truth.level == Level::True { first } else { second }),
-            Truth { missing: Some(why), .. } => Err(Cause::Undefined.sentence(why)),
+            // A part that is in doubt may yet make it false.
+            Truth { missing: Some(why), level, doubt, .. } if level == Level::True || doubt.is_none() => {
+                Err(Cause::Undefined.sentence(why))
+            }
             Truth { doubt, .. } => Err(Cause::Unknown.sentence(doubt.unwrap_or_default())),
         }
     }

@@ -1,7 +1,7 @@
 //! The exact back end: the value of an expression, and the truth of a statement, on one instance.
 
 mod builtins;
-mod family;
+pub mod family;
 mod folds;
 mod histories;
 mod logic;
@@ -45,7 +45,6 @@ pub struct Evaluator<'a> {
     /// The local variables of all calls. Those of the innermost start at `base`.
     locals: Vec<Value>,
     base: usize,
-    depth: usize,
     /// The open policy whose quantifier can be moved into the statement at hand.
     goal: Option<(u64, Quantifier)>,
     /// A `given` is an open policy, and no types have shown that its uses are linear.
@@ -84,7 +83,6 @@ impl<'a> Evaluator<'a> {
             entries,
             locals,
             base: 0,
-            depth: 0,
             goal: None,
             has_open_given: false,
             calls,
@@ -140,12 +138,13 @@ impl<'a> Evaluator<'a> {
 
     fn deeper<T>(&mut self, work: impl FnOnce(&mut Self) -> Found<T>) -> Found<T> {
         self.meter.charge(1)?;
-        if self.depth >= MOST_DEPTH {
+        let depth = self.meter.depth.get();
+        if depth >= MOST_DEPTH {
             return Err(Cause::Limit.sentence(format!("a recursion goes deeper than {MOST_DEPTH} levels")));
         }
-        self.depth += 1;
+        self.meter.depth.set(depth + 1);
         let found = work(self);
-        self.depth -= 1;
+        self.meter.depth.set(depth);
         found
     }
 
@@ -170,7 +169,7 @@ impl<'a> Evaluator<'a> {
         match &expression.kind {
             Kind::Local(place) => Ok(self.locals[self.base + place].clone()),
             _ if matches!(expression.ty, Type::Statement) => Ok(Value::Truth(Arc::new(self.as_condition(expression)?))),
-            Kind::Number(x) => Ok(Number::from(x).into()),
+            Kind::Number(x) => Number::from(x).paid(self.meter).map(Value::Number),
             Kind::Global(place) => self.global(*place),
             Kind::Entry(place, indices) => self.entry(*place, indices),
             Kind::Call(function, arguments) => {

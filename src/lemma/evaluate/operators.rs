@@ -2,7 +2,7 @@
 
 use super::Value;
 use super::value::mistyped;
-use crate::lemma::numbers::{Array, Found, Meter, Number};
+use crate::lemma::numbers::{Array, Cause, Found, Meter, Number};
 use crate::lemma::tree::Operator;
 
 impl Operator {
@@ -42,6 +42,10 @@ impl Operator {
 
 fn power(matrix: &Array, exponent: i64, meter: &Meter) -> Found<Array> {
     let (n, times) = (matrix.require_square()?, exponent.unsigned_abs());
+    if times >= 1 << 62 {
+        return Err(Cause::Unknown.because("has an exponent past 62 bits"));
+    }
+    meter.charge(2 * matrix.entries.len())?;
     let base = if exponent < 0 { matrix.inverse(meter)? } else { matrix.clone() };
     let unit = Array { entries: Array::from_fn(n, n, |i, j| usize::from(i == j).into()).entries, ..*matrix };
     (0..u64::BITS - times.leading_zeros()).rev().try_fold(unit, |power, place| {

@@ -115,9 +115,17 @@ impl<'a> Checker<'a, '_> {
             for name in &binder.names {
                 self.require_free(name);
                 let (range, axis, ty) = self.range(name, &binder.range, over_laws);
-                let extent = if matches!(range, Some(Range::Between(_))) { Size::UNKNOWN } else { axis.size.clone() };
+                let (extent, last) = match &range {
+                    Some(Range::Between(ends)) => (Size::UNKNOWN, ends[1].ty.size()),
+                    _ => (axis.size.clone(), Size::UNKNOWN),
+                };
                 // The variables of one range do not see each other.
-                self.locals.push(Local { extent, steps: range.is_none().then(Steps::default), ..Local::new("", ty) });
+                self.locals.push(Local {
+                    extent,
+                    last,
+                    steps: range.is_none().then(Steps::default),
+                    ..Local::new("", ty)
+                });
                 open.push(Open { name, range, axis });
             }
             self.locals[first..]
@@ -152,10 +160,9 @@ impl<'a> Checker<'a, '_> {
     /// The range if one is written, its axis, and the type of its variable.
     pub fn range(&mut self, name: &Name, written: &'a syntax::Range, over_laws: bool) -> (Option<Range>, Axis, Type) {
         if over_laws != matches!(written, syntax::Range::Law(_)) {
-            self.report(Diagnostic::error(
-                name.span,
-                "`E(x ~ LAW: X)` draws from a law, and all else runs over a range, as in `sum(i in N: X)`",
-            ));
+            let message = "`E(x ~ LAW: X)` draws from a law, and all else runs over a range, as in `sum(i in N: X)`";
+            let range = Range::Below(Box::new(self.refuse(Diagnostic::error(name.span, message))));
+            return (Some(range), Size::UNKNOWN.into(), Type::Invalid);
         }
         let (range, axis) = match written {
             syntax::Range::Steps => return (None, Size::UNKNOWN.into(), Type::NUMBER),
@@ -211,6 +218,11 @@ impl<'a> Checker<'a, '_> {
             }
             _ => {
                 let size = self.expression(written);
+                if matches!(size.ty, Type::Vector(_) | Type::Matrix(..)) {
+                    let error = Diagnostic::error(size.span, format!("this is {}, where a range is needed", size.ty));
+                    let hint = "write `i in indices(v)`, `i in rows(K)` or `j in columns(K)`; a law is drawn from by `E(x ~ LAW: X)`";
+                    return (Range::Below(Box::new(self.refuse(error.help(hint)))), None);
+                }
                 let is_size =
                     self.require(&size, "a size or a range such as `rows(K)`", |ty| matches!(ty, Type::Number(_)));
                 let axis = is_size.then(|| size.ty.size().into());

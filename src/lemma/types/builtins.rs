@@ -2,7 +2,7 @@
 
 use super::calls::arguments_in_words;
 use super::checker::{Checker, invalid};
-use super::expressions::shown;
+use super::expressions::{literal, shown};
 use super::{Axis, Size, Type};
 use crate::error::quoted;
 use crate::lemma::builtins::{Builtin, Parameter, SIGNATURES, Signature};
@@ -11,6 +11,7 @@ use crate::lemma::source::{Diagnostic, Span};
 use crate::lemma::syntax::{self, Name};
 use crate::lemma::tree::{Expr, Kind};
 use itertools::Itertools;
+use num_traits::Zero;
 
 /// The signatures of a name. Only its case tells `M.H` from `M.h`.
 pub fn signatures(word: &str, is_member: bool) -> Vec<&'static Signature> {
@@ -103,6 +104,14 @@ impl<'a> Checker<'a, '_> {
         if let (Builtin::Emission | Builtin::Reward | Builtin::LatentReward | Builtin::Transition, [model, step, ..]) =
             (signature.builtin, &arguments[..])
         {
+            let is_from_zero = match step.kind {
+                Kind::Local(place) => self.locals[place].extent.is_known(),
+                _ => literal(step).is_some_and(|step| step.is_zero()),
+            };
+            if is_from_zero {
+                let warning = Diagnostic::warning(step.span, "this step starts at 0, and steps are counted from 1");
+                self.report(warning.help("write `h in 1..M.H`; an instance on which a step does not exist is skipped"));
+            }
             self.narrow_steps(model, step, [1, -i64::from(signature.builtin == Builtin::Transition)]);
         }
         self.applied(span, signature.builtin, arguments)

@@ -107,7 +107,14 @@ impl<'a> Checker<'a, '_> {
     fn family_member(&mut self, span: Span, name: &str, arguments: &'a [syntax::Expr]) -> Expr {
         let arguments = arguments.iter().map(|argument| self.number(argument)).collect_vec();
         let family = match self.file.families.get(name) {
-            Some(Some(family)) => family.clone(),
+            Some(Some((_, depth))) if *depth >= limits::LEMMA_FAMILY_DEPTH => {
+                let message = format!("this is past the limit of {depth} families, each within the next");
+                return self.refuse(Diagnostic::error(span, message));
+            }
+            Some(Some((family, depth))) => {
+                self.family_depth = self.family_depth.max(depth + 1);
+                family.clone()
+            }
             Some(None) => return invalid(span),
             None => {
                 return self.refuse(Diagnostic::error(span, "a family can use only the families that stand before it"));
@@ -162,7 +169,7 @@ impl<'a> Checker<'a, '_> {
             // A first pass finds the type of the branch that ends the recursion.
             let (reported, errors) = (self.file.diagnostics.len(), self.file.errors);
             let ty = self.on_trial(|checker| checker.body(call, callee, &types).ty);
-            if self.file.expressions <= limits::LEMMA_EXPRESSIONS {
+            if !self.file.is_full {
                 self.file.diagnostics.truncate(reported);
                 self.file.errors = errors;
             }
@@ -170,7 +177,7 @@ impl<'a> Checker<'a, '_> {
                 if matches!(ty, Type::Number(_) | Type::Invalid) { Type::NUMBER } else { ty };
         }
         let body = self.body(call, callee, &types);
-        if is_recursive && self.common_type(&body.ty, &self.instances[place].result).is_none() {
+        if is_recursive && !self.file.is_full && self.common_type(&body.ty, &self.instances[place].result).is_none() {
             let message =
                 format!("{} calls itself, so it needs an `if` with a branch that does not", quoted(&callee.name.text));
             self.report(Diagnostic::error(callee.name.span, message));

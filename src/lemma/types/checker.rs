@@ -21,12 +21,14 @@ const FOLDING_WORK: u64 = 2_000_000;
 pub struct File<'a> {
     pub source: Arc<Source>,
     pub items: FxHashMap<&'a str, &'a syntax::Item>,
-    /// Those that have been checked; `None` for one with an error.
-    pub families: FxHashMap<&'a str, Option<Arc<Item>>>,
+    /// Those that have been checked, each with its [`Checker::family_depth`]; `None` for one with an error.
+    pub families: FxHashMap<&'a str, Option<(Arc<Item>, usize)>>,
     pub diagnostics: Vec<Diagnostic>,
     /// Errors so far, those that repeat an earlier one included.
     pub errors: usize,
     pub expressions: usize,
+    /// They are too many or too deep. That has been reported, and no more are checked.
+    pub is_full: bool,
     pub meter: Meter,
 }
 
@@ -34,7 +36,7 @@ impl<'a> File<'a> {
     pub fn new(source: Arc<Source>) -> Self {
         let (items, families, diagnostics) = Default::default();
         let meter = Meter::new(FOLDING_WORK, Budget::unlimited());
-        Self { source, items, families, diagnostics, errors: 0, expressions: 0, meter }
+        Self { source, items, families, diagnostics, errors: 0, expressions: 0, is_full: false, meter }
     }
 }
 
@@ -62,13 +64,15 @@ pub struct Local {
     pub ty: Type,
     /// N, if it runs over 0..N-1.
     pub extent: Size,
+    /// B, if it runs over A..B.
+    pub last: Size,
     /// For a variable without a written range.
     pub steps: Option<super::binders::Steps>,
 }
 
 impl Local {
     pub fn new(name: &str, ty: Type) -> Self {
-        Self { name: name.to_owned(), ty, extent: Size::UNKNOWN, steps: None }
+        Self { name: name.to_owned(), ty, extent: Size::UNKNOWN, last: Size::UNKNOWN, steps: None }
     }
 }
 
@@ -101,12 +105,34 @@ pub struct Checker<'a, 'f> {
     /// What the assumptions say of the sizes.
     pub equations: Vec<(String, Size)>,
     pub depth: usize,
+    /// The longest chain of families that it uses, each within the next.
+    pub family_depth: usize,
+    /// The names that its clauses introduce, those still to come included.
+    pub declared: Vec<&'a Name>,
     pub references: usize,
     pub needs: Needs,
 }
 
 pub fn invalid(span: Span) -> Expr {
     Expr { span, ty: Type::Invalid, kind: Kind::Invalid }
+}
+
+/// How to write what an unknown name was probably meant for.
+fn advice(word: &str) -> Option<&'static str> {
+    Some(match word {
+        "rows" | "columns" | "indices" | "histories" | "policies" => {
+            "this is a range, as in `sum(i in rows(K): X)`; the sizes are `height(K)`, `width(K)` and `length(v)`"
+        }
+        "E" => "an expectation is `E(x ~ LAW: X)`",
+        "vector" | "matrix" | "product" => "it needs a range, as in `vector(i in N: X)` or `matrix(i in N, j in M: X)`",
+        "norm" => "write `norm1(x)`, `norm2(x)` or `norm_inf(x)`",
+        "inv" => "write `inverse(K)`, or `pinv(K)` for the pseudo-inverse",
+        "e" => "Euler's number is `exp(1)`",
+        "true" | "false" => "write a comparison, such as `0 == 0`",
+        "inf" | "infinity" => "it stands only at an end of an interval, as in `real in (0, inf)`",
+        _ if word.ends_with('ᵀ') => "write `transpose(K)`",
+        _ => return None,
+    })
 }
 
 impl<'a, 'f> Checker<'a, 'f> {
@@ -123,6 +149,8 @@ impl<'a, 'f> Checker<'a, 'f> {
             calls,
             equations,
             depth: 0,
+            family_depth: 0,
+            declared: Vec::new(),
             references: 0,
             needs,
         }
@@ -160,11 +188,15 @@ impl<'a, 'f> Checker<'a, 'f> {
     pub fn has_room(&mut self, span: Span) -> bool {
         self.file.expressions += 1;
         let limit = match () {
-            () if self.file.expressions > limits::LEMMA_EXPRESSIONS + 1 => return false,
+            () if self.file.is_full => return false,
             () if self.file.expressions > limits::LEMMA_EXPRESSIONS => {
+                self.file.is_full = true;
                 format!("{} expressions", limits::LEMMA_EXPRESSIONS)
             }
-            () if self.depth > limits::LEMMA_DEPTH => format!("{} levels of nesting", limits::LEMMA_DEPTH),
+            () if self.depth > limits::LEMMA_DEPTH => {
+                self.file.is_full = true;
+                format!("{} levels of nesting", limits::LEMMA_DEPTH)
+            }
             () => return true,
         };
         self.report(Diagnostic::error(
@@ -217,11 +249,21 @@ impl<'a, 'f> Checker<'a, 'f> {
         if self.file.errors > 100 {
             return self.refuse(error(String::new()));
         }
+        let is_in_def = self.calls.last().is_some_and(|(callee, _)| callee.visible == 0);
+        if let Some(later) = self.declared.iter().find(|later| !is_in_def && later.text == *word) {
+            let error = Diagnostic::error(name.span, format!("{} is used before it is introduced", quoted(word)));
+            let error = error.label(later.span, "it is introduced here");
+            return self.refuse(error.help("a clause sees only the names of the clauses before it"));
+        }
+        if let Some(advice) = advice(word).filter(|_| !self.is_conjecture()) {
+            return self.refuse(error(String::new()).help(advice));
+        }
         let known: Vec<&str> = match self.is_conjecture() {
             true => quantities::conjecture_names().chain(locals).collect(),
             false => {
                 let own = self.visible().iter().map(|(name, _)| &*name.text);
-                let items = itertools::sorted(self.file.items.keys().copied());
+                let has_value = |item: &&&syntax::Item| !matches!(item.kind, ItemKind::Lemma(_) | ItemKind::Bound(_));
+                let items = itertools::sorted(self.file.items.values().filter(has_value).map(|item| &*item.name.text));
                 let builtins =
                     SIGNATURES.iter().filter(|signature| !signature.is_member()).map(|signature| signature.name());
                 locals
@@ -240,6 +282,7 @@ impl<'a, 'f> Checker<'a, 'f> {
             (Some((model, _)), _) => error(format!("; did you mean `{model}.{word}`?")),
             (None, Some(near)) => error(format!("; did you mean {}?", quoted(near))),
             (None, None) if self.is_conjecture() => error(" (`pomcheck refute --help` lists the names)".to_owned()),
+            (None, None) if is_in_def => error(String::new()).help("a `def` sees only its own parameters"),
             (None, None) => {
                 error(String::new()).help("a name must be introduced before it is used, as by `given` or `let`")
             }

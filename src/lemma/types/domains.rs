@@ -13,7 +13,7 @@ use std::sync::Arc;
 const TYPES: [(&str, &str, &[Property]); 10] = {
     use Property::*;
     [
-        ("size", "`size`", &[]),
+        ("size", "`size`, or with a range `integer in A..B`", &[]),
         ("integer", "`integer in A..B`", &[Positive, Nonnegative]),
         ("real", "`real`, `real in [A, B]` or `real in (A, inf)`", &[Positive, Nonnegative]),
         ("distribution", "`distribution(N)`", &[Positive, Deterministic]),

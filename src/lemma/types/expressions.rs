@@ -76,7 +76,11 @@ impl<'a> Checker<'a, '_> {
         let (condition, first, second) = (self.statement(condition), self.expression(first), self.expression(second));
         let Some(ty) = self.common_type(&first.ty, &second.ty) else {
             let message = format!("one branch is {}, and the other {}", first.ty, second.ty);
-            return self.refuse(shown(Diagnostic::error(span, message), (first.span, &first.ty), &second));
+            let error = shown(Diagnostic::error(span, message), (first.span, &first.ty), &second);
+            return self.refuse(match second.ty {
+                Type::Statement => error.help("`else` reaches as far as it can, so write `(if P then X else Y) <= Z`"),
+                _ => error,
+            });
         };
         // The branch that is valid does not show the value of one that is not.
         let is_partial = matches!(ty, Type::Number(_)) && first.ty != second.ty;
@@ -91,7 +95,14 @@ impl<'a> Checker<'a, '_> {
         let first = self.expression(first);
         let (mut ty, mut so_far, mut operands) = (first.ty.clone(), first.span, Vec::new());
         for (operator, operand) in rest {
-            let operand = self.expression(operand);
+            let operand = match (&ty, operator, &operand.kind) {
+                (Type::Matrix(..) | Type::Vector(_), Operator::Power, Written::Name(name))
+                    if name.text == "T" && self.meanings(name).is_empty() =>
+                {
+                    self.refuse(Diagnostic::error(name.span, "unknown name `T`").help("write `transpose(K)`"))
+                }
+                _ => self.expression(operand),
+            };
             ty = self.operation((so_far, &ty), *operator, &operand);
             so_far = so_far.to(operand.span);
             operands.push((*operator, operand));
@@ -179,16 +190,27 @@ impl<'a> Checker<'a, '_> {
             (Type::Matrix(rows, columns), 2) => (vec![rows, columns], Type::NUMBER),
             (ty, given) => {
                 let takes = match ty {
-                    Type::Vector(_) => "one index",
-                    Type::Matrix(..) => "one index or two",
-                    _ => "no index",
+                    Type::Vector(_) => format!("one index, not {given}"),
+                    Type::Matrix(..) => format!("one index or two, not {given}"),
+                    _ => "no index".to_owned(),
                 };
-                return self
-                    .refuse(Diagnostic::error(array.span, format!("this is {ty}, which takes {takes}, not {given}")));
+                return self.refuse(Diagnostic::error(array.span, format!("this is {ty}, which takes {takes}")));
             }
         };
         for (axis, index) in axes.into_iter().zip(&indices) {
             self.require(index, "a number", |ty| matches!(ty, Type::Number(_)) || *ty == axis.index());
+            let last = match index.kind {
+                Kind::Local(place) if self.locals[place].last.is_known() => self.locals[place].last.clone(),
+                _ => index.ty.size(),
+            };
+            // In a definition, a call that would make it so may be guarded.
+            if last.is_known() && last == axis.size && (self.calls.is_empty() || !index.ty.size().is_known()) {
+                let message = format!("this index reaches {last}, and those of the array run from 0 to {last} - 1");
+                let warning = Diagnostic::warning(index.span, message).label(array.span, array.ty.to_string());
+                self.report(
+                    warning.help("`i in N` runs from 0 to N - 1; an instance with an index out of range is skipped"),
+                );
+            }
             if let Kind::Local(place) = index.kind
                 && !self.agree(&self.locals[place].extent, &axis.size)
             {
@@ -218,6 +240,7 @@ impl<'a> Checker<'a, '_> {
                 Some(Type::Vector(_)) => self.report(error().help("write `for every i in N: x[i] <= y[i]`")),
                 Some(Type::Matrix(..)) => self
                     .report(error().help("compare the entries under `for every`, or write `is_semidefinite(B - A)`")),
+                Some(Type::Statement) => self.report(error().help("write `(P implies Q) and (Q implies P)`")),
                 _ => self.report(error()),
             }
         }

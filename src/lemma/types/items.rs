@@ -49,8 +49,9 @@ pub fn file(source: Source) -> Result<Library> {
             ItemKind::Family(parameters, clauses) => {
                 parameters.iter().for_each(|(name, default)| checker.parameter(name, default));
                 let needed = Part::ALL.map(|(part, ..)| part);
-                let family = checker.item(&item.name, clauses, Some(&needed[..Part::Reward as usize]));
-                file.families.insert(&item.name.text, (file.errors == errors).then(|| family.clone()));
+                let clauses = checker.clauses(&item.name, clauses, Some(&needed[..Part::Reward as usize]));
+                let (depth, family) = (checker.family_depth, Arc::new(checker.finish(&item.name, clauses)));
+                file.families.insert(&item.name.text, (file.errors == errors).then(|| (family.clone(), depth)));
                 checked.families.push(family);
             }
             ItemKind::Broken => {}
@@ -89,8 +90,20 @@ fn defined_twice(name: &Name, first: Span) -> Diagnostic {
 }
 
 impl<'a> Checker<'a, '_> {
-    /// `needed` are the parts of a family or a bound. A lemma needs a claim.
     fn item(mut self, name: &Name, written: &'a [syntax::Clause], needed: Option<&[Part]>) -> Arc<Item> {
+        let clauses = self.clauses(name, written, needed);
+        Arc::new(self.finish(name, clauses))
+    }
+
+    /// `needed` are the parts of a family or a bound. A lemma needs a claim.
+    fn clauses(&mut self, name: &Name, written: &'a [syntax::Clause], needed: Option<&[Part]>) -> Vec<Clause> {
+        for clause in written {
+            match clause {
+                syntax::Clause::Given(names, _) => self.declared.extend(names.iter().map(|(name, _)| name)),
+                syntax::Clause::Let(name, _) | syntax::Clause::Constant(name, _) => self.declared.push(name),
+                _ => {}
+            }
+        }
         let mut clauses = (0..self.globals.len()).map(Clause::Global).collect_vec();
         for clause in written {
             let first = self.globals.len();
@@ -116,7 +129,7 @@ impl<'a> Checker<'a, '_> {
             .map(|(global, _)| Diagnostic::warning(global.span, format!("{} is never used", quoted(&global.name))))
             .collect_vec();
         warnings.into_iter().for_each(|warning| self.report(warning));
-        Arc::new(self.finish(name, clauses))
+        clauses
     }
 
     fn finish(self, name: &Name, clauses: Vec<Clause>) -> Item {

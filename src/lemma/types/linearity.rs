@@ -6,6 +6,7 @@ use crate::error::quoted;
 use crate::lemma::builtins::Builtin;
 use crate::lemma::source::{Diagnostic, Span};
 use crate::lemma::tree::{Binder, Expr, Fold, Kind, Operator, Quantifier, Range, Relation};
+use crate::limits;
 use rustc_hash::FxHashMap;
 
 /// Whether an expression depends on the policy. The error is a part of it that is not linear.
@@ -15,6 +16,10 @@ struct Linearity<'a> {
     instances: &'a [Instance],
     /// For each call so far, by its function, which arguments depend on the policy, and its goal.
     calls: FxHashMap<(usize, Vec<bool>, Option<bool>), Depends>,
+    depth: usize,
+    /// It was cut short, by its depth or by the count of the file's expressions.
+    is_past_limit: bool,
+    expressions: &'a mut usize,
 }
 
 impl Checker<'_, '_> {
@@ -25,14 +30,33 @@ impl Checker<'_, '_> {
         {
             let mut locals = vec![false; self.locals.len() + place];
             locals.push(true);
-            let mut linearity = Linearity { instances: &self.instances, calls: FxHashMap::default() };
-            if let Err(span) = linearity.under(&binders[place + 1..], body, &mut locals, goal) {
+            let (instances, expressions) = (&self.instances, &mut self.file.expressions);
+            let mut linearity =
+                Linearity { instances, calls: FxHashMap::default(), depth: 0, is_past_limit: false, expressions };
+            let found = linearity.under(&binders[place + 1..], body, &mut locals, goal);
+            if linearity.is_past_limit {
+                let (depth, count) = (limits::LEMMA_DEPTH, limits::LEMMA_EXPRESSIONS);
+                let message = format!(
+                    "with its definitions written out, this is past the limit of {depth} levels of nesting or {count} expressions"
+                );
+                if !std::mem::replace(&mut self.file.is_full, true) {
+                    self.report(Diagnostic::error(body.span, message));
+                }
+            } else if let Err(span) = found {
                 let name = &binder.name;
                 let model = self.file.source.excerpt(binder.range.parts()[0].span);
                 let error = Diagnostic::error(span, format!("this is not linear in the policy {}", quoted(name)));
-                self.report(error.help(format!(
-                    "a range over `policies` is computed by backward recursion, which needs a linear expression, and under `for every` or `for some` inequalities between such; to sample policies, write `given {name}: policy({model})`"
-                )));
+                let error =
+                    error.label(binder.range.parts()[0].span, "all its policies are covered by backward recursion");
+                let needs = match goal {
+                    None => "a linear expression",
+                    Some(Quantifier::Every) => "linear comparisons joined by `and`",
+                    Some(Quantifier::Some) => "linear inequalities joined by `or`",
+                };
+                self.report(
+                    error
+                        .help(format!("that needs {needs}; to sample policies, write `given {name}: policy({model})`")),
+                );
             }
         }
     }
@@ -75,8 +99,20 @@ impl Linearity<'_> {
         parts.into_iter().try_fold(false, |any, part| Ok(self.of(part, locals, goal)? | any))
     }
 
-    /// A statement may depend on the policy only where its quantifier, the `goal`, can be moved into it.
     fn of(&mut self, whole: &Expr, locals: &mut Vec<bool>, goal: Option<Quantifier>) -> Depends {
+        *self.expressions += 1;
+        self.is_past_limit |= self.depth > limits::LEMMA_DEPTH || *self.expressions > limits::LEMMA_EXPRESSIONS;
+        if self.is_past_limit {
+            return Err(whole.span);
+        }
+        self.depth += 1;
+        let found = self.by_kind(whole, locals, goal);
+        self.depth -= 1;
+        found
+    }
+
+    /// A statement may depend on the policy only where its quantifier, the `goal`, can be moved into it.
+    fn by_kind(&mut self, whole: &Expr, locals: &mut Vec<bool>, goal: Option<Quantifier>) -> Depends {
         match &whole.kind {
             Kind::Local(place) => Ok(locals[*place]),
             Kind::Negate(inner) => self.of(inner, locals, None),

@@ -63,6 +63,10 @@ impl<'a> Checker<'a, '_> {
                 let hint = "a history has `tau.steps`, `tau.observation(k)` and `tau.action(k)`";
                 self.refuse(error(format!("a history has no {}", quoted(word))).help(hint))
             }
+            _ if matches!(owner.ty, Type::Vector(_) | Type::Matrix(..)) => {
+                let hint = "arrays have functions, such as `transpose(K)`, `rank(K)`, `height(K)` and `length(v)`";
+                self.refuse(error(format!("{} has no {}", owner.ty, quoted(word))).help(hint))
+            }
             _ if !self.require(&owner, "a model", |ty| matches!(ty, Type::Model(_))) => invalid(span),
             None => {
                 let hint = nearest(word, member_names()).map(|near| format!("; did you mean {}?", quoted(near)));
