@@ -1,0 +1,128 @@
+//! What does not exist, ties, and bounds on constants.
+
+use super::{outcome, report};
+use crate::command::{exact, q};
+
+/// Observation 1 is impossible, and no observation tells the states apart.
+const BLIND: &str = "family blind(): horizon 2 states 2 actions 2 observations 2 initial(s) = 1/2
+    emission(h, s, o) = 1 - o  transition(h, a, s, t) = 1/2  reward(h, o, a) = a";
+
+#[track_caller]
+fn count_as(expected: &str, claims: &[&str]) {
+    for claim in claims {
+        let report = report("-", &format!("{BLIND}\nlemma case: let M = blind() claim {claim}"));
+        assert_eq!(outcome(&report), expected, "{claim}");
+    }
+}
+
+#[test]
+fn what_does_not_exist_is_skipped_and_never_holds() {
+    let missing = [
+        "1 / 0",
+        "0 * (1 / 0)",
+        "0^-1",
+        "1 / (sqrt(2)^2 - 2)",
+        "ln(0)",
+        "sqrt(-1)",
+        "min(i in 0: i)",
+        "belief(M, history(1))[0]",
+        "M.initial[2]",
+        "M.emission(3)[0, 0]",
+        "M.transition(2, 0)[0, 0]",
+        "M.belief_error(1)[7]",
+        "det(inverse(M.emission(1)))",
+        "E(i ~ vector(j in 2: 1): i)",
+    ];
+    for x in missing {
+        let claims = ["X == X", "X != X", "not X < 0", "X < 0 or 0 < 1", "X < 0 implies 0 < 1", "X < 0 implies 1 < 0"];
+        count_as(
+            "skipped",
+            &claims.map(|claim| claim.replace('X', &format!("({x})"))).each_ref().map(|claim| &**claim),
+        );
+        count_as("holds", &[&format!("not exists({x})"), &format!("(if 0 < 1 then 1 else {x}) == 1")]);
+        count_as("violated", &[&format!("{x} < 0 and 1 < 0")]);
+        count_as("hypothesis_not_met", &[&format!("1 < 0 implies {x} < 0")]);
+    }
+}
+
+#[test]
+fn an_expectation_passes_over_what_has_no_chance() {
+    count_as("holds", &["E(i ~ M.emission(1)[0]: 1 / (1 - i)) == 1"]);
+    count_as("holds", &["max(pi in policies(M): E(tau ~ run(M, pi, 2): belief(M, tau)[0])) == 1/2"]);
+}
+
+#[test]
+fn an_empty_sum_of_arrays_is_zero() {
+    count_as(
+        "holds",
+        &["sum(k in 1..0: M.initial) == zeros(2)", "M.reward(1) + sum(k in 0: M.reward(k)) == M.reward(1)"],
+    );
+    let lemma = "lemma case: given M: pomdp given n: size given v(k in 1..M.H - 1): vector(n + M.S)
+        claim for every h in 1..M.H: norm1(sum(k in 1..h - 1: v(k))) <= sum(k in 1..h - 1: norm1(v(k)))";
+    assert_eq!(report("- --random 50", lemma)["checks"][0]["tested"], 50);
+}
+
+#[test]
+fn equal_irrational_numbers_are_never_told_apart() {
+    const K: &str = "matrix(i in 2, j in 2: i + 2 * j + 1)";
+    let settled = [
+        ("sqrt(2) * sqrt(3)", "sqrt(6)"),
+        ("ln(8) / ln(2)", "3"),
+        ("exp(1/2)^2", "exp(1)"),
+        ("1 / (sqrt(2) - 1)", "sqrt(2) + 1"),
+        ("ln(2/3) + ln(3/2)", "0"),
+        (&format!("sigma({K}, 1)"), &format!("sigma(transpose({K}), 1)")),
+    ];
+    for (x, y) in settled {
+        count_as("holds", &[&format!("{x} == {y}"), &format!("{x} <= {y}"), &format!("not {x} > {y}")]);
+        count_as("violated", &[&format!("{x} < {y}"), &format!("{x} != {y}")]);
+    }
+    let tied = [("sqrt(3 + 2 * sqrt(2))", "1 + sqrt(2)"), (&format!("sigma({K}, 1) * sigma({K}, 2)"), "2")];
+    for (x, y) in tied {
+        count_as("tied", &[&format!("{x} == {y}"), &format!("{x} >= {y}"), &format!("not {x} < {y}")]);
+        count_as("not_decided", &[&format!("{x} < {y}"), &format!("{x} != {y}"), &format!("{x} <= {y} implies 1 < 0")]);
+        count_as("violated", &[&format!("{x} + 10^-100 <= {y}")]);
+        // Too near to tell, and false.
+        count_as("tied", &[&format!("{x} + 10^-1000 <= {y}")]);
+    }
+}
+
+#[test]
+fn a_huge_exponent_is_not_taken_for_a_smaller_one() {
+    count_as("not_decided", &["for every n in 64..64: matrix(i in 2, j in 2: abs(i - j))^(2^n) == identity(2)"]);
+}
+
+#[test]
+fn a_bound_on_a_constant_is_never_above_a_valid_value() {
+    // Each with the least valid value, or the infimum of those, and whether the search should come close.
+    let claims = [
+        ("x <= C", "1", true),
+        ("x < C", "1", true),
+        ("C * C >= 4 * x", "2", true),
+        ("x / C <= 1/3", "3", true),
+        ("exp(C) >= exp(2 * x)", "2", true),
+        ("abs(C - 3) <= 1 - x or C >= 10", "3", true),
+        ("C == 1/7 or C >= 5 * x", "1/7", true),
+        ("(C - 2)^2 * (C - 9) >= x - 1", "2", false),
+        ("floor(C) == 4 or C > 100 * x", "4", false),
+        ("C > 1/2 implies C >= 8 * x", "0", false),
+        ("(if C < 1 then 1 else C) >= x", "0", false),
+        ("C * D >= x", "0", false),
+    ];
+    for (claim, sharp, is_close) in claims {
+        let report =
+            report("- --random 60", &format!("lemma case: given x: real in [0, 1] constant C, D claim {claim}"));
+        assert_eq!(report["checks"], serde_json::json!([]), "{claim}");
+        let found = exact(&report["constants"][0]["at_least"]);
+        assert!(found <= q(sharp) && (!is_close || found >= q(sharp) * q("0.999")), "{claim}: {found}");
+    }
+}
+
+#[test]
+fn the_best_policy_has_the_optimal_value_on_generated_models() {
+    for kind in ["", "latent", "general"] {
+        let lemma = format!("lemma case: given M: {kind} pomdp claim max(pi in policies(M): value(M, pi)) == M.value");
+        let check = &report("- --random 200", &lemma)["checks"][0];
+        assert_eq!((check["verdict"].as_str(), check["tested"].as_u64()), (Some("holds"), Some(200)), "{check}");
+    }
+}
