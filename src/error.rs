@@ -25,6 +25,10 @@ impl Error {
         Self { file: Some(file.to_string()), ..self }
     }
 
+    pub(crate) fn cause(&self) -> &str {
+        &self.cause
+    }
+
     /// The line at fault, counted from 1.
     pub fn line(&self) -> Option<usize> {
         self.line

@@ -44,6 +44,7 @@ mod cli;
 pub mod conjecture;
 mod error;
 mod exact;
+mod family;
 mod format;
 #[cfg(any(test, fuzzing))]
 #[doc(hidden)]

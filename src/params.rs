@@ -3,7 +3,22 @@
 use crate::error::{Error, Result, quoted, unknown};
 use crate::exact::{Q, parse_number};
 use num_traits::ToPrimitive;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::{Mutex, PoisonError};
+
+/// A user's name where the built-in ones are constants. Each is stored once, for good.
+pub fn interned(name: &str) -> &'static str {
+    static NAMES: Mutex<BTreeSet<&'static str>> = Mutex::new(BTreeSet::new());
+    let mut names = NAMES.lock().unwrap_or_else(PoisonError::into_inner);
+    let stored = names.get(name).copied().unwrap_or_else(|| name.to_owned().leak());
+    names.insert(stored);
+    stored
+}
+
+/// What stands before the `=`.
+pub fn key_of(pair: &str) -> &str {
+    pair.split_once('=').map_or(pair, |(key, _)| key)
+}
 
 /// Named values, each known to the command that reads them.
 #[derive(Clone, Debug, Default)]

@@ -1,8 +1,10 @@
 //! `pomcheck._native`: runs a command of pomcheck without the GIL, and stops it on Ctrl-C.
 
 mod conjecture;
+mod family;
 
 use conjecture::{Failure, Given};
+use family::GivenFamily;
 use pomcheck::embed::{self, Host};
 use pyo3::exceptions::{PyOSError, PyRuntimeError};
 use pyo3::prelude::*;
@@ -28,17 +30,20 @@ fn refusal(error: pomcheck::Error) -> PyErr {
 }
 
 /// Runs `pomcheck` with these arguments. It reads `files` in place of those on disk, and `refute` takes
-/// `function` as its conjecture.
+/// `function` as its conjecture. The name of each of the `families` stands for it as a MODEL.
 #[pyfunction]
+#[pyo3(signature = (arguments, files, function, families = Vec::new()))]
 fn run(
     py: Python,
     arguments: Vec<OsString>,
     files: HashMap<PathBuf, Vec<u8>>,
     function: Option<Given>,
+    families: Vec<GivenFamily>,
 ) -> PyResult<Output> {
     let failure = Failure::default();
     let function = function.map(|given| conjecture::function(given, failure.clone()));
-    let host = Arc::new(Host { files, function, ..Host::default() });
+    let families = families.into_iter().map(|given| Arc::new(family::family(given, failure.clone()))).collect();
+    let host = Arc::new(Host { files, function, families, ..Host::default() });
     let (sender, receiver) = mpsc::channel();
     let shared = host.clone();
     std::thread::Builder::new().spawn(move || drop(sender.send(embed::run(arguments, shared))))?;

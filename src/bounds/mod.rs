@@ -19,6 +19,7 @@ mod curve;
 mod facts;
 pub(crate) mod lock;
 mod lower;
+mod own;
 mod porl2;
 mod query;
 mod row;
@@ -26,6 +27,7 @@ mod sheet;
 
 pub(crate) use brackets::Bracket;
 pub(crate) use facts::Facts;
+pub(crate) use own::Own;
 pub(crate) use query::KEYS;
 pub use query::Query;
 pub(crate) use row::Kind;
@@ -49,6 +51,10 @@ pub(crate) fn is_lower(id: &str) -> bool {
     all().any(|bound| bound.id == id && bound.kind == Kind::Lower)
 }
 
+pub(crate) fn is_for_samples(id: &str) -> bool {
+    all().any(|bound| bound.id == id && bound.kind == Kind::Samples)
+}
+
 pub(crate) fn ids() -> impl Iterator<Item = &'static str> {
     all().map(|bound| bound.id)
 }
@@ -60,15 +66,18 @@ pub fn evaluate(analysis: Option<&Analysis>, query: &Query) -> Vec<Row> {
 }
 
 impl Facts<'_> {
-    /// The chosen bounds, without ranks.
+    /// The chosen bounds and the user's, without ranks.
     pub(crate) fn rows(&self, chosen: impl Fn(&str) -> bool) -> Vec<Row> {
-        all().filter(|bound| chosen(bound.id)).map(|bound| bound.row(self)).collect()
+        // The user's come first in time, since our searches may take all of it.
+        let own = self.query.own.iter().map(|bound| bound.row(self)).collect_vec();
+        all().filter(|bound| chosen(bound.id)).map(|bound| bound.row(self)).chain(own).collect()
     }
 
     /// The chosen bounds. A rank is a place among all the explicit sample bounds that apply, chosen or not.
     pub(crate) fn ranked_rows(&self, chosen: impl Fn(&str) -> bool) -> Vec<Row> {
         let competes = |id: &str| {
             all().any(|bound| bound.id == id && bound.guarantee == Guarantee::Explicit && bound.kind == Kind::Samples)
+                || self.query.own.iter().any(|bound| bound.id == id)
         };
         let mut rows = self.rows(|id| chosen(id) || competes(id));
         let promise = |row: &Row| {

@@ -57,6 +57,7 @@ impl Inputs {
     /// With a window of 1.
     fn read(sheet: &mut Sheet) -> Filled<Self> {
         sheet.needs_states()?;
+        sheet.needs_common_reward();
         let (h, a, d) = (sheet.size("H")?, sheet.size("A")?, sheet.transition_rank()?);
         let (log, epsilon) = (sheet.finite_class()? - sheet.delta().ln(), sheet.epsilon()?);
         Ok(Self { h, a, d, window: 1, log, epsilon })
@@ -138,29 +139,33 @@ fn explicit(sheet: &mut Sheet) -> Filled<Formula> {
 }
 
 /// A proved lower bound on γ, which must be positive. It settles which form of the model the bound is for.
-fn gamma(sheet: &mut Sheet) -> Filled {
+pub fn gamma(sheet: &mut Sheet) -> Filled {
     sheet.needs_states()?;
     sheet.for_whole_class("d and γ");
-    let (own, is_reduced) = (sheet.facts.constants(Form::Own), sheet.facts.is_reduced());
+    let (own, is_reduced) = (sheet.facts.constants(Form::Own), sheet.facts.is_reduced() && !sheet.is_as_given());
+    let unobservable = || own.who(|member| Ok(!member.is_observable()?));
     let found = if !is_reduced {
         own.gamma()?
     } else if sheet.constants().is_observable()? {
         if !own.is_observable()? {
-            sheet.note("γ is positive as a learner sees the model, though not as it is given");
+            sheet.note(format!("γ is positive as a learner sees {}, though not as it is given", unobservable()));
         }
         sheet.constants().gamma()?
     } else if own.is_observable()? {
         sheet.separate_states()?;
         if !sheet.constants().is_observable()? {
-            let why = "γ = 0, since a reward depends on both the state before and the observation after";
-            return Err(lost_in_reduction(why).into());
+            let who = sheet.constants().who(|member| Ok(!member.is_observable()?));
+            let why =
+                format!("γ = 0, since a reward of {who} depends on both the state before and the observation after");
+            return Err(lost_in_reduction(&why).into());
         }
         sheet.constants().gamma()?
     } else {
         Some(0.into())
     };
     if sheet.facts.query.get("gamma").is_none() && found.as_ref().is_some_and(|found| found.upper().is_zero()) {
-        return Err(Gap::NotMet("γ = 0: some two beliefs give the same law of the observation".to_owned()));
+        let who = unobservable();
+        return Err(Gap::NotMet(format!("γ = 0 for {who}: some two beliefs give the same law of the observation")));
     }
     let what = if is_reduced { "γ's proved lower bound as a learner sees it" } else { "γ's proved lower bound" };
     sheet.given_or_proved(["gamma", "γ", "observable"], found, what, |model| model.gamma())
@@ -209,10 +214,13 @@ fn observable_regret(sheet: &mut Sheet, measured_in: &str) -> Filled<Formula> {
         let error = match &given_error {
             Some(given) => {
                 match sheet.constants().belief_error(window) {
-                    Ok(own) if own > *given.lower() => sheet
-                        .lacks("the belief error is not proved to be at most the given ε₁", |model| {
-                            Ok(model.belief_error(window)? <= *given.lower())
-                        }),
+                    Ok(own) if own > *given.lower() => {
+                        let who = sheet.constants().who(|member| Ok(member.belief_error(window)? == own));
+                        sheet.lacks(
+                            &format!("{who}'s belief error is not proved to be at most the given ε₁"),
+                            |model| Ok(model.belief_error(window)? <= *given.lower()),
+                        );
+                    }
                     Ok(_) => {}
                     Err(why) => sheet.not_compared("epsilon_1", &why),
                 }

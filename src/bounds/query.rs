@@ -1,9 +1,10 @@
 //! The parameters of a question about bounds.
 
+use super::Own;
 use crate::error::{Error, Result, quoted};
-use crate::exact::{Q, Z, parse_number_within, q};
+use crate::exact::{Q, Z, parse_number, parse_number_within, q};
 use crate::limits;
-use crate::params::Params;
+use crate::params::{Params, key_of};
 use num_traits::{One, Signed};
 use std::collections::BTreeMap;
 
@@ -71,7 +72,15 @@ impl Range {
 
 /// The accuracy, the confidence, the class, and constants that replace or override a model's.
 #[derive(Clone, Debug, Default)]
-pub struct Query(BTreeMap<&'static str, Q>);
+pub struct Query {
+    values: BTreeMap<&'static str, Q>,
+    /// The user's own bounds.
+    pub(crate) own: Vec<Own>,
+    /// Values for the names that only those bounds have.
+    pub(super) extra: BTreeMap<String, Q>,
+    /// The parameters of the model's family, which fill the names that nothing else does.
+    pub(super) parameters: BTreeMap<String, Q>,
+}
 
 impl Query {
     /// Reads `key=value` pairs, such as `epsilon=1/10`, `delta=0.05`, `F=1e400` or `H=7`.
@@ -90,11 +99,33 @@ impl Query {
             range.check(&value).map_err(|range| Error::new(format!("{name} must be {range}, not {}", quoted(text))))?;
             values.insert(*key, value);
         }
-        Ok(Self(values))
+        Ok(Self { values, ..Self::default() })
+    }
+
+    /// As [`Self::parse`], with the user's bounds, whose names are keys too.
+    pub(crate) fn with_own(pairs: &[String], own: &[Own], parameters: Vec<(String, Q)>) -> Result<Self> {
+        let (mut ours, mut extra) = (Vec::new(), BTreeMap::new());
+        for pair in pairs {
+            let name = key_of(pair);
+            match (pair.split_once('=').filter(|_| own.iter().any(|bound| bound.takes(name))), Own::key(name)) {
+                (None, _) => ours.push(pair.clone()),
+                (Some((_, text)), Some(key)) => ours.push(format!("{key}={text}")),
+                (Some((_, text)), None) => {
+                    let value = parse_number(text).map_err(|cause| Error::new(format!("{}: {cause}", quoted(name))))?;
+                    if extra.insert(name.to_owned(), value).is_some() {
+                        return Err(Error::new(format!("{} is given twice", quoted(name))));
+                    }
+                }
+            }
+        }
+        let query =
+            Self { own: own.to_vec(), extra, parameters: parameters.into_iter().collect(), ..Self::parse(&ours)? };
+        own.iter().filter(|bound| bound.is_asked_for).try_for_each(|bound| bound.require_filled(&query))?;
+        Ok(query)
     }
 
     pub(crate) fn get(&self, key: &str) -> Option<&Q> {
-        self.0.get(key)
+        self.values.get(key)
     }
 
     pub(crate) fn epsilon(&self) -> Q {

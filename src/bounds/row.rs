@@ -18,6 +18,8 @@ pub enum Guarantee {
     RateOnly,
     /// Likewise, and the proof has a gap with no known repair.
     ProofGap,
+    /// The user's own bound. Nothing has checked that it is true.
+    Unverified,
 }
 
 impl Guarantee {
@@ -27,6 +29,7 @@ impl Guarantee {
             Self::Explicit => "explicit",
             Self::RateOnly => "rate-only",
             Self::ProofGap => "proof-gap",
+            Self::Unverified => "unverified",
         }
     }
 }
@@ -84,7 +87,7 @@ pub struct Bound {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Row {
-    /// The id of its claim, or `baseline`.
+    /// The id of its claim, `baseline`, or the name of a user's bound.
     pub id: &'static str,
     /// Whether its hypotheses hold. Without a model they are taken as given.
     pub applies: Decided<bool>,
@@ -123,7 +126,7 @@ pub fn errata(id: &str) -> Vec<&'static Claim> {
 
 impl Row {
     pub(crate) fn errata(&self) -> Vec<&'static Claim> {
-        errata(self.id)
+        if self.guarantee == Guarantee::Unverified { Vec::new() } else { errata(self.id) }
     }
 }
 
@@ -131,18 +134,29 @@ impl Bound {
     pub fn row(&self, facts: &Facts) -> Row {
         let mut sheet = Sheet::new(facts);
         let filled = sheet.filled_by(self.fill);
+        let mut row = Row::new(self.id, self.kind, self.guarantee, &sheet);
+        if let Err(gap) = filled.and_then(|formula| row.evaluate(&formula, sheet)) {
+            row.stop(gap);
+        }
+        row
+    }
+}
+
+impl Row {
+    /// With what the sheet says of its hypotheses, and no number yet.
+    pub(super) fn new(id: &'static str, kind: Kind, guarantee: Guarantee, sheet: &Sheet) -> Self {
         let (applies, reason) = match (sheet.doubts.first(), &sheet.open) {
             (Some(doubt), _) => (Ok(false), Some(doubt.clone())),
             (None, Some(why)) => (Err(why.clone()), Some(why.to_string())),
             (None, None) => (Ok(true), None),
         };
-        let mut row = Row {
-            id: self.id,
+        Self {
+            id,
             applies,
             reason,
-            guarantee: self.guarantee,
+            guarantee,
             episodes: Ok(None),
-            kind: self.kind,
+            kind,
             rank: None,
             inputs: sheet.inputs.clone(),
             factors: Vec::new(),
@@ -154,22 +168,22 @@ impl Bound {
             beats_trivial: None,
             epsilon_bought: None,
             regret: None,
-        };
-        match filled.and_then(|formula| row.evaluate(&formula, sheet)) {
-            Ok(()) => {}
-            Err(Gap::NotMet(why)) => (row.applies, row.reason) = (Ok(false), Some(why)),
-            Err(Gap::Missing(what)) => {
-                (row.applies, row.reason, row.lacks_input) = (Ok(false), Some(format!("it needs {what}")), true)
+        }
+    }
+
+    /// Says why it has no number.
+    pub(super) fn stop(&mut self, gap: Gap) {
+        match gap {
+            Gap::NotMet(why) => (self.applies, self.reason) = (Ok(false), Some(why)),
+            Gap::Missing(what) => {
+                (self.applies, self.reason, self.lacks_input) = (Ok(false), Some(format!("it needs {what}")), true)
             }
-            Err(Gap::Undecided(why)) => {
-                (row.applies, row.episodes, row.reason) = (Err(why.clone()), Err(why.clone()), Some(why.to_string()))
+            Gap::Undecided(why) => {
+                (self.applies, self.episodes, self.reason) = (Err(why.clone()), Err(why.clone()), Some(why.to_string()))
             }
         }
-        row
     }
-}
 
-impl Row {
     fn evaluate(&mut self, formula: &Formula, mut sheet: Sheet) -> Filled<()> {
         let budget = &sheet.facts.arithmetic;
         let episodes = formula.episodes(&sheet.epsilon_unrecorded()?, budget)?;

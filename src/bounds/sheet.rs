@@ -63,14 +63,15 @@ pub fn steps(count: &Interval) -> usize {
 }
 
 /// `H`, `S`, `A` or `O`.
-fn size_of(view: &Analysis, key: &str) -> Option<usize> {
-    let model = view.model();
-    match key {
-        "H" => Some(model.horizon()),
-        "S" => model.states(),
-        "A" => Some(model.actions()),
-        _ => Some(model.observations()),
-    }
+fn size_of(model: Constants, key: &str) -> Decided<Option<usize>> {
+    model.worst(|view| {
+        Ok(match key {
+            "H" => Some(view.model().horizon()),
+            "S" => view.model().states(),
+            "A" => Some(view.model().actions()),
+            _ => Some(view.model().observations().max(model.facts.common_observations(model.form)?)),
+        })
+    })
 }
 
 impl<'a> Sheet<'a> {
@@ -88,6 +89,20 @@ impl<'a> Sheet<'a> {
         }
     }
 
+    /// For a bound on the model as it was given, in its own units.
+    pub fn as_given(facts: &'a Facts<'a>) -> Self {
+        Self { form: Form::Own, ..Self::new(facts) }
+    }
+
+    pub fn is_as_given(&self) -> bool {
+        self.form == Form::Own
+    }
+
+    /// What ε is divided by.
+    pub fn scale(&self) -> Decided<Q> {
+        if self.is_as_given() { Ok(q(1, 1)) } else { self.facts.scale() }
+    }
+
     /// Those of the model that the bound is for.
     pub fn constants(&self) -> Constants<'a> {
         self.facts.constants(self.form)
@@ -96,7 +111,7 @@ impl<'a> Sheet<'a> {
     /// Takes all constants from the separated form. None may have been recorded yet.
     pub fn separate_states(&mut self) -> Filled<()> {
         self.form = Form::Separated;
-        let [states, observations] = ["S", "O"].map(|key| self.constants().worst(|view| Ok(size_of(view, key))));
+        let [states, observations] = ["S", "O"].map(|key| size_of(self.constants(), key));
         self.note(format!(
             "the inputs are those of the process that a learner sees, written with states that its observations tell apart (S={}, O={})",
             states?.unwrap_or(0),
@@ -108,7 +123,7 @@ impl<'a> Sheet<'a> {
     /// Records that the model lacks a constant that is given. If it was reduced, that is a doubt
     /// only where `has` denies the constant to the model as given too.
     pub fn lacks(&mut self, why: &str, has: impl FnOnce(Constants) -> Decided<bool>) {
-        if !self.facts.is_reduced() {
+        if !self.facts.is_reduced() || self.is_as_given() {
             return self.doubts.push(why.to_owned());
         }
         match has(self.facts.constants(Form::Own)) {
@@ -154,20 +169,21 @@ impl<'a> Sheet<'a> {
         [key, letter, property]: [&'static str; 3],
         own: Option<Interval>,
         what: &str,
-        of: impl FnOnce(Constants) -> Decided<Option<Interval>>,
+        of: impl Fn(Constants) -> Decided<Option<Interval>>,
     ) -> Filled {
         match (self.given(key), own) {
             (Some(given), own) => {
                 if own.is_some_and(|own| own.lower() < given.lower()) {
-                    self.lacks(&format!("the model is not proved {property} with the given {letter}"), |model| {
-                        Ok(of(model)?.is_some_and(|own| own.lower() >= given.lower()))
-                    });
+                    let has = |model: Constants| Ok(of(model)?.is_some_and(|own| own.lower() >= given.lower()));
+                    let who = self.constants().who(|member| has(member).map(|has: bool| !has));
+                    self.lacks(&format!("{who} is not proved {property} with the given {letter}"), has);
                 }
                 Ok(given)
             }
             (None, None) => Err(Self::missing(key)),
             (None, Some(own)) if own.lower().is_zero() => {
-                Err(Undecided::because(format!("no positive lower bound on {letter} was proved")).into())
+                let who = self.constants().who(|member| Ok(of(member)?.is_some_and(|own| own.lower().is_zero())));
+                Err(Undecided::because(format!("no positive lower bound on {letter} was proved for {who}")).into())
             }
             (None, Some(own)) => Ok(self.record(key, own.lower().clone(), self.source(what))),
         }
@@ -194,10 +210,12 @@ impl<'a> Sheet<'a> {
             return Ok(self.record(key, own?.ok_or_else(|| Self::missing(key))?, self.source(what)));
         };
         match own {
-            Ok(Some(own)) if count(own) > *given.lower() => self
-                .lacks(&format!("the model's {what} is {own}, above the given {key}"), |model| {
+            Ok(Some(own)) if count(own) > *given.lower() => {
+                let who = self.constants().who(|member| Ok(member.worst(&of)? == Some(own)));
+                self.lacks(&format!("{who}'s {what} is {own}, above the given {key}"), |model| {
                     Ok(model.worst(&of)?.is_some_and(|own| count(own) <= *given.lower()))
-                }),
+                });
+            }
             Ok(_) => {}
             Err(why) => self.not_compared(key, &why),
         }
@@ -212,14 +230,14 @@ impl<'a> Sheet<'a> {
 
     /// `H`, `S`, `A` or `O`.
     pub fn size(&mut self, key: &'static str) -> Filled {
-        let of = |model: Constants| model.worst(|view| Ok(size_of(view, key)));
-        let own = of(self.constants())?;
+        let of = |model: Constants| size_of(model, key);
+        let (own, whole) = (of(self.constants())?, self.facts.whole());
         let Some(given) = self.given(key) else {
-            return Ok(self.record(key, own.ok_or_else(|| Self::missing(key))?, "from the model"));
+            return Ok(self.record(key, own.ok_or_else(|| Self::missing(key))?, format!("from {whole}")));
         };
         if let Some(own) = own.filter(|own| count(*own) != *given.lower()) {
             let hint = if key == "H" { " (--horizon changes the model)" } else { "" };
-            self.lacks(&format!("the constants are those of the model, whose {key} is {own}{hint}"), |model| {
+            self.lacks(&format!("the constants are those of {whole}, whose {key} is {own}{hint}"), |model| {
                 Ok(of(model)?.is_some_and(|own| count(own) == *given.lower()))
             });
         }
@@ -242,7 +260,7 @@ impl<'a> Sheet<'a> {
     }
 
     pub fn epsilon_unrecorded(&self) -> Filled<Q> {
-        Ok(self.facts.query.epsilon() / self.facts.scale()?)
+        Ok(self.facts.query.epsilon() / self.scale()?)
     }
 
     fn default_or_given(&self, key: &str) -> &'static str {
@@ -251,7 +269,7 @@ impl<'a> Sheet<'a> {
 
     /// In the units of rewards from 0 to 1.
     pub fn epsilon(&mut self) -> Filled {
-        let (scale, source) = (self.facts.scale()?, self.default_or_given("epsilon"));
+        let (scale, source) = (self.scale()?, self.default_or_given("epsilon"));
         let source = if scale == q(1, 1) {
             source.to_owned()
         } else {
@@ -269,15 +287,18 @@ impl<'a> Sheet<'a> {
             (Some(given), own) => {
                 if let Some((_, own)) = own.filter(|(_, own)| own > given.lower()) {
                     self.doubts.push(format!(
-                        "the model's steps can pay up to {} in all, above the given R",
+                        "{}'s steps can pay up to {} in all, above the given R",
+                        self.facts.whole(),
                         decimal::brief(&own)
                     ));
                 }
                 Ok(given)
             }
-            (None, Some((_, total))) => {
-                Ok(self.record("R", total, "the sum of the steps' largest rewards, from the model"))
-            }
+            (None, Some((_, total))) => Ok(self.record(
+                "R",
+                total,
+                format!("the sum of the steps' largest rewards, from {}", self.facts.whole()),
+            )),
             (None, None) => {
                 let horizon = self.size("H")?;
                 Ok(self.record("R", horizon, "default: H"))
@@ -335,6 +356,20 @@ impl<'a> Sheet<'a> {
             parameters * (grid + 1).ln(),
             "all tabular models of this shape whose probabilities are multiples of 1/grid",
         ))
+    }
+
+    /// Records what keeps the members from sharing one known reward, as the theorems need.
+    pub fn needs_common_reward(&mut self) {
+        if let Some(who) = self.facts.member_with_other_rewards() {
+            self.doubts.push(format!(
+                "the rewards of an observation and action, with their discount, must be known, and those of {who} are not the model's"
+            ));
+        }
+        if let Some([with, without]) = self.facts.members_with_and_without_latent_rewards() {
+            self.open.get_or_insert(Undecided::because(format!(
+                "{with} has latent rewards and {without} has none, and our reduction has no common form for them"
+            )));
+        }
     }
 
     /// Says that constants of one model stand for a whole class.

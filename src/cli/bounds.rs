@@ -1,5 +1,6 @@
 //! `bounds`.
 
+use super::families::{self, Named};
 use super::input::{Choices, Reading};
 use super::layout::Layout;
 use super::session::{DEFAULT_BUDGET, Exit, Session};
@@ -7,11 +8,12 @@ use crate::analysis::{Analysis, Settings};
 use crate::bounds::{self, Query};
 use crate::error::{Error, Result};
 use crate::format::{Loaded, files};
+use crate::params::key_of;
 use crate::report::{self, Subject};
 use crate::survey;
 use itertools::Itertools;
 use serde_json::json;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 #[derive(clap::Args)]
 pub struct Accuracy {
@@ -44,7 +46,11 @@ impl Accuracy {
 /// A first word that is no `key=value` pair, or that names a file, is the model.
 pub fn split<'a>(words: &'a [String], session: &Session) -> (Option<&'a Path>, &'a [String]) {
     match words.split_first() {
-        Some((first, rest)) if !first.contains('=') || session.is_file(Path::new(first)) => {
+        Some((first, rest))
+            if !first.contains('=')
+                || session.is_file(Path::new(first))
+                || families::split(Path::new(first)).is_some() =>
+        {
             (Some(Path::new(first)), rest)
         }
         _ => (None, words),
@@ -54,6 +60,9 @@ pub fn split<'a>(words: &'a [String], session: &Session) -> (Option<&'a Path>, &
 /// The options of a command that takes keys, and perhaps a model.
 #[derive(clap::Args)]
 pub struct Options {
+    /// Set your own bounds beside ours: those of FILE.lemma, or the one of FILE.lemma:NAME; repeat it for each
+    #[arg(long, value_name = "FILE")]
+    pub bound: Vec<PathBuf>,
     #[command(flatten)]
     pub accuracy: Accuracy,
     #[command(flatten)]
@@ -84,7 +93,7 @@ impl Options {
 fn bounds_help() -> String {
     let keys = bounds::KEYS.iter().map(|(key, _, about)| format!("  {key:<10} {about}")).join("\n");
     format!(
-        "Keys, which replace or override the model's constants:\n{keys}\n\nExamples:\n  pomcheck bounds lock --class-size 8\n  pomcheck bounds H=7 A=10 L=2 d=3 --class-size 1e6 --episodes 1e20"
+        "Keys, which replace or override the model's constants:\n{keys}\n\nExamples:\n  pomcheck bounds lock --class-size 8\n  pomcheck bounds H=7 A=10 L=2 d=3 --class-size 1e6 --episodes 1e20\n  pomcheck bounds mine.lemma:noisy eps=1/4 --bound theorem.lemma"
     )
 }
 
@@ -102,12 +111,27 @@ pub struct Bounds {
 impl Bounds {
     pub fn run(self, session: &Session) -> Result<Exit> {
         let (path, keys) = split(&self.words, session);
-        let window = self.options.choices.window.map(|window| format!("L={window}"));
-        let query = self.options.accuracy.query(&keys.iter().cloned().chain(window).collect_vec())?;
-        let given = path.zip(self.options.load(path, session)?).map(|(path, (loaded, settings))| {
+        let (options, (Named { family, bounds: own }, other)) =
+            (&self.options, Named::with_bounds(path, &self.options.bound, session)?);
+        let (of_family, of_bounds): (Vec<_>, Vec<_>) =
+            keys.iter().cloned().partition(|pair| family.as_ref().is_some_and(|family| family.has_key(key_of(pair))));
+        let window = options.choices.window.map(|window| format!("L={window}"));
+        let pairs = of_bounds.into_iter().chain(window).chain(options.accuracy.pairs()).collect_vec();
+        let of_member = of_family.iter().cloned().chain(options.reading.horizon_pair()).collect_vec();
+        let parameters = family.as_ref().map(|family| family.values(&of_member)).transpose()?;
+        let query = Query::with_own(&pairs, &own, parameters.unwrap_or_default())?;
+        let loaded = match &family {
+            Some(family) => {
+                let loaded = options.reading.member(family, &of_family, session)?;
+                let settings = options.choices.settings(&loaded.model, &options.reading, session)?;
+                Some((loaded, settings))
+            }
+            None => options.load(other, session)?,
+        };
+        let given = path.zip(loaded).map(|(path, (loaded, settings))| {
             let settings = Settings { searches: Some(session.budget_until(55, DEFAULT_BUDGET)), ..settings };
             let analysis = Analysis::with(loaded.model, session.budget_until(85, DEFAULT_BUDGET), settings);
-            (files::display(path), analysis, loaded.horizon_assumed)
+            ([&files::display(path)].into_iter().chain(&of_family).join(" "), analysis, loaded.horizon_assumed)
         });
         let subject = given.as_ref().map(|(name, analysis, horizon_assumed)| Subject {
             name,

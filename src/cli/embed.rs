@@ -7,6 +7,7 @@ use super::session::Session;
 pub use crate::budget::Interrupt;
 pub use crate::conjecture::inquiry::{Function, Inquiry, Unanswered};
 use crate::error::{Error, Result};
+pub use crate::family::{FamilyFunction, Parameter};
 pub use crate::format::files::write;
 use clap::Parser;
 use itertools::Itertools;

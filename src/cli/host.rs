@@ -2,8 +2,10 @@
 
 use crate::budget::Interrupt;
 use crate::conjecture::inquiry::Function;
+use crate::family::FamilyFunction;
 use std::collections::HashMap;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 /// What the program gives one command besides its arguments.
 #[derive(Default)]
@@ -12,6 +14,8 @@ pub struct Host {
     pub files: HashMap<PathBuf, Vec<u8>>,
     /// The conjecture of `refute`, whose EXPR is then only its name.
     pub function: Option<Function>,
+    /// Families, each of which its name stands for as a MODEL.
+    pub families: Vec<Arc<FamilyFunction>>,
     /// Stops the command, which then fails.
     pub interrupt: Interrupt,
 }

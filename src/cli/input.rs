@@ -1,11 +1,13 @@
 //! The arguments that name a model, and the choices made for its analysis.
 
+use super::families;
 use super::session::Session;
 use crate::analysis::Settings;
 use crate::belief::Prior;
 use crate::conjecture::Instance;
 use crate::error::{Error, Result};
 use crate::exact::{Q, parse_number};
+use crate::family::UserFamily;
 use crate::format::{Loaded, ReadOptions, files, json};
 use crate::model::families::{FAMILIES, Family};
 use crate::model::{Kind, Model};
@@ -16,7 +18,7 @@ use num_traits::Signed;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
-pub const MODEL_HELP: &str = "A JSON or Cassandra file, - for standard input, or a built-in name such as tiger or lock";
+pub const MODEL_HELP: &str = "A JSON or Cassandra file, - for standard input, a built-in name such as tiger or lock, or a family as FILE.lemma[:NAME]";
 
 pub const DEFAULT_HORIZON_NOTE: &str = "the file states no horizon, so it is 5; --horizon sets another";
 
@@ -39,6 +41,10 @@ pub struct Reading {
 impl Reading {
     /// As [`Self::load`], with this horizon for a model that has none of its own.
     pub fn load_or(&self, path: &Path, horizon: usize, session: &Session) -> Result<Model> {
+        if let Some(family) = families::family(path, session)? {
+            let horizon = self.horizon.or(family.place("horizon").map(|_| horizon));
+            return Ok(Self { horizon, ..*self }.member(&family, &[], session)?.model);
+        }
         let is_built_in = !session.is_file(path)
             && path.to_str().and_then(Family::named).is_some_and(|family| family.keys[0].0 == "horizon");
         let mut loaded =
@@ -47,6 +53,17 @@ impl Reading {
             pomdp.set_horizon(horizon)?;
         }
         Ok(loaded.model)
+    }
+
+    /// `--horizon` as a key of a family.
+    pub fn horizon_pair(&self) -> Option<String> {
+        self.horizon.map(|horizon| format!("horizon={horizon}"))
+    }
+
+    /// The member of a user's family that these `key=value` pairs choose.
+    pub fn member(&self, family: &UserFamily, pairs: &[String], session: &Session) -> Result<Loaded> {
+        let model = family.member(&pairs.iter().cloned().chain(self.horizon_pair()).collect_vec(), session.budget())?;
+        Ok(Loaded { model, warnings: Vec::new(), horizon_assumed: false })
     }
 
     /// Reads a file or, where there is none of that name, builds a named model.
@@ -81,9 +98,12 @@ impl Reading {
         session: &Session,
         parse: impl FnOnce(&str, &ReadOptions) -> Result<Loaded>,
     ) -> Result<Loaded> {
+        if let Some(family) = families::family(path, session)? {
+            return self.member(&family, &[], session);
+        }
         if path != Path::new("-") && !session.is_file(path) {
             if let Some(family) = path.to_str().and_then(Family::named) {
-                let horizon = self.horizon.map(|horizon| format!("horizon={horizon}"));
+                let horizon = self.horizon_pair();
                 let model = Model::family(family.name, horizon.as_deref().as_slice(), session.global.seed)?;
                 return Ok(Loaded { model, warnings: Vec::new(), horizon_assumed: false });
             }
@@ -149,6 +169,7 @@ impl Choices {
             window: self.window,
             prior: self.prior,
             class: reading.class(&self.class, Some(model), session)?,
+            class_names: self.class.iter().map(|path| files::display(path)).collect(),
             ..Settings::default()
         })
     }

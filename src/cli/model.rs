@@ -1,5 +1,6 @@
 //! `model` and `convert`.
 
+use super::families;
 use super::input::{MODEL_HELP, Reading};
 use super::session::{Exit, Session};
 use crate::analysis::Analysis;
@@ -9,7 +10,7 @@ use crate::model::families::FAMILIES;
 use crate::model::{Model, Psr};
 use itertools::Itertools;
 use num_traits::One;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 #[derive(Clone, Copy, Default, PartialEq, clap::ValueEnum)]
 enum Target {
@@ -68,11 +69,11 @@ fn families_help() -> String {
     )
 }
 
-/// Print a model from a named or seeded random family
+/// Print a model from a named or seeded random family, or from your own
 #[derive(clap::Args)]
 #[command(after_help = families_help())]
 pub struct Generate {
-    /// One of the families below
+    /// One of the families below, or your own as FILE.lemma[:NAME]
     family: String,
     /// Values for its keys
     #[arg(value_name = "KEY=VALUE")]
@@ -88,13 +89,12 @@ pub struct Generate {
 impl Generate {
     pub fn run(self, session: &Session) -> Result<Exit> {
         let horizon = self.horizon.map(|horizon| format!("horizon={horizon}"));
-        let keys = self.keys.iter().chain(&horizon).map(String::as_str).collect_vec();
-        session.print_text(&write(
-            Model::family(&self.family, &keys, session.global.seed)?,
-            self.to,
-            true,
-            session,
-        )?)?;
+        let keys = self.keys.into_iter().chain(horizon).collect_vec();
+        let model = match families::family(Path::new(&self.family), session)? {
+            Some(family) => family.member(&keys, session.budget())?,
+            None => Model::family(&self.family, &keys.iter().map(String::as_str).collect_vec(), session.global.seed)?,
+        };
+        session.print_text(&write(model, self.to, true, session)?)?;
         Ok(Exit::Done)
     }
 }

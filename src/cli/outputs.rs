@@ -1,5 +1,6 @@
 //! The files that a command is asked to write.
 
+use super::families;
 use super::session::{self, Session};
 use crate::error::Result;
 use crate::format::files::{self, Destination, unwritable};
@@ -9,7 +10,8 @@ use std::path::{Path, PathBuf};
 /// Refuses, before any work is done, a file that cannot be written, or that would spoil an input
 /// or another output. An output named `-` gets standard output to itself.
 pub fn prepare(outputs: &[&Option<PathBuf>], inputs: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<()> {
-    let inputs: Vec<_> = inputs.into_iter().filter_map(|input| input.as_ref().canonicalize().ok()).collect();
+    let file = |input: &Path| families::split(input).map_or(input, |(file, _)| file).canonicalize().ok();
+    let inputs: Vec<_> = inputs.into_iter().filter_map(|input| file(files::source(input.as_ref()))).collect();
     let has_dash = outputs.iter().copied().flatten().any(|path| files::is_dash(path));
     let mut taken = Vec::new();
     for path in outputs.iter().copied().flatten() {

@@ -1,5 +1,6 @@
 //! `refute`, whole or in shards.
 
+use super::families;
 use super::input::{DEFAULT_HORIZON_NOTE, Reading};
 use super::outputs;
 use super::session::{Exit, Session};
@@ -8,13 +9,14 @@ use crate::checks::Verdict;
 use crate::conjecture::inquiry::Assuming;
 use crate::conjecture::{Conjecture, Formula, Instance, Needs, Outcome, Partial, Search};
 use crate::error::{Error, Result};
+use crate::family::UserFamily;
 use crate::format::files;
 use crate::format::json::shard::{Shards, fingerprint};
 use crate::model::Policy;
 use crate::report::{self, refute::Question};
 use itertools::Itertools;
 use serde_json::json;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 const DEFAULT_BUDGET: Duration = Duration::from_secs(60);
@@ -48,7 +50,7 @@ pub struct Refute {
     /// A hypothesis; repeat it for each
     #[arg(long, value_name = "EXPR", allow_hyphen_values = true)]
     assume: Vec<String>,
-    /// Stay within this family; keys may be fixed, as in 'lock actions=2'
+    /// Stay within this family, a built-in one or FILE.lemma[:NAME]; keys may be fixed, as in 'lock actions=2'
     #[arg(long, value_name = "NAME", conflicts_with = "model")]
     family: Option<String>,
     /// Try N generated instances [default: 4000; with --model, 200 second models or policies for each]
@@ -103,6 +105,16 @@ impl Output {
     }
 }
 
+/// The name, which may be a path with spaces in it, and the `key=value` words after it.
+fn split_family(text: &str) -> (&Path, Vec<String>) {
+    let (mut name, mut fixed) = (text.trim(), Vec::new());
+    while let Some((rest, pair)) = name.rsplit_once(char::is_whitespace).filter(|(_, pair)| pair.contains('=')) {
+        fixed.insert(0, pair.to_owned());
+        name = rest.trim_end();
+    }
+    (Path::new(name), fixed)
+}
+
 impl Refute {
     pub fn run(mut self, session: &Session) -> Result<Exit> {
         self.model.append(&mut self.more);
@@ -115,8 +127,13 @@ impl Refute {
                 .iter()
                 .try_fold(Formula::parse(&self.conjecture)?, |formula, text| formula.assuming(text))?,
         };
-        outputs::prepare(&[&self.output.witness], self.model.iter().chain(&self.other).chain(&self.policy))?;
-        let (search, budget) = (self.search(conjecture.needs(), session)?, session.budget_until(92, DEFAULT_BUDGET));
+        let (name, fixed) = self.family.as_deref().map(split_family).unzip();
+        let inputs = self.model.iter().chain(&self.other).chain(&self.policy).map(PathBuf::as_path).chain(name);
+        outputs::prepare(&[&self.output.witness], inputs)?;
+        let family = name.map(|name| families::family(name, session)).transpose()?.flatten();
+        let mark = family.as_ref().map(|family| fingerprint(&json!(family.identity())));
+        let search = self.search(family.zip(fixed), conjecture.needs(), session)?;
+        let budget = session.budget_until(92, DEFAULT_BUDGET);
         let units = search.units(conjecture);
         let part = session.with_progress(Some(shard.stretch(units).len()), |bar| {
             search.run_part(conjecture, |unit| shard.is_dealt(unit), &budget, || bar.inc(1))
@@ -133,13 +150,17 @@ impl Refute {
             "conjecture": self.conjecture, "assumptions": self.assume,
             "function": function.map(|function| json!([function.mark, function.needs.other, function.needs.policy])),
             "family": self.family, "horizon": self.reading.horizon, "random": self.random,
-            "models": (!given.is_empty()).then(|| fingerprint(&given.into())), "units": units,
+            "models": (!given.is_empty()).then(|| fingerprint(&given.into())).or(mark), "units": units,
         });
         print_shard(shard, "refute", run, json!({"names": models, "search": part}), session)
     }
 
-    fn search(&self, needs: Needs, session: &Session) -> Result<Search> {
+    fn search(&self, own: Option<(UserFamily, Vec<String>)>, needs: Needs, session: &Session) -> Result<Search> {
         let search = match (&self.family, &self.model[..]) {
+            _ if let Some((family, mut fixed)) = own => {
+                fixed.extend(self.reading.horizon_pair());
+                Search::in_user_family(family, fixed, session.budget_until(92, DEFAULT_BUDGET))?
+            }
             (Some(family), _) => Search::in_family(
                 &self.reading.horizon.iter().fold(family.clone(), |text, horizon| format!("{text} horizon={horizon}")),
             )?,

@@ -1,10 +1,12 @@
 //! `sweep`, whole or in shards.
 
 use super::bounds::{Options, split};
+use super::families::Named;
 use super::layout::{Format, Layout};
 use super::outputs;
 use super::session::{DEFAULT_BUDGET, Exit, Session};
 use super::sharding::{Sharding, print_shard};
+use crate::analysis::Settings;
 use crate::budget::{Decided, Undecided};
 use crate::checks::harness::{Case, Data};
 use crate::error::{Error, Result};
@@ -16,16 +18,18 @@ use crate::model::families::Family;
 use crate::quantities::QUANTITIES;
 use crate::report;
 use crate::shard::undeal;
-use crate::sweep::{self, Axis, Field, Point, Subject, Table};
+use crate::sweep::{self, Axis, Column, Field, Point, Subject, Table, split_fields};
 use itertools::Itertools;
 use serde_json::{Value, json};
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 fn show_help() -> String {
     let names = QUANTITIES.iter().map(|quantity| quantity.name).join(", ");
     format!(
         "The id of a bound, for its episodes, or a quantity: {names}. A list stands for its maximum, but those of α and γ for their minimum. \
-         NAME(LENGTH), as in revealing(2) or belief_error(3), fixes the length of the futures or the window"
+         NAME(LENGTH), as in revealing(2) or belief_error(3), fixes the length of the futures or the window. \
+         An expression in the quantities and keys, as `refute` writes them, is a field too"
     )
 }
 
@@ -34,7 +38,8 @@ fn show_help() -> String {
 #[command(after_help = "Examples:
   pomcheck sweep lock --over p=1/10..1/2:1/10 --show alpha,gamma
   pomcheck sweep tiger --over window=1..5 --show belief_error --svg error.svg
-  pomcheck sweep A=2 d=2 L=2 F=100 --over H=2..64:x2 --show porl2.theorem-5.explicit,baseline")]
+  pomcheck sweep A=2 d=2 L=2 F=100 --over H=2..64:x2 --show porl2.theorem-5.explicit,baseline
+  pomcheck sweep mine.lemma:noisy --over eps=1/10..1/2:1/10 --show 'gamma / eps,min(alpha, gamma)'")]
 pub struct Sweep {
     /// A model or family, if there is one, and then keys that stay fixed
     #[arg(value_name = "[MODEL] KEY=VALUE")]
@@ -43,7 +48,7 @@ pub struct Sweep {
     /// A..B:STEP, A..B:xFACTOR or A,B,C. Repeat it for a grid; the first runs across a plot
     #[arg(long, value_name = "KEY=RANGE", required = true)]
     over: Vec<Axis>,
-    #[arg(long, value_name = "FIELD,...", value_delimiter = ',', required = true, help = show_help())]
+    #[arg(long, value_name = "FIELD,...", required = true, help = show_help())]
     show: Vec<String>,
     #[command(flatten)]
     output: Output,
@@ -86,39 +91,73 @@ impl Sweep {
     pub fn run(self, session: &Session) -> Result<Exit> {
         let (options, (path, keys)) = (&self.options, split(&self.words, session));
         let shard = self.sharding.part(&[&self.output.flags()[..], &options.layout.flags()].concat())?;
-        let mut fixed = keys.iter().cloned().chain(options.accuracy.pairs()).collect_vec();
-        let case = options.load(path, session)?.map(|(loaded, settings)| Case { model: loaded.model, settings });
-        let mark = self.sharding.shard.and(case.as_ref()).map(|case| fingerprint(&case.write()));
-        let family = path.filter(|path| !session.is_file(path)).and_then(Path::to_str).and_then(Family::named);
-        fixed.extend(family.and(options.reading.horizon).map(|horizon| format!("horizon={horizon}")));
+        let (Named { family: user_family, bounds: own }, other) = Named::with_bounds(path, &options.bound, session)?;
+        let family = other.filter(|path| !session.is_file(path)).and_then(Path::to_str).and_then(Family::named);
+        let (mut fixed, accuracy) = (keys.to_vec(), options.accuracy.pairs().collect_vec());
+        let horizon = options.reading.horizon_pair().filter(|_| family.is_some() || user_family.is_some());
+        let keys = fixed.iter().chain(&accuracy).chain(&horizon).cloned().collect_vec();
+        fixed.extend(horizon);
+        let loaded = if user_family.is_some() { None } else { options.load(other, session)? };
+        let case = loaded.map(|(loaded, settings)| Case { model: loaded.model, settings });
+        let mut mark = self.sharding.shard.and(case.as_ref()).map(|case| fingerprint(&case.write()));
         let (model, settings) = case.map(|case| (case.model, case.settings)).unzip();
-        let sweep = sweep::Sweep {
-            subject: family.map(Subject::Family).or(model.map(Subject::Model)).unwrap_or(Subject::Nothing),
+        let has_model = model.is_some() || user_family.is_some();
+        let subject =
+            user_family.map(Subject::UserFamily).or(family.map(Subject::Family)).or(model.map(Subject::Model));
+        let mut sweep = sweep::Sweep {
+            subject: subject.unwrap_or(Subject::Nothing),
             axes: self.over,
             fixed,
-            fields: self.show.iter().map(|name| Field::find(name)).collect::<Result<_>>()?,
+            accuracy,
+            fields: Vec::new(),
             settings: settings.unwrap_or_default(),
             seed: session.global.seed,
         };
-        outputs::prepare(&[&self.output.svg], options.choices.files().map(PathBuf::as_path).chain(path))?;
+        let (names, shown) =
+            (sweep.names(), self.show.iter().flat_map(|list| split_fields(list)).map(str::trim).collect_vec());
+        let unnamed = own.iter().filter(|own| own.is_asked_for && !shown.contains(&own.id)).map(|own| own.id);
+        let fields = shown.iter().copied().chain(unnamed).map(|text| Field::find(text, &names, &own));
+        sweep.fields = fields.collect::<Result<_>>()?;
+        if let Subject::UserFamily(family) = &sweep.subject {
+            // The tests and the class are read for a model, which is that of the first point.
+            let first = options.choices.is_given().then(|| sweep.first_model(&session.budget())).transpose()?.flatten();
+            let settings = first.as_ref().map(|model| options.choices.settings(model, &options.reading, session));
+            let case = first.zip(settings.transpose()?).map(|(model, settings)| Case { model, settings });
+            mark = Some(fingerprint(&json!([family.identity(), sweep.accuracy, case.as_ref().map(Case::write)])));
+            sweep.settings = case.map_or_else(Settings::default, |case| case.settings);
+        }
+        sweep.fields.iter().try_for_each(|field| field.require_prior(sweep.settings.prior))?;
+        let inputs = options.choices.files().chain(&options.bound).map(PathBuf::as_path).chain(path);
+        outputs::prepare(&[&self.output.svg], inputs)?;
         let (grid, budget) = (shard.hand(sweep.grid()?), session.budget_until(92, 6 * DEFAULT_BUDGET));
+        let mut notes = BTreeMap::new();
         let points = session.with_progress(Some(grid.len()), |bar| {
             let left = (1..=grid.len()).rev();
             bar.wrap_iter(grid.into_iter().zip(left))
-                .map(|(at, left)| session.go_on().and_then(|()| sweep.point(at, left, &budget)))
+                .map(|(at, left)| {
+                    session.go_on()?;
+                    sweep.point(at, left, &budget, |column, note| _ = notes.entry(column).or_insert(note))
+                })
                 .collect::<Result<Vec<_>>>()
         })?;
-        let name = path.map_or_else(|| "Parameters".to_owned(), files::display);
-        let title = [&name].into_iter().chain(&sweep.fixed).join(" ");
+        notes.values().for_each(|first| session.complain("note", first));
+        let name = path.filter(|_| has_model).map_or_else(|| "Parameters".to_owned(), files::display);
+        let title = [&name].into_iter().chain(&keys).join(" ");
+        let shown = sweep.fields.iter().map(Field::name).collect_vec();
+        let own = own.iter().filter(|own| shown.iter().any(|name| name == own.id)).collect_vec();
+        let ids = own.iter().map(|own| own.id.to_owned()).collect_vec();
         if self.sharding.shard.is_none() {
-            let table = Table { title, axes: sweep.axes, fields: sweep.fields, points };
-            return self.output.show(&table, options.layout, session);
+            let columns = shown.into_iter().map(|name| Column::new(name, &ids)).collect();
+            return self.output.show(&Table { title, axes: sweep.axes, columns, points }, options.layout, session);
         }
-        let run = json!({
-            "family": family.map(|family| family.name), "keys": sweep.fixed, "model": mark,
-            "over": sweep.axes.iter().map(Axis::to_string).collect_vec(),
-            "show": sweep.fields.iter().map(|field| field.name()).collect_vec(),
+        let mut run = json!({
+            "family": family.map(|family| family.name), "keys": keys, "model": mark,
+            "over": sweep.axes.iter().map(Axis::to_string).collect_vec(), "show": shown,
         });
+        if !own.is_empty() {
+            run["bounds"] = ids.into();
+            run["bound_files"] = fingerprint(&own.iter().map(|own| &*own.item.source.text).collect()).into();
+        }
         // The title is no part of the run: each machine may have the model's file in another place.
         let points = points.iter().map(|point| point.values.iter().map(write_cell).collect_vec()).collect_vec();
         print_shard(shard, "sweep", run, json!({"title": title, "points": points}), session)
@@ -149,19 +188,21 @@ fn read_words<T>(list: Node, parse: impl Fn(&str) -> Result<T>) -> Result<Vec<T>
 }
 
 pub fn merge(shards: &Shards, output: &Output, layout: Layout, session: &Session) -> Result<Exit> {
-    let (grid, axes, fields) = shards.run(&["family", "keys", "model", "over", "show"], |run| {
+    let keys = ["family", "keys", "model", "over", "show", "bounds", "bound_files"];
+    let (grid, axes, columns) = shards.run(&keys, |run| {
         let axes: Vec<Axis> = read_words(run.need("over")?, str::parse)?;
-        Ok((sweep::grid(&axes)?, axes, read_words(run.need("show")?, Field::find)?))
+        let own: Vec<String> = run.get("bounds").map(|names| names.read()).transpose()?.unwrap_or_default();
+        Ok((sweep::grid(&axes)?, axes, read_words(run.need("show")?, |name| Ok(Column::new(name.to_owned(), &own)))?))
     })?;
     let parts = shards.results(|shard, results| {
         let (results, own) = (results.fields(&["title", "points"])?, shard.hand(&grid));
         let rows = results.need("points")?.items_for(own.len(), "point of this shard")?;
         let points = own.into_iter().zip(rows).map(|(at, row)| {
-            let values = row.items_for(fields.len(), "field")?.into_iter().map(read_cell);
+            let values = row.items_for(columns.len(), "field")?.into_iter().map(read_cell);
             Ok(Point { at: at.clone(), values: values.collect::<Result<_>>()? })
         });
         Ok((results.need("title")?.text()?, points.collect::<Result<Vec<_>>>()?))
     })?;
     let (mut titles, hands): (Vec<_>, Vec<_>) = parts.into_iter().unzip();
-    output.show(&Table { title: titles.swap_remove(0), axes, fields, points: undeal(hands) }, layout, session)
+    output.show(&Table { title: titles.swap_remove(0), axes, columns, points: undeal(hands) }, layout, session)
 }

@@ -115,20 +115,16 @@ fn an_overlap_is_undecided_unless_the_rest_decides() {
     // True, but past the identities that are known.
     let open = "sqrt(3 + 2 * sqrt(S)) == 1 + sqrt(2)";
     let with = |text: &str| finding(&text.replace('?', open)).kind;
-    for text in ["?", "not ?", "? and S == 2", "? or S == 1", "? implies S == 1", "? implies S == 2"] {
-        assert_eq!(with(text), Undecided, "{text}");
+    // What is true if the sides are equal is a tie, which counts neither for nor against.
+    for text in ["?", "? and S == 2", "? or S == 1", "? implies S == 2"] {
+        assert_eq!(with(text), Tied, "{text}");
     }
+    assert_eq!(["not ?", "? implies S == 1"].map(with), [Undecided; 2]);
     assert_eq!(["? or S == 2", "? and S == 1", "S == 1 implies ?"].map(with), [Holds, Violated, HypothesisNotMet]);
-    all(
-        Undecided,
-        &[
-            "sqrt(S) + 1e-60 * sqrt(O) > sqrt(2)",
-            "sqrt((1 - sqrt(S))^2) == sqrt(3 - 2 * sqrt(2)) + 1e-60 * sqrt(O)",
-            "1 / (sqrt(3 + 2 * sqrt(S)) - 1 - sqrt(2)) > 0",
-            "S^(H * 10^9) > 0",
-            "exp(S * 10^9) > 0",
-        ],
-    );
+    all(Undecided, &["1 / (sqrt(3 + 2 * sqrt(S)) - 1 - sqrt(2)) > 0", "S^(H * 10^9) > 0", "exp(S * 10^9) > 0"]);
+    // A narrow gap is found by refining the enclosures.
+    true_ones(&["sqrt(S) + 1e-60 * sqrt(O) > sqrt(2)"]);
+    all(Violated, &["sqrt((1 - sqrt(S))^2) == sqrt(3 - 2 * sqrt(2)) + 1e-60 * sqrt(O)"]);
     // The root of a square is its size.
     all(Violated, &["sqrt((1 - sqrt(S))^2) == 1 - sqrt(2)"]);
     all(Holds, &["(S - 1)^(H * 10^30) == 1"]);
@@ -151,8 +147,8 @@ fn errors_name_the_column_and_the_cause() {
         ("gamma # 1", 7, "no meaning"),
         ("gamma + 1", 1, "where a comparison"),
         ("(S > 1) + 1 > 0", 2, "where a number"),
-        ("gamma(2) > 0", 6, "`gamma[2]`"),
-        ("value[2] > 0", 6, "no steps"),
+        ("gamma(2) > 0", 7, "`gamma[2]`"),
+        ("value[2] > 0", 7, "no steps"),
         ("gamma[0] > 0", 7, "numbered from 1"),
         ("gamma[h] > 0", 7, "for every h"),
         ("alpha(0) > 0", 7, "whole number from 1"),
@@ -174,7 +170,10 @@ fn errors_name_the_column_and_the_cause() {
         assert!(error.contains(&format!("column {column}: ")) && error.contains(cause), "{error}");
     }
     let error = Formula::parse("S > 0").unwrap().assuming("γ >\tvalu").err().unwrap().to_string();
-    assert_eq!(error, "the assumption, column 5: unknown name `valu`; did you mean `value`?\n  γ > valu\n      ^^^^");
+    assert_eq!(
+        error,
+        "the assumption, column 5: unknown name `valu`; did you mean `value`?\n  |\n1 | γ >    valu\n  |        ^^^^"
+    );
 }
 
 #[test]

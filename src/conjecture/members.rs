@@ -1,8 +1,10 @@
-//! The members of a named family. A search among them changes only keys and seeds, so that it never
-//! leaves the family.
+//! The members of a family. A search among them changes only keys and seeds, so that it never leaves
+//! the family.
 
+use super::parameters::Parameters;
 use super::{Instance, Needs, draw};
 use crate::Rng;
+use crate::budget::Budget;
 use crate::error::Result;
 use crate::exact::{Q, count, q};
 use crate::model::Model;
@@ -15,7 +17,13 @@ const SHARES: [&str; 4] = ["p", "accuracy", "gamma", "discount"];
 
 /// A family, with some of its keys fixed.
 #[derive(Clone)]
-pub struct Members {
+pub enum Members {
+    BuiltIn(BuiltIn),
+    User(Box<Parameters>),
+}
+
+#[derive(Clone)]
+pub struct BuiltIn {
     family: &'static Family,
     fixed: Vec<String>,
     has_fixed_seed: bool,
@@ -24,11 +32,11 @@ pub struct Members {
 /// The values of the free keys and the seed, for the model and for the second model.
 #[derive(Clone, Default)]
 pub struct Member {
-    values: Vec<(&'static str, [Q; 2])>,
-    seeds: [u64; 2],
+    pub values: Vec<(&'static str, [Q; 2])>,
+    pub seeds: [u64; 2],
 }
 
-fn any_share(rng: &mut Rng) -> Q {
+pub fn any_share(rng: &mut Rng) -> Q {
     if rng.random_bool(0.15) { count(rng.random_range(0..=1)) } else { draw::share(rng) }
 }
 
@@ -37,6 +45,65 @@ fn seed(rng: &mut Rng) -> u64 {
 }
 
 impl Members {
+    /// Whether the sizes that the search chose are modest. Those that are fixed are the user's choice.
+    pub fn is_modest(&self, instance: &Instance) -> bool {
+        match self {
+            Self::BuiltIn(family) => family.is_modest(instance),
+            Self::User(family) => family.is_modest(instance),
+        }
+    }
+
+    pub fn draw(&self, rng: &mut Rng) -> Member {
+        match self {
+            Self::BuiltIn(family) => family.draw(rng),
+            Self::User(family) => family.draw(rng),
+        }
+    }
+
+    /// One that is known to exist.
+    pub fn default_member(&self) -> Member {
+        match self {
+            Self::BuiltIn(_) => Member::default(),
+            Self::User(family) => family.defaults.clone(),
+        }
+    }
+
+    /// The arguments of `pomcheck model` that make each model.
+    pub fn describe(&self, member: &Member, needs: Needs) -> String {
+        let arguments = |place| {
+            let (name, settings) = match self {
+                Self::BuiltIn(own) => (own.family.name, own.settings(member, place)),
+                Self::User(own) => (&*own.family.name, own.settings(member, place)),
+            };
+            format!("`{}`", [name.to_owned()].into_iter().chain(settings).join(" "))
+        };
+        (0..=usize::from(needs.other)).map(arguments).join(" and ")
+    }
+
+    /// `None` if the family has no such member.
+    pub fn build(&self, member: &Member, needs: Needs, budget: &Budget) -> Option<Instance> {
+        match self {
+            Self::BuiltIn(family) => family.build(member, needs),
+            Self::User(family) => family.build(member, needs, budget),
+        }
+    }
+
+    pub fn moved(&self, member: &Member, rng: &mut Rng) -> Member {
+        match self {
+            Self::BuiltIn(_) => member.moved(rng),
+            Self::User(family) => family.moved(member, rng),
+        }
+    }
+
+    pub fn simpler(&self, member: &Member) -> Vec<Member> {
+        match self {
+            Self::BuiltIn(_) => member.simpler(),
+            Self::User(family) => family.simpler(member),
+        }
+    }
+}
+
+impl BuiltIn {
     /// Reads `NAME [key=value ...]`.
     pub fn parse(text: &str) -> Result<Self> {
         let mut words = text.split_whitespace();
@@ -55,8 +122,7 @@ impl Members {
         self.fixed.iter().any(|pair| pair.split_once('=').is_some_and(|(given, _)| given.eq_ignore_ascii_case(key)))
     }
 
-    /// Whether the sizes that the search chose are modest. Those that are fixed are the user's choice.
-    pub fn is_modest(&self, instance: &Instance) -> bool {
+    fn is_modest(&self, instance: &Instance) -> bool {
         let mut sizes = instance.extent();
         for (size, (key, usual)) in
             sizes.iter_mut().zip([("states", 3), ("actions", 2), ("observations", 3), ("horizon", 3)])
@@ -68,7 +134,7 @@ impl Members {
         draw::is_modest(sizes)
     }
 
-    pub fn draw(&self, rng: &mut Rng) -> Member {
+    fn draw(&self, rng: &mut Rng) -> Member {
         let free = self.family.keys.iter().filter(|(key, default)| !default.is_empty() && !self.fixes(key));
         let value = |(key, _): &(&'static str, &str)| {
             let size = |rng: &mut Rng, most| count(rng.random_range(1..=most).max(rng.random_range(1..=most)));
@@ -92,14 +158,8 @@ impl Members {
             .collect()
     }
 
-    /// The arguments of `pomcheck model` that make each model.
-    pub fn describe(&self, member: &Member, needs: Needs) -> String {
-        let arguments = |place| format!("`{} {}`", self.family.name, self.settings(member, place).join(" "));
-        (0..=usize::from(needs.other)).map(arguments).join(" and ")
-    }
-
-    /// `None` if the family has no such member. Where rewards are known to a learner, both models have the first's.
-    pub fn build(&self, member: &Member, needs: Needs) -> Option<Instance> {
+    /// Where rewards are known to a learner, both models have the first's.
+    fn build(&self, member: &Member, needs: Needs) -> Option<Instance> {
         let model = |place| {
             Model::family(self.family.name, &self.settings(member, place).iter().map(String::as_str).collect_vec(), 0)
                 .ok()
@@ -115,14 +175,14 @@ impl Members {
 }
 
 impl Member {
-    fn with(&self, key: usize, values: [Q; 2]) -> Self {
+    pub fn with(&self, key: usize, values: [Q; 2]) -> Self {
         let mut changed = self.clone();
         changed.values[key].1 = values;
         changed
     }
 
     /// With one key or one seed changed.
-    pub fn moved(&self, rng: &mut Rng) -> Self {
+    fn moved(&self, rng: &mut Rng) -> Self {
         let (key, place) = (rng.random_range(0..=self.values.len()), rng.random_range(0..2));
         let Some((name, values)) = self.values.get(key) else {
             let mut seeds = self.seeds;
@@ -141,7 +201,7 @@ impl Member {
     }
 
     /// With one size smaller, under several seeds, or with one probability shorter.
-    pub fn simpler(&self) -> Vec<Self> {
+    fn simpler(&self) -> Vec<Self> {
         let mut found = Vec::new();
         for (key, (name, values)) in self.values.iter().enumerate() {
             if !SHARES.contains(name) {
@@ -155,12 +215,18 @@ impl Member {
                 }
                 continue;
             }
-            for parts in [1, 2, 3, 4, 5, 10, 20, 100].map(count) {
-                let near =
-                    values.clone().map(|x| if x.denom() > parts.numer() { (x * &parts).round() / &parts } else { x });
-                found.extend((near != *values).then(|| self.with(key, near)));
-            }
+            found.extend(self.rounded(key));
         }
         found
+    }
+
+    /// With shorter fractions for one key.
+    pub fn rounded(&self, key: usize) -> impl Iterator<Item = Self> {
+        let values = &self.values[key].1;
+        [1, 2, 3, 4, 5, 10, 20, 100].map(count).into_iter().filter_map(move |parts| {
+            let near =
+                values.clone().map(|x| if x.denom() > parts.numer() { (x * &parts).round() / &parts } else { x });
+            (near != *values).then(|| self.with(key, near))
+        })
     }
 }

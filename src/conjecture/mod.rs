@@ -41,6 +41,7 @@ mod instance;
 mod members;
 mod moves;
 mod outcome;
+mod parameters;
 mod resize;
 mod rows;
 mod search;

@@ -4,12 +4,14 @@
 //! slack. Nothing passes between units, so they can run in any order, on any threads or machines.
 
 use super::finding::Kind;
-use super::members::Members;
+use super::members::{BuiltIn, Members};
 use super::outcome::{Example, Outcome, Partial, Tally, UNIT};
+use super::parameters::Parameters;
 use super::source::{Ground, Source, Trial};
 use super::{Conjecture, Instance, Needs, draw, shrink};
 use crate::budget::Budget;
 use crate::error::{Error, Result};
+use crate::family::UserFamily;
 use crate::{Rng, seeded, workers};
 use std::sync::Mutex;
 
@@ -61,7 +63,13 @@ impl Search {
     /// # Errors
     /// For an unknown family or key, or a value out of range.
     pub fn in_family(family: &str) -> Result<Self> {
-        Ok(Self { space: Space::Family(Members::parse(family)?), ..Self::default() })
+        Ok(Self { space: Space::Family(Members::BuiltIn(BuiltIn::parse(family)?)), ..Self::default() })
+    }
+
+    /// As [`Self::in_family`], with the `key=value` pairs that stay fixed.
+    pub(crate) fn in_user_family(family: UserFamily, fixed: Vec<String>, budget: Budget) -> Result<Self> {
+        let members = Members::User(Box::new(Parameters::new(family, fixed, budget)?));
+        Ok(Self { space: Space::Family(members), ..Self::default() })
     }
 
     /// These instances alone. A second model or a policy that one needs and lacks is searched for.

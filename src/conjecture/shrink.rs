@@ -26,7 +26,7 @@ pub fn shrink(ground: &Ground, found: Trial, rng: &mut Rng) -> Trial {
     shrinker.spell_out();
     if let Source::Family(members) = ground.source {
         while let Some(member) = &shrinker.best.candidate.member {
-            let (simpler, like) = (member.simpler(), shrinker.instance().clone());
+            let (simpler, like) = (members.simpler(member), shrinker.instance().clone());
             let offer = |member| {
                 !shrinker.is_spent()
                     && ground.member(members, member, Some(&like)).is_some_and(|simpler| shrinker.offer(simpler))

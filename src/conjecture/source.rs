@@ -110,7 +110,7 @@ impl Ground<'_> {
 
     /// The member, with this policy if it is given one.
     pub fn member(&self, members: &Members, member: Member, like: Option<&Instance>) -> Option<Candidate> {
-        let mut instance = members.build(&member, self.needs)?;
+        let mut instance = members.build(&member, self.needs, self.budget)?;
         instance.policy = like.and_then(Instance::policy).map(|policy| resize::fitted(policy, &instance.model));
         Some(Candidate { instance: instance.spelled_out(), member: Some(member), lead: None })
     }
@@ -134,8 +134,9 @@ impl Ground<'_> {
                         break;
                     }
                 }
-                let default =
-                    || self.member(members, Member::default(), None).expect("the defaults were tried at the start");
+                let default = || {
+                    self.member(members, members.default_member(), None).expect("the defaults were tried at the start")
+                };
                 let Candidate { instance, member, lead } = best.map_or_else(default, |(_, candidate)| candidate);
                 Candidate { instance: self.with_policy(instance, rng), member, lead }
             }
@@ -186,9 +187,9 @@ impl Ground<'_> {
                     members.is_modest(&candidate.instance)
                         || sizes.iter().zip(from.instance.extent()).all(|(new, old)| *new <= old)
                 };
-                let moved = (0..20)
-                    .take_while(|_| !self.budget.is_spent())
-                    .filter_map(|_| self.member(members, from.member.as_ref()?.moved(rng), Some(&from.instance)));
+                let moved = (0..20).take_while(|_| !self.budget.is_spent()).filter_map(|_| {
+                    self.member(members, members.moved(from.member.as_ref()?, rng), Some(&from.instance))
+                });
                 next = { moved }.find(is_affordable).unwrap_or(next);
             }
             Source::Given(given) => match given.lacks(self.needs) {

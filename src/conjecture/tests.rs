@@ -1,4 +1,4 @@
-use super::members::Members;
+use super::members::{BuiltIn, Members};
 use super::outcome::Partial;
 use super::source::{Ground, Source};
 use super::*;
@@ -47,7 +47,8 @@ fn threads_and_stored_parts_give_what_one_run_gives() {
 fn whatever_the_search_makes_is_read_back_as_it_is() {
     let conjecture = formula("policy_distance >= 0");
     let (pool, budget, rng) = (draw::size_pool(|_| true), Budget::unlimited(), &mut seeded(0));
-    let families: Vec<_> = FAMILIES.iter().map(|family| Members::parse(family.name).unwrap()).collect();
+    let families: Vec<_> =
+        FAMILIES.iter().map(|family| Members::BuiltIn(BuiltIn::parse(family.name).unwrap())).collect();
     let tiger = Instance::new(Model::family("tiger", &["horizon=3"], 0).unwrap());
     let sources = families.iter().map(Source::Family).chain([Source::Any(&pool); 25]).chain([Source::Given(&tiger); 3]);
     let strict = ReadOptions { strict: true, ..ReadOptions::default() };

@@ -4,7 +4,7 @@ use super::plot::{Plot, Series};
 use super::{Document, Grid, Style, csv_ends, fill, number_json};
 use crate::bounds;
 use crate::exact::{Q, decimal};
-use crate::sweep::{Field, Point, Table};
+use crate::sweep::{Column, Measure, Point, Table};
 use itertools::Itertools;
 use serde_json::{Map, Value, json};
 
@@ -12,55 +12,81 @@ fn parameter(x: &Q) -> String {
     decimal::exact(x).filter(|text| text.len() <= 16).unwrap_or_else(|| decimal::nearest(x, 15))
 }
 
+/// A column's name for people.
+fn label(column: &Column) -> String {
+    if column.measure == Measure::OwnBound {
+        format!("{} (yours, unverified)", column.name)
+    } else {
+        column.name.clone()
+    }
+}
+
+/// The bounds that ask for the fewest episodes, if the table is ranked.
+fn fewest(sweep: &Table, point: &Point) -> Option<String> {
+    let first = |ranks: Vec<(&str, usize)>| ranks.iter().filter(|(_, rank)| *rank == 1).map(|(name, _)| name).join(" ");
+    sweep.is_ranked().then(|| sweep.ranks(point).map_or_else(|| "undecided".to_owned(), first))
+}
+
 pub fn json(sweep: &Table) -> Value {
     let point = |point: &Point| {
         let at: Map<_, _> =
             sweep.axes.iter().zip(&point.at).map(|(axis, x)| (axis.key.clone(), x.to_string().into())).collect();
-        let fields = sweep.fields.iter().zip(&point.values).map(|(field, value)| {
-            (field.name(), value.clone().map(|value| value.as_ref().map_or(Value::Null, number_json)))
+        let fields = sweep.columns.iter().zip(&point.values).map(|(field, value)| {
+            (field.name.clone(), value.clone().map(|value| value.as_ref().map_or(Value::Null, number_json)))
         });
         let mut entry = json!({"at": at});
         fill(&mut entry, fields.collect(), Vec::new());
+        if sweep.is_ranked() {
+            let ranks =
+                sweep.ranks(point).map(|all| all.into_iter().map(|(name, rank)| (name.to_owned(), rank.into())));
+            entry["ranks"] = ranks.map(Iterator::collect::<Map<_, _>>).into();
+        }
         entry
     };
-    json!({"format": "sweep/1", "points": sweep.points.iter().map(point).collect_vec()})
+    let mut report = json!({"format": "sweep/1", "points": sweep.points.iter().map(point).collect_vec()});
+    if sweep.is_ranked() {
+        let own = sweep.columns.iter().filter(|column| column.measure == Measure::OwnBound);
+        report["unverified"] = own.map(|column| column.name.clone()).collect();
+    }
+    report
 }
 
 /// Both ends of each field. They are empty where it does not exist, does not apply or is undecided.
 pub fn csv(sweep: &Table) -> Grid {
-    let ends = sweep.fields.iter().flat_map(|field| ["lower", "upper"].map(|end| format!("{}_{end}", field.name())));
-    let mut grid = Grid {
-        header: sweep.axes.iter().map(|axis| axis.key.clone()).chain(ends).chain(["undecided".to_owned()]).collect(),
-        ..Grid::default()
-    };
+    let ends = sweep.columns.iter().flat_map(|field| ["lower", "upper"].map(|end| format!("{}_{end}", field.name)));
+    let last = sweep.is_ranked().then_some("fewest").into_iter().chain(["undecided"]).map(str::to_owned);
+    let header = sweep.axes.iter().map(|axis| axis.key.clone()).chain(ends).chain(last).collect();
+    let mut grid = Grid { header, ..Grid::default() };
     for point in &sweep.points {
         let ends = point.values.iter().flat_map(|value| csv_ends(value.as_ref().ok().and_then(Option::as_ref)));
         let undecided = sweep
-            .fields
+            .columns
             .iter()
             .zip(&point.values)
             .filter(|(_, value)| value.is_err())
-            .map(|(field, _)| field.name())
+            .map(|(field, _)| field.name.clone())
             .join(" ");
-        grid.push(point.at.iter().map(parameter).chain(ends).chain([undecided]));
+        grid.push(point.at.iter().map(parameter).chain(ends).chain(fewest(sweep, point)).chain([undecided]));
     }
     grid
 }
 
 pub fn document(sweep: &Table, style: &Style) -> Document {
-    let names = sweep.fields.iter().map(|field| field.name()).collect_vec();
+    let names = sweep.columns.iter().map(label).chain(sweep.is_ranked().then(|| "fewest".to_owned())).collect_vec();
     let header = sweep.axes.iter().map(|axis| &axis.key).chain(&names).map(String::as_str).collect_vec();
     let mut grid = Grid::new(&sweep.title, &header);
     for point in &sweep.points {
-        let cells = sweep.fields.iter().zip(&point.values).map(|(field, value)| match (field, value) {
+        let cells = sweep.columns.iter().zip(&point.values).map(|(field, value)| match (field.measure, value) {
             (_, Err(_)) => "undecided".to_owned(),
             (_, Ok(None)) => "none".to_owned(),
-            (Field::Bound(id), Ok(Some(number))) if bounds::is_lower(id) => style.large_below(number),
-            (Field::Bound(_), Ok(Some(number))) => style.large(number),
-            (Field::Quantity(..), Ok(Some(number))) => style.number(number),
+            (Measure::Bound, Ok(Some(number))) if bounds::is_lower(&field.name) => style.large_below(number),
+            (Measure::Bound | Measure::OwnBound, Ok(Some(number))) => style.large(number),
+            (Measure::Number, Ok(Some(number))) => style.number(number),
         });
-        grid.push(point.at.iter().map(decimal::brief).chain(cells));
+        grid.push(point.at.iter().map(decimal::brief).chain(cells).chain(fewest(sweep, point)));
     }
+    let remark = "A bound of yours that is given a model is for the model as given, with ε in its units. All others are for the model as a learner sees it, with rewards and ε scaled to fit [0, 1].";
+    grid.notes.extend(sweep.is_ranked().then(|| remark.to_owned()));
     Document { lead: Vec::new(), grids: vec![grid] }
 }
 
@@ -75,18 +101,18 @@ pub fn svg(sweep: &Table, logarithmic: [Option<bool>; 2]) -> String {
             .skip(1)
             .map(|(axis, x)| format!(", {}={}", axis.key, decimal::brief(x)))
             .join("");
-        for (i, field) in sweep.fields.iter().enumerate() {
+        for (i, field) in sweep.columns.iter().enumerate() {
             let points = line
                 .iter()
                 .map(|point| (point.at[0].clone(), point.values[i].clone().ok().flatten()))
                 .sorted_by(|x, y| x.0.cmp(&y.0));
-            series.push(Series { name: format!("{}{setting}", field.name()), points: points.collect() });
+            series.push(Series { name: format!("{}{setting}", label(field)), points: points.collect() });
         }
     }
-    let label = match &sweep.fields[..] {
-        [Field::Bound(id)] => format!("episodes ({id})"),
-        [only] => only.name(),
-        all if all.iter().all(|field| matches!(field, Field::Bound(_))) => "episodes".to_owned(),
+    let label = match &sweep.columns[..] {
+        [only] if only.measure == Measure::Number => label(only),
+        [only] => format!("episodes ({})", label(only)),
+        all if all.iter().all(|column| column.measure != Measure::Number) => "episodes".to_owned(),
         _ => String::new(),
     };
     Plot { labels: [sweep.axes[0].key.clone(), label], logarithmic, series, bands: Vec::new() }.svg()

@@ -1,5 +1,7 @@
 //! A model as a value: its tables, and its quantities, each computed once.
 
+mod preset;
+
 use super::Tables;
 use super::value::fresh_id;
 use crate::analysis::{Analysis, Settings};

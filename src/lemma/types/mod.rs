@@ -13,6 +13,7 @@ mod items;
 mod linearity;
 mod quantities;
 mod size;
+pub mod term;
 
 pub use items::{Statement, conjecture, file};
 pub use size::Size;

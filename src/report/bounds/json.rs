@@ -43,7 +43,7 @@ fn row_json(row: &Row) -> Value {
     row.episodes.iter().for_each(|episodes| entry["episodes"] = optional(episodes));
     let rest = json!({
         "reason": row.reason,
-        "constants": constants(row.guarantee == Guarantee::Explicit),
+        "constants": constants(matches!(row.guarantee, Guarantee::Explicit | Guarantee::Unverified)),
         "guarantee": row.guarantee.name(),
         "rank": row.rank,
         "trivial": row.trivial,

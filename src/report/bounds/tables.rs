@@ -18,6 +18,22 @@ fn place(rank: usize) -> String {
     }
 }
 
+fn is_own(row: &Row) -> bool {
+    row.guarantee == Guarantee::Unverified
+}
+
+/// How a ranked bound of the user's stands against the best of ours.
+fn standing(own: &Row, rows: &[Row]) -> Option<String> {
+    let best = rows.iter().filter(|row| row.rank.is_some() && !is_own(row)).min_by_key(|row| row.rank)?;
+    let [new, old] = [own, best].map(|row| row.episodes.clone().ok().flatten());
+    let verb = match new.zip(old).filter(|_| own.rank.is_some())? {
+        (new, old) if new.upper() < old.lower() => "beats",
+        (new, old) if new.lower() >= old.upper() => "does not beat",
+        _ => "cannot be told apart from",
+    };
+    Some(format!("Your {}, if it is true, {verb} the best explicit bound here, {}.", own.id, best.id))
+}
+
 /// What the row's number is worth, or why it has none.
 pub fn worth(row: &Row) -> String {
     let reason = row.reason.as_deref().unwrap_or_default();
@@ -25,11 +41,13 @@ pub fn worth(row: &Row) -> String {
         Guarantee::Explicit => "explicit",
         Guarantee::RateOnly => "rate only",
         Guarantee::ProofGap => "proof gap, rate only",
+        Guarantee::Unverified => "your own, unverified",
     };
+    let whose = if is_own(row) { "your own; " } else { "" };
     match (&row.applies, &row.episodes) {
-        (Err(_), _) => format!("undecided: {reason}"),
-        (Ok(false), _) if row.lacks_input => format!("not evaluated: {reason}"),
-        (Ok(false), _) => format!("does not apply: {reason}"),
+        (Err(_), _) => format!("{whose}undecided: {reason}"),
+        (Ok(false), _) if row.lacks_input => format!("{whose}not evaluated: {reason}"),
+        (Ok(false), _) => format!("{whose}does not apply: {reason}"),
         (_, Ok(None)) => format!("{kind}; {reason}"),
         _ => [Some(kind.to_owned()), row.rank.map(place), row.trivial.then(|| "trivial".to_owned())]
             .into_iter()
@@ -206,7 +224,7 @@ pub fn document(lead: Vec<String>, bounds: &Bounds, style: &Style) -> Document {
             worth,
         ]);
     }
-    let theorems = bounds.rows.iter().filter(|row| row.id != "baseline");
+    let theorems = bounds.rows.iter().filter(|row| row.id != "baseline" && !is_own(row));
     let (best, baseline) = (
         theorems.filter(|row| row.rank.is_some()).min_by_key(|row| row.rank),
         bounds.rows.iter().find(|row| row.id == "baseline" && row.rank.is_some()),
@@ -218,12 +236,13 @@ pub fn document(lead: Vec<String>, bounds: &Bounds, style: &Style) -> Document {
             if best.rank < baseline.rank { "beats" } else { "does not beat" }
         )
     }));
+    grids[0].notes.extend(bounds.rows.iter().filter(|row| is_own(row)).filter_map(|own| standing(own, &bounds.rows)));
     grids[0].notes.push(format!("{LEGEND} Trivial: L or m spans the horizon."));
     grids.extend(
         bounds
             .rows
             .iter()
-            .filter(|row| style.verbose || best.is_some_and(|best| best.id == row.id))
+            .filter(|row| style.verbose || is_own(row) || best.is_some_and(|best| best.id == row.id))
             .filter_map(|row| details(row, style)),
     );
     if let Some(last) = grids.last_mut().filter(|_| !style.verbose) {
