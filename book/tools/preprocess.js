@@ -10,6 +10,7 @@ import { checkLemmas, exampleFiles, standardLibrary } from "./lemmas.js";
 import { rewrite } from "./markdown.js";
 import { copyFonts, renderMaths } from "./maths.js";
 import { GENERATED } from "./pomcheck.js";
+import { typeset } from "./typeset.js";
 
 /**
  * @typedef {object} Chapter
@@ -31,6 +32,7 @@ const GENERATORS = {
   slips,
   standard: standardLibrary,
   statuses: statusTable,
+  typeset,
 };
 
 /** @type {(items: Item[]) => Chapter[]} */
