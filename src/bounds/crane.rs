@@ -39,6 +39,7 @@ fn best(sheet: &mut Sheet, kind: Kind, guarantee: Guarantee, reason: Reason, cla
     if guarantee == RateOnly && kind == Samples {
         sheet.note("the paper prints only poly(...); this is the rate that its Theorem 2 implies");
     }
+    sheet.needs_common_reward();
     sheet.for_whole_class("d, the core tests and α");
     let formula = |sheet: &mut Sheet, core: &Core| formula(sheet, core, guarantee, reason, class);
     let (least, fixed) = (least_length(sheet, reason)?, fixed_length(sheet));

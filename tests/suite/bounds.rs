@@ -203,6 +203,98 @@ fn a_class_of_files_gives_its_worst_constants_and_must_hold_the_model() {
     refused(&format!("bounds {sharp} --class lock"), "", &["lock", "must agree"]);
 }
 
+/// Writes a fully observed model of two states, with some fields replaced.
+fn member(scratch: &Scratch, name: &str, fields: Value) -> String {
+    let mut model = json!({
+        "format": "pomdp/1", "horizon": 3, "states": 2, "actions": 2, "observations": 2, "initial": [0.5, 0.5],
+        "emission": [[1, 0], [0, 1]], "transition": [[[0.9, 0.1], [0.9, 0.1]], [[0.9, 0.1], [0.9, 0.1]]],
+    });
+    fields.as_object().unwrap().iter().for_each(|(key, value)| model[key] = value.clone());
+    scratch.write(name, model.to_string())
+}
+
+#[test]
+fn a_reason_names_the_member_that_it_is_about() {
+    let scratch = Scratch::new();
+    let good = member(&scratch, "good.json", json!({}));
+    let (stay, blur) = (json!([[1, 0], [0, 1]]), json!([[0.75, 0.25], [0.25, 0.75]]));
+    let blind = json!({"emission": [[0.5, 0.5], [0.5, 0.5]]});
+    let blurred = json!({"emission": blur, "transition": [stay, stay]});
+    let late = json!({"emission": [stay, [[1, 0], [1, 0]], stay], "transition": [stay, stay]});
+    for (fields, keys, id) in [
+        (&blind, "", "porl2.theorem-10"),
+        (&blind, "", "crane.corollary-1"),
+        (&blind, "", "crane.corollary-3"),
+        (&late, "m=1", "crane.theorem-1"),
+        (&late, "m=1", "crane.corollary-1"),
+        (&blurred, "d=1", "porl2.theorem-5"),
+        (&blurred, "L=1", "porl2.theorem-5"),
+        (&blurred, "gamma=1", "porl2.theorem-10"),
+        (&blurred, "alpha=0.8 m=1", "crane.theorem-1"),
+        (&blurred, "L=1 epsilon_1=0", "porl2.theorem-31"),
+        (&blurred, "d_lin=1", "crane.corollary-6"),
+    ] {
+        let bad = member(&scratch, "bad.json", fields.clone());
+        for (model, who) in [(&good, format!("the class member {bad}")), (&bad, "the model".to_owned())] {
+            let found = bound(&format!("{model} {keys} --class {good} --class {bad}"), id);
+            let reason = found["reason"].as_str().unwrap_or_default();
+            assert!(found["applies"] == false && reason.contains(&who) && !reason.contains(&good), "{keys} {found}");
+        }
+    }
+}
+
+#[test]
+fn latent_rewards_are_measured_over_the_whole_class() {
+    let scratch = Scratch::new();
+    let [small, large, cost] = [("a.json", 0.001), ("b.json", 5.0), ("c.json", -2.0)]
+        .map(|(name, pay)| member(&scratch, name, json!({"state_reward": [[pay, pay], [0, 0]]})));
+    let reports = [&small, &large, &cost]
+        .map(|model| json(&format!("bounds {model} m=1 --class {small} --class {large} --class {cost}"), ""));
+    for report in &reports {
+        assert_eq!(exact(&report["reward_scale"]), q("7"));
+        // Each of two observations comes with one of four rewards.
+        assert_eq!(row(report, "crane.theorem-1")["inputs"]["O"], 8);
+        for id in ["porl2.theorem-5.explicit", "crane.theorem-1.explicit", "baseline"] {
+            let found = row(report, id);
+            assert!(found["applies"] == true && exact(&found["inputs"]["R"]) >= q("3"), "{found}");
+            assert_eq!(found["episodes"], row(&reports[0], id)["episodes"], "{id}");
+        }
+    }
+}
+
+#[test]
+fn no_theorem_applies_to_a_class_without_one_known_reward() {
+    let scratch = Scratch::new();
+    let pays = json!([[1, 1], [0, 0]]);
+    let model = member(&scratch, "model.json", json!({"reward": pays}));
+    for (fields, is_decided) in [
+        (json!({"reward": [[0, 0], [1, 1]]}), true),
+        (json!({"reward": [[5, 5], [0, 0]], "initial": [1, 0]}), true),
+        (json!({"reward": pays, "discount": 0.5}), true),
+        (json!({"reward": pays, "state_reward": pays}), false),
+    ] {
+        let other = member(&scratch, "other.json", fields);
+        let report = json(&format!("bounds {model} --class {model} --class {other}"), "");
+        for (id, _) in EXPECTED.iter().filter(|(id, _)| id.contains("theorem") || id.contains("corollary")) {
+            let found = row(&report, id);
+            assert!(found["applies"] != true && found["rank"].is_null(), "{found}");
+            if !id.starts_with("crane.theorem-3") {
+                assert!(found["reason"].as_str().unwrap().contains(&other), "{found}");
+                assert_eq!(found["applies"] == false, is_decided, "{found}");
+            }
+        }
+        assert_eq!(row(&report, "baseline")["applies"], true);
+    }
+}
+
+#[test]
+fn a_model_whose_only_step_is_silent_is_said_to_observe_nothing() {
+    let model = "states: 1 actions: 2 observations: 2 T: * identity O: 0 uniform O: 1 : 0 : 0 1 R: 0 : * : * : * 1";
+    let found = row(&json("bounds - --horizon 1", model), "crane.corollary-1");
+    assert!(found["reason"].as_str().unwrap().contains("no step of the model is observed"), "{found}");
+    assert!(output("analyze - --horizon 1 --only revealing", model).contains("no step is observed"));
+}
+
 #[test]
 fn latent_rewards_are_shown_and_epsilon_is_rescaled() {
     let report = json("bounds tiger --horizon 3", "");
@@ -374,7 +466,11 @@ fn faults_that_may_come_from_text_extraction_stand_apart() {
 fn the_explicit_porl2_bounds_name_their_factors_and_take_a_rank_that_has_them() {
     let scratch = Scratch::new();
     let [low, high] = [1, 3].map(|rank| {
-        scratch.write(&format!("{rank}.json"), output(&format!("model low-rank states=3 horizon=3 rank={rank}"), ""))
+        let text = output(&format!("model low-rank states=3 horizon=3 rank={rank}"), "");
+        let mut model: Value = serde_json::from_str(&text).unwrap();
+        // The rewards are drawn at random, and members must share them.
+        model.as_object_mut().unwrap().remove("reward");
+        scratch.write(&format!("{rank}.json"), model.to_string())
     });
     let class = format!("{low} --m 3 --class {low} --class {high}");
     let [report, too_low] = ["", "d=2"].map(|key| json(&format!("bounds {class} {key}"), ""));

@@ -98,6 +98,27 @@ fn a_stream_is_refused_where_it_cannot_serve() {
 }
 
 #[test]
+fn an_input_is_never_replaced_even_if_it_comes_on_standard_input() {
+    let scratch = folder();
+    scratch.write("model", output("model lock", ""));
+    for (arguments, input) in [
+        ("value - --policy-out", "model"),
+        ("value /dev/stdin --policy-out", "model"),
+        ("value - --certificate", "model"),
+        ("analyze - --html", "model"),
+        ("analyze lock --class - --certificate", "model"),
+        ("refute S==0 --model - --witness", "model"),
+        ("learn porl2 - --episodes 200 --curve", "model"),
+        ("merge - --svg", "sweep.json"),
+    ] {
+        let before = scratch.read(input);
+        assert_refused(&shell(&scratch, &format!("$0 {arguments} {input} < {input}")), "this is the input file");
+        assert_eq!(scratch.read(input), before, "{arguments}");
+    }
+    assert_eq!(shell(&scratch, "$0 value - --policy-out policy < model").code, 0);
+}
+
+#[test]
 fn every_flag_appends_to_standard_output() {
     let scratch = folder();
     for flag in FLAGS {
