@@ -3,11 +3,14 @@
 use crate::analysis::Analysis;
 use crate::budget::Budget;
 use crate::certificate::Range;
-use crate::checks::harness;
+use crate::checks::{Verdict, harness};
 use crate::conjecture::{Conjecture, Formula, Instance};
 use crate::error::Result;
 use crate::exact::{Interval, count};
 use crate::format::{ReadOptions, files, json};
+use crate::lemma::Library;
+use crate::lemma::search::{self, Search};
+use crate::lemma::tree::{Clause, Expr, Kind, Type};
 use crate::model::{Model, Policy};
 use std::path::Path;
 use std::time::Duration;
@@ -106,20 +109,108 @@ pub fn conjecture(bytes: &[u8]) -> bool {
     true
 }
 
+fn is_valid(expression: &Expr) -> bool {
+    !matches!(expression.kind, Kind::Invalid)
+        && expression.ty != Type::Invalid
+        && expression.parts().into_iter().all(is_valid)
+}
+
+/// A message points into the file and holds no control character. A lemma that is accepted has no
+/// part with an error and can be searched, and its counterexample does not hold when it is replayed.
+pub fn lemma(bytes: &[u8]) -> bool {
+    let require_shown = |message: &str| {
+        assert!(message.contains("--> input:") && message.chars().all(|c| c == '\n' || !c.is_control()), "{message}");
+    };
+    let parsed = Library::parse("input", &String::from_utf8_lossy(bytes));
+    let Ok(library) = parsed.inspect_err(|error| require_shown(&error.to_string())) else { return false };
+    library.warnings.iter().for_each(|warning| require_shown(warning));
+    for lemma in library.lemmas.iter().take(4) {
+        assert!(lemma.functions.iter().all(|function| is_valid(&function.body)));
+        assert!(lemma.clauses.iter().all(|clause| match clause {
+            Clause::Assume(statement) | Clause::Claim(statement) => is_valid(statement),
+            _ => true,
+        }));
+        let part = Search::new(lemma, None, Some(3), 0, &moment()).expect("it is given no model").run(|_| true);
+        if let Some(witness) = part.report(lemma, moment()).witness {
+            let again = search::replay(&witness.file(lemma), moment()).expect("its witness is read");
+            assert!(matches!(again.verdict, Verdict::Violated | Verdict::Undecided), "{:?}", again.verdict);
+        }
+    }
+    true
+}
+
+/// A lemma's witness that is accepted can be replayed.
+pub fn lemma_witness(bytes: &[u8]) -> bool {
+    read(bytes, |text| search::replay(text, moment())).is_some()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+    use itertools::Itertools;
+    use rand::RngExt;
+    use rand::seq::IndexedRandom;
+
+    type Target = fn(&[u8]) -> bool;
+
+    fn seeds(target: &str) -> Vec<std::path::PathBuf> {
+        let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/seeds").join(target);
+        folder.read_dir().unwrap().map(|entry| entry.unwrap().path()).sorted().collect()
+    }
 
     /// A seed whose name begins with `bad` is to be refused.
     #[test]
     fn every_seed_keeps_the_rules() {
-        let seeds = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/seeds");
-        let targets = ["cassandra", "model", "policy", "certificate", "witness", "conjecture"];
-        for (name, target) in targets.into_iter().zip([model, model, policy, certificate, witness, conjecture]) {
-            for seed in seeds.join(name).read_dir().unwrap().map(|entry| entry.unwrap()) {
-                let is_bad = seed.file_name().to_string_lossy().starts_with("bad");
-                assert_eq!(target(&std::fs::read(seed.path()).unwrap()), !is_bad, "{:?}", seed.path());
+        let targets: [(&str, Target); 8] = [
+            ("cassandra", model),
+            ("model", model),
+            ("policy", policy),
+            ("certificate", certificate),
+            ("witness", witness),
+            ("conjecture", conjecture),
+            ("lemma", lemma),
+            ("lemma_witness", lemma_witness),
+        ];
+        for (name, target) in targets {
+            for seed in seeds(name) {
+                let is_bad = seed.file_name().unwrap().to_string_lossy().starts_with("bad");
+                assert_eq!(target(&std::fs::read(&seed).unwrap()), !is_bad, "{seed:?}");
             }
+        }
+    }
+
+    /// Words of the seeds are exchanged, dropped and repeated. `FUZZ_ROUNDS=100000` makes a longer run.
+    #[test]
+    fn changed_lemmas_keep_the_rules() {
+        const EDGES: [&str; 9] = ["0", "1", "-1", "1001", "4294967296", "9223372036854775807", "1e30", "\u{1b}", "é"];
+        let rounds = std::env::var("FUZZ_ROUNDS").map_or(300, |rounds| rounds.parse().unwrap());
+        let is_word = |c: char| c.is_alphanumeric() || c == '_';
+        let split = |text: String| -> Vec<String> {
+            let chars = text.chars().collect_vec();
+            chars.chunk_by(|x, y| is_word(*x) && is_word(*y)).map(String::from_iter).collect()
+        };
+        for (name, target) in [("lemma", lemma as Target), ("lemma_witness", lemma_witness)] {
+            let texts = seeds(name).iter().map(|seed| split(std::fs::read_to_string(seed).unwrap())).collect_vec();
+            let (rng, mut accepted) = (&mut crate::seeded(0), 0);
+            for _ in 0..rounds {
+                let (mut words, other) = (texts.choose(rng).unwrap().clone(), texts.choose(rng).unwrap());
+                for _ in 0..rng.random_range(1..4) {
+                    let (at, from) = (rng.random_range(0..words.len()), rng.random_range(0..other.len()));
+                    let is_alike = |word: &&String| word.starts_with(is_word) == words[at].starts_with(is_word);
+                    match rng.random_range(0..8) {
+                        0 => drop(words.remove(at)),
+                        1 => drop(words.splice(at..at, other[from..].iter().take(rng.random_range(1..20)).cloned())),
+                        2 | 3 if words[at].starts_with(is_word) => words[at] = EDGES.choose(rng).unwrap().to_string(),
+                        _ if words[at].trim().is_empty() => {}
+                        _ => words[at] = words.iter().cycle().skip(from).find(is_alike).unwrap().clone(),
+                    }
+                }
+                let text = words.concat();
+                let found = std::panic::catch_unwind(|| target(text.as_bytes()));
+                accepted += usize::from(found.unwrap_or_else(|_| panic!("a rule is broken by:\n{text}")));
+            }
+            println!("{name}: {accepted} of {rounds} were accepted");
+            assert!(accepted > rounds / 20 && accepted < rounds);
         }
     }
 }
