@@ -30,7 +30,8 @@ const DEFAULT_BUDGET: Duration = Duration::from_secs(600);
   pomcheck check porl2.lemma-17b porl2.lemma-17b.corrected
   pomcheck check crane.lemma-16 --model lock
   pomcheck check crane.lemma-16:no-alpha --random 500
-  pomcheck check mine.lemma other.lemma:main_step")]
+  pomcheck check mine.lemma other.lemma:main_step
+  pomcheck check mine.lemma --tex")]
 pub struct Check {
     /// Statements, their false variants as ID:VARIANT, FILE.lemma or FILE.lemma:NAME [default: all statements]
     #[arg(value_name = "ID")]
@@ -46,6 +47,12 @@ pub struct Check {
     /// Check the instance of a file that --witness-out wrote
     #[arg(long, value_name = "FILE", conflicts_with_all = ["ids", "model", "random", "variants", "shard"])]
     replay: Option<PathBuf>,
+    /// Typeset the statements for LaTeX and KaTeX, and check nothing; --verbose also defines their notation
+    #[arg(long, requires = "ids", conflicts_with_all = [
+        "model", "random", "variants", "replay", "witness_out", "shard", "alpha", "gamma", "rank", "m", "tests",
+        "window", "prior", "class", "horizon", "strict", "format",
+    ])]
+    tex: bool,
     #[command(flatten)]
     output: Output,
     #[command(flatten)]
@@ -158,6 +165,9 @@ impl Output {
 
 impl Check {
     pub fn run(self, session: &Session) -> Result<Exit> {
+        if self.tex {
+            return super::tex::print(&self.ids, session);
+        }
         if self.model.is_none() && (self.choices.is_given() || self.reading.horizon.is_some()) {
             return Err(Error::new(
                 "--horizon, --m, --tests, --window, --prior and --class describe a model, so they need --model",
@@ -170,7 +180,8 @@ impl Check {
             return self.output.show(&reports, &lemmas, false, false, self.layout, session);
         }
         let shard = self.sharding.part(&[&self.output.flags()[..], &self.layout.flags()].concat())?;
-        let (forms, own) = (self.forms()?, lemmas::named(self.ids.iter().filter_map(|id| lemmas::split(id)), session)?);
+        let wanted = lemmas::Wanted { on_model: self.model.is_some(), variants: self.variants };
+        let (own, forms) = (lemmas::among(&self.ids, wanted, session)?, self.forms()?);
         if forms.is_empty() && self.choices.is_given() {
             return Err(Error::new(
                 "--m, --tests, --window, --prior and --class are for the papers' statements; a lemma says which it means",

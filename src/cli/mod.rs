@@ -8,6 +8,7 @@ mod claims;
 mod compare_devices;
 mod completions;
 pub mod embed;
+mod families;
 mod host;
 mod input;
 mod interrupt;
@@ -23,6 +24,7 @@ mod refute;
 mod session;
 mod sharding;
 mod sweep;
+mod tex;
 mod value;
 
 use crate::error::Result;

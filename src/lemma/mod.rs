@@ -5,18 +5,22 @@
 
 #[cfg(test)]
 mod book;
+pub mod bound;
 pub mod builtins;
 pub mod evaluate;
 mod instances;
 pub mod numbers;
+mod reads;
 pub mod search;
 pub mod source;
 mod standard;
 mod syntax;
+pub mod tex;
 pub mod tree;
 mod types;
 
 pub use types::Statement;
+pub use types::term::Term;
 
 use crate::error::{Error, Result, unknown};
 use crate::workers;

@@ -30,3 +30,4 @@ mod reference;
 mod refute;
 mod reports;
 mod shards;
+mod tex;
