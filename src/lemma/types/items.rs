@@ -124,7 +124,9 @@ impl<'a> Checker<'a, '_> {
                 format!("{} has no `{}`", quoted(&name.text), missing.join("`, `")),
             ));
         }
-        let unused = self.globals.iter().zip(&self.known).filter(|(_, known)| !known.is_used);
+        // The type of a bound's model is a hypothesis, whether or not the model is read.
+        let is_read = |known: &Known| known.is_used || has(&Part::Episodes) && matches!(known.ty, Type::Model(_));
+        let unused = self.globals.iter().zip(&self.known).filter(|(_, known)| !is_read(known));
         let warnings = unused
             .map(|(global, _)| Diagnostic::warning(global.span, format!("{} is never used", quoted(&global.name))))
             .collect_vec();
