@@ -42,6 +42,8 @@ fn arithmetic_has_the_brackets_that_it_needs() {
         ("(a^2)^3", "(a^{2})^{3}"),
         ("a^2^3", "a^{2^{3}}"),
         ("(a / b)^2", r"(\frac{a}{b})^{2}"),
+        ("a / b / c", r"\frac{(\frac{a}{b})}{c}"),
+        ("a / (b / c)", r"\frac{a}{(\frac{b}{c})}"),
         ("ln(a)^2", r"(\ln(a))^{2}"),
         ("a^(b / c * d)", r"a^{(b/c)\,d}"),
         ("a^(b / (c * d))", r"a^{b/(c\,d)}"),

@@ -52,9 +52,10 @@ impl<'a> Printer<'a> {
             Kind::If(_) => self.conditional(expression),
             Kind::Fold(fold, binders, body) => self.fold(*fold, binders, body),
             Kind::Compare(operands, relations) => {
-                let first = self.expression(&operands[0]).within(Level::Sum).grouped();
+                // A line would rather end at the relation than within a side.
+                let first = self.expression(&operands[0]).within(Level::Sum).grouped().grouped();
                 let compared = relations.iter().zip(&operands[1..]).fold(first, |all, (relation, operand)| {
-                    all.infix(relation_sign(*relation), self.expression(operand).within(Level::Sum))
+                    all.infix(relation_sign(*relation), self.expression(operand).within(Level::Sum).grouped())
                 });
                 compared.at(Level::Relation)
             }

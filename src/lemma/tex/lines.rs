@@ -8,7 +8,7 @@ const LINE: f32 = 33.0;
 /// How many ems of a line are rather left empty than a part is broken one level deeper.
 const COST_OF_DEPTH: f32 = 9.0;
 /// LaTeX keeps a block on one page, so a block has at most this many lines of text.
-const PAGE: f32 = 32.0;
+const PAGE: f32 = 28.0;
 
 pub struct Paragraph {
     pub indent: usize,

@@ -159,7 +159,8 @@ impl Math {
             Height::Stacked => (r"\biggl", r"\biggr", 0.75),
             Height::Tall => (r"\Biggl", r"\Biggr", 0.9),
         };
-        let side = |size, sign| Self::sized(width, 1.0, Height::Bracketed, format!("{size}{sign}"));
+        let lines = if height >= Height::Stacked { 2.2 } else { 1.0 };
+        let side = |size, sign| Self::sized(width, lines, Height::Bracketed, format!("{size}{sign}"));
         let edge = || if is_short { Self::default() } else { Self::last_resort() };
         side(left, open).then(edge().then(self).then(edge()).grouped().grouped()).then(side(right, close))
     }

@@ -84,6 +84,11 @@ fn is_numeral_last(ink: &str) -> bool {
 }
 
 pub fn quotient(above: Math, below: Math, is_in_script: bool) -> Math {
+    // Two bars of one length would not show which is the main one.
+    let [above, below] = [above, below].map(|half| {
+        let has_bar = half.level == Level::Factor && half.inks().next().is_some_and(|ink| ink.starts_with(r"\frac"));
+        if has_bar { half.fenced(ROUND) } else { half }
+    });
     let (width, height) = (above.width.max(below.width) + 0.3, above.height.max(below.height));
     if is_in_script || width > WIDEST || height == Height::Tall {
         let above = first_factor(above);
