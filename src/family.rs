@@ -13,6 +13,7 @@ use crate::limits;
 use crate::model::{self, Model};
 use crate::params::Params;
 use itertools::Itertools;
+use std::panic::RefUnwindSafe;
 use std::sync::Arc;
 
 /// The names that a size goes by as a key.
@@ -35,7 +36,7 @@ pub struct Parameter {
 }
 
 /// From a value for each parameter to the text of a model file, or to why there is no such member.
-pub type Build = dyn Fn(&[Q]) -> std::result::Result<String, String> + Send + Sync;
+pub type Build = dyn Fn(&[Q]) -> std::result::Result<String, String> + Send + Sync + RefUnwindSafe;
 
 /// A family that is another program's function.
 pub struct FamilyFunction {

@@ -48,7 +48,7 @@ pub struct Sweep {
     /// A..B:STEP, A..B:xFACTOR or A,B,C. Repeat it for a grid; the first runs across a plot
     #[arg(long, value_name = "KEY=RANGE", required = true)]
     over: Vec<Axis>,
-    #[arg(long, value_name = "FIELD,...", required = true, help = show_help())]
+    #[arg(long, value_name = "FIELD,...", required = true, allow_hyphen_values = true, help = show_help())]
     show: Vec<String>,
     #[command(flatten)]
     output: Output,

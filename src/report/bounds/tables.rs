@@ -23,15 +23,17 @@ fn is_own(row: &Row) -> bool {
 }
 
 /// How a ranked bound of the user's stands against the best of ours.
-fn standing(own: &Row, rows: &[Row]) -> Option<String> {
-    let best = rows.iter().filter(|row| row.rank.is_some() && !is_own(row)).min_by_key(|row| row.rank)?;
+fn standing(own: &Row, bounds: &Bounds) -> Option<String> {
+    let best = bounds.rows.iter().filter(|row| row.rank.is_some() && !is_own(row)).min_by_key(|row| row.rank)?;
     let [new, old] = [own, best].map(|row| row.episodes.clone().ok().flatten());
     let verb = match new.zip(old).filter(|_| own.rank.is_some())? {
         (new, old) if new.upper() < old.lower() => "beats",
         (new, old) if new.lower() >= old.upper() => "does not beat",
         _ => "cannot be told apart from",
     };
-    Some(format!("Your {}, if it is true, {verb} the best explicit bound here, {}.", own.id, best.id))
+    let is_changed = bounds.view.is_some() || bounds.scale.as_ref().is_some_and(|scale| !scale.is_one());
+    let caveat = if is_changed { " Its notes below say which model and which ε it is for." } else { "" };
+    Some(format!("Your {}, if it is true, {verb} the best explicit bound here, {}.{caveat}", own.id, best.id))
 }
 
 /// What the row's number is worth, or why it has none.
@@ -236,7 +238,7 @@ pub fn document(lead: Vec<String>, bounds: &Bounds, style: &Style) -> Document {
             if best.rank < baseline.rank { "beats" } else { "does not beat" }
         )
     }));
-    grids[0].notes.extend(bounds.rows.iter().filter(|row| is_own(row)).filter_map(|own| standing(own, &bounds.rows)));
+    grids[0].notes.extend(bounds.rows.iter().filter(|row| is_own(row)).filter_map(|own| standing(own, bounds)));
     grids[0].notes.push(format!("{LEGEND} Trivial: L or m spans the horizon."));
     grids.extend(
         bounds
