@@ -117,20 +117,32 @@ pub struct Searches<'a> {
 }
 
 impl Searches<'_> {
-    /// Each gets an equal share of the time that is left, so that a slow one leaves some for the others.
+    /// Each gets an equal share of the time that is left, so that a slow one leaves some for the
+    /// others. Those that were cut short then share what the others did not need.
     pub fn run(&self, shard: Shard, budget: Budget, session: &Session) -> Result<Vec<Part>> {
         let search = |lemma, budget| Search::new(lemma, self.model, self.instances, session.global.seed, budget);
         self.lemmas.iter().try_for_each(|lemma| search(lemma, &budget).map(drop))?;
+        let mut parts = vec![None::<Part>; self.lemmas.len()];
         session.with_progress(Some(self.lemmas.len()), |bar| {
-            let run = |(done, lemma): (usize, &Arc<Item>)| {
-                bar.set_message(lemma.name.clone());
-                let share = budget.share(self.lemmas.len() - done);
-                let part = Search::new(lemma, self.model, self.instances, session.global.seed, &share)?
-                    .run(|unit| shard.is_dealt(unit));
-                bar.inc(1);
-                Ok(part)
-            };
-            self.lemmas.iter().enumerate().map(run).collect()
+            for _ in 0..2 {
+                let is_open = |part: &Option<Part>, unit| {
+                    shard.is_dealt(unit) && part.as_ref().is_none_or(|part| part.lacks(unit))
+                };
+                let has_work = |part: &Option<Part>| {
+                    part.as_ref()
+                        .is_none_or(|own| own.last_unit().is_none() && (0..own.units).any(|unit| is_open(part, unit)))
+                };
+                let waiting = self.lemmas.iter().zip(&mut parts).filter(|(_, part)| has_work(part)).collect_vec();
+                for (left, (lemma, part)) in (1..=waiting.len()).rev().zip(waiting) {
+                    bar.set_message(lemma.name.clone());
+                    let share = budget.share(left);
+                    let more = Search::new(lemma, self.model, self.instances, session.global.seed, &share)?
+                        .run(|unit| is_open(part, unit));
+                    bar.inc(part.is_none().into());
+                    part.get_or_insert(Part { units: more.units, ..Part::default() }).join(more);
+                }
+            }
+            Ok(parts.into_iter().flatten().collect())
         })
     }
 }

@@ -338,3 +338,38 @@ fn each_format_has_a_row_for_each_lemma() {
         assert!(found.code == 1 && found.out.contains(part) && found.out.contains("scaled"), "{}", found.out);
     }
 }
+
+#[test]
+fn numbers_come_very_near_their_ends_and_grow_very_large() {
+    for (domain, claim) in [
+        ("real in (0, 1)", "ln(1 / x) <= 12"),
+        ("real in [0, 1)", "1 / (1 - x) <= 10^7"),
+        ("real in [1, inf)", "ln(x) <= 7/2 * x^(1/10)"),
+        ("real", "x >= -10^5"),
+        ("real in [0, sqrt(2)]", "x <= 1.414"),
+        ("integer", "x <= 10^4"),
+    ] {
+        assert_eq!(check("-", &format!("lemma far: given x: {domain} claim {claim}")).code, 1, "{claim}");
+    }
+    // Those that are too long to compute with leave a true lemma decided.
+    assert_eq!(check("-", "lemma far: given x: real claim exp(x) >= 1 + x").code, 0);
+}
+
+#[test]
+fn a_constant_is_bounded_through_rounding() {
+    for (claim, least, sharp) in
+        [("x <= ceil(C)", 1.99, 2.0), ("x <= floor(C)", 2.99, 3.0), ("(1/2)^ceil(C * x) <= 2^-x or x < 3", 0.66, 0.667)]
+    {
+        let (_, report) = found("check -", &format!("lemma rounded: given x: real in [0, 3] constant C claim {claim}"));
+        let at_least = report["constants"][0]["at_least"]["approx"].as_f64().unwrap();
+        assert!(least < at_least && at_least <= sharp, "{claim}: {at_least}");
+    }
+    assert_eq!(check("-", "lemma never: given x: real in [1, 3] constant C claim ceil(C) <= -x").code, 1);
+}
+
+#[test]
+fn a_verdict_says_when_some_instances_were_tied() {
+    let run = check("- --random 60", "lemma tied: given n: size claim n == 1 or sqrt(3 + 2 * sqrt(2)) == 1 + sqrt(2)");
+    assert_says(&run.out, &["holds where not tied"]);
+    assert_eq!(run.code, 0);
+}

@@ -26,6 +26,8 @@ static USUAL_SIZES: LazyLock<Vec<[usize; 4]>> = LazyLock::new(|| models::size_po
 /// How large the sizes that a lemma leaves free may be.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Scale {
+    /// Modest sizes, with numbers that are very large or very near an end of their range.
+    Far,
     Usual,
     Modest,
     Small,
@@ -35,7 +37,7 @@ impl Scale {
     fn cut(self, size: usize, rng: &mut Rng) -> usize {
         match self {
             Self::Usual => size,
-            Self::Modest => size.min(3),
+            Self::Far | Self::Modest => size.min(3),
             Self::Small => size.min(one_of(&[1, 2, 2, 2], rng)),
         }
     }
@@ -46,10 +48,13 @@ pub fn draw(space: &Space, earlier: &[&Value], scale: Scale, rng: &mut Rng, mete
     for _ in 0..TRIES {
         let value = match &space.shape {
             Shape::Size => scale.cut(size(rng), rng).into(),
+            Shape::Integer(None) if scale == Scale::Far && rng.random_bool(0.5) => {
+                Number::ratio(one_of(&[-1, 1], rng) * far(rng), 1).into()
+            }
             Shape::Integer(ends) => Number::ratio(integer(*ends, rng), 1).into(),
             Shape::Real(ends) => match earlier.iter().rev().find(|value| matches!(value, Value::Number(_))) {
                 Some(&value) if rng.random_bool(0.08) => value.clone(),
-                _ => real(ends, rng, meter)?.into(),
+                _ => real(ends, scale == Scale::Far && rng.random_bool(0.6), rng, meter)?.into(),
             },
             Shape::Array { rows, columns, is_law } => {
                 let array = array(rows.unwrap_or(1), *columns, *is_law, earlier, rng, meter)?;
@@ -90,9 +95,21 @@ fn integer(ends: Option<[i64; 2]>, rng: &mut Rng) -> i64 {
     }
 }
 
-fn real(ends: &[Option<(Number, bool)>; 2], rng: &mut Rng, meter: &Meter) -> Found<Number> {
-    let mut step = |inside: fn(&mut Rng) -> Number| if rng.random_bool(0.1) { Number::ZERO } else { inside(rng) };
+/// From a thousand to 10^18.
+fn far(rng: &mut Rng) -> i64 {
+    10i64.pow(one_of(&[3, 4, 5, 6, 9, 12, 18], rng))
+}
+
+fn real(ends: &[Option<(Number, bool)>; 2], is_far: bool, rng: &mut Rng, meter: &Meter) -> Found<Number> {
+    let is_bounded = ends.iter().all(Option::is_some);
+    let mut step = |inside: fn(&mut Rng) -> Number| match is_far {
+        true if is_bounded || rng.random_bool(0.5) => Number::ratio(1, far(rng)),
+        true => Number::ratio(far(rng), 1),
+        false if rng.random_bool(0.1) => Number::ZERO,
+        false => inside(rng),
+    };
     let found = match ends {
+        [None, None] if is_far => step(rows::magnitude).multiply(&Number::ratio(one_of(&[-1, 1], rng), 1), meter)?,
         [None, None] => return rows::real(rng, meter),
         [Some((lower, _)), None] => step(rows::magnitude).add(lower, meter)?,
         [None, Some((upper, _))] => upper.clone().subtract(&step(rows::magnitude), meter)?,

@@ -118,20 +118,34 @@ impl Number {
     }
 
     pub fn ceil(&self, meter: &Meter) -> Found<Self> {
-        let mut rounded = self.rough().interval().map(|rough| rough.ceil());
-        for bits in PRECISIONS {
-            if rounded.as_ref().and_then(Interval::exact).is_some() {
-                break;
-            }
-            rounded = Some(self.rational(meter).map_or_else(|| self.enclose(bits, meter), |x| Ok(x.into()))?.ceil());
-        }
-        rounded.map(Self::from).ok_or_else(too_long)?.paid(meter)
+        self.rounded(Q::ceil, meter)
     }
 
     pub fn floor(&self, meter: &Meter) -> Found<Self> {
         match self {
             Self::Small(numerator, denominator) => Ok(Self::Small(numerator.div_euclid(*denominator), 1)),
-            _ => self.negate(meter)?.ceil(meter)?.negate(meter),
+            _ => self.rounded(Q::floor, meter),
+        }
+    }
+
+    /// Where a whole number cannot be told from it, or it is a constant that has a range, the result is an interval.
+    fn rounded(&self, round: fn(&Q) -> Q, meter: &Meter) -> Found<Self> {
+        let image = |x: &Interval| Interval::new(round(x.lower()), round(x.upper()));
+        let mut rounded = self.rough().interval().as_ref().map(image);
+        for bits in PRECISIONS {
+            if rounded.as_ref().and_then(Interval::exact).is_some() {
+                break;
+            }
+            match self.rational(meter).map_or_else(|| self.enclose(bits, meter), |x| Ok(x.into())) {
+                Ok(narrower) => rounded = Some(image(&narrower)),
+                Err(gap) if gap.cause == Cause::Unknown => {}
+                Err(gap) => return Err(gap),
+            }
+        }
+        match rounded {
+            Some(rounded) => Self::from(rounded).paid(meter),
+            // It has no bound on one side, and rounding moves it within [0, 1] or [-1, 0].
+            None => Self::from(image(&Interval::new(q(-1, 2), q(1, 2)))).add(self, meter),
         }
     }
 

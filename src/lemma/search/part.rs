@@ -139,6 +139,11 @@ impl Part {
         }
     }
 
+    /// Whether a unit has not been run, or was cut short.
+    pub fn lacks(&self, unit: usize) -> bool {
+        !self.tallies.get(&unit).is_some_and(|tally| tally.is_finished)
+    }
+
     pub fn last_unit(&self) -> Option<usize> {
         self.tallies.iter().find(|(_, tally)| tally.ends_search).map(|(unit, _)| *unit)
     }

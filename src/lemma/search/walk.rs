@@ -7,6 +7,7 @@ use crate::Rng;
 use crate::lemma::evaluate::{MOST_WORK, Outcome, Value};
 use crate::lemma::instances::{self, Instance, Place, Scale, Space};
 use crate::lemma::numbers::{Found, Meter};
+use crate::lemma::tree::Base;
 use itertools::Itertools;
 use rand::RngExt;
 use rand::seq::IteratorRandom;
@@ -15,6 +16,8 @@ use rand::seq::IteratorRandom;
 const FRESH_PERCENT: usize = 50;
 /// The first instances of a search are small, so that a blunt error has a small counterexample.
 const SMALL_ONES: usize = 15;
+/// One fresh instance in this many has numbers that are very large, or very near an end.
+const FAR_EVERY: usize = 6;
 /// An instance that takes more steps of work gives way to a smaller one.
 pub const USUAL_WORK: u64 = 300_000;
 /// How many earlier values a fresh one may take after.
@@ -51,14 +54,17 @@ impl Search<'_> {
         built.map_or_else(|trial| *trial, |instance| Trial::with_worst_policy(self.lemma, instance, work, *self.budget))
     }
 
+    fn drawn(&self, scale: Scale, work: u64, rng: &mut Rng) -> Trial {
+        let fill = &mut |place: &Place, space: &Space, earlier: &Instance, meter: &Meter| {
+            self.fill_afresh((place, space, earlier), scale, rng, meter)
+        };
+        self.judged(trial::build(self.lemma, &Meter::new(work, *self.budget), fill), work)
+    }
+
     /// The user did not ask for large sizes, so an instance that is too much work gives way to a smaller one.
     fn fresh(&self, scales: &[Scale], rng: &mut Rng) -> Trial {
         let (scale, smaller) = scales.split_first().expect("there is a scale");
-        let work = if smaller.is_empty() { MOST_WORK } else { self.work() };
-        let fill = &mut |place: &Place, space: &Space, earlier: &Instance, meter: &Meter| {
-            self.fill_afresh((place, space, earlier), *scale, rng, meter)
-        };
-        let trial = self.judged(trial::build(self.lemma, &Meter::new(work, *self.budget), fill), work);
+        let trial = self.drawn(*scale, if smaller.is_empty() { MOST_WORK } else { self.work() }, rng);
         if trial.judgement.is_too_large && !smaller.is_empty() && !self.budget.is_spent() {
             self.fresh(smaller, rng)
         } else {
@@ -108,6 +114,8 @@ impl Search<'_> {
         let (rng, mut walked) =
             (&mut self.stream(unit), Walked { tally: Tally::default(), nearest: None, bounds: Bounds::default() });
         let mut here = None::<Trial>;
+        let has_numbers =
+            self.lemma.givens().any(|(.., domain)| matches!(domain.base, Base::Real(_) | Base::Integer(None)));
         for turn in 0..instances {
             if self.budget.is_spent() || is_overtaken() {
                 return walked;
@@ -118,11 +126,22 @@ impl Search<'_> {
                 &[Scale::Usual, Scale::Modest, Scale::Small]
             };
             let from = here.as_ref().filter(|_| turn * 100 >= instances * FRESH_PERCENT);
-            let mut trial =
-                from.and_then(|here| self.step(&here.instance, rng)).unwrap_or_else(|| self.fresh(scales, rng));
-            if self.lemma.constants().next().is_some() {
-                walked.bounds.offer(self, unit, &mut trial, from.map(|here| here.judgement.truth.slack));
-            }
+            let mut with_bounds = |mut trial: Trial| {
+                if self.lemma.constants().next().is_some() {
+                    walked.bounds.offer(self, unit, &mut trial, from.map(|here| here.judgement.truth.slack));
+                }
+                trial
+            };
+            // Far numbers can be too long to compute with. Such an instance gives way to a usual one, and no walk starts from any.
+            let tries_far = has_numbers && from.is_none() && scales.len() > 1 && turn % FAR_EVERY == FAR_EVERY - 1;
+            let far = tries_far.then(|| with_bounds(self.drawn(Scale::Far, self.work(), rng)));
+            let far = far.filter(|trial| trial.judgement.finding().outcome <= Outcome::Holds);
+            let is_far = far.is_some();
+            let trial = far.unwrap_or_else(|| {
+                with_bounds(
+                    from.and_then(|here| self.step(&here.instance, rng)).unwrap_or_else(|| self.fresh(scales, rng)),
+                )
+            });
             walked.tally.count(self.lemma, &trial);
             let is_nearer = |other: &Trial| trial.judgement.remoteness() < other.judgement.remoteness();
             if trial.judgement.finding().outcome <= Outcome::Holds && walked.nearest.as_ref().is_none_or(is_nearer) {
@@ -137,7 +156,7 @@ impl Search<'_> {
                 break;
             }
             // Ties count, so that the walk can cross a plateau.
-            if here.as_ref().is_none_or(|here| trial.judgement.remoteness() <= here.judgement.remoteness()) {
+            if !is_far && here.as_ref().is_none_or(|here| trial.judgement.remoteness() <= here.judgement.remoteness()) {
                 here = Some(trial);
             }
         }

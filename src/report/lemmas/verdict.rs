@@ -69,6 +69,7 @@ pub fn words(report: &Report) -> String {
         (Verdict::Violated, true) => "violated for every constant".to_owned(),
         (Verdict::Holds, true) => bounds,
         (Verdict::Holds, false) if report.tally.nontrivial == 0 => "holds (only trivially)".to_owned(),
+        (Verdict::Holds, false) if report.tally.tied.instances > 0 => "holds where not tied".to_owned(),
         _ if report.constants.iter().any(|constant| constant.witness.is_some()) => format!("{bounds} ({plain})"),
         _ => plain,
     }
