@@ -4,7 +4,7 @@ use super::input::Reading;
 use super::session::{DEFAULT_BUDGET, Exit, Session};
 use crate::analysis::Analysis;
 use crate::budget::OUT_OF_TIME;
-use crate::certificate::{Certificate, FIELDS, says_something};
+use crate::certificate::{Certificate, FIELDS, Range, says_something};
 use crate::certify::certify;
 use crate::error::{Error, Result};
 use crate::format::files::{self, Destination};
@@ -13,7 +13,7 @@ use crate::report::{self};
 use itertools::Itertools;
 use std::path::{Path, PathBuf};
 
-/// The figures that depend on the model alone, and that a short budget leaves as intervals.
+/// The figures that a certificate proves exactly, unless a limit or a short budget leaves them as intervals.
 const INTERVALS: [&str; 2] = ["value", "gamma"];
 
 /// The share of the budget for computing; the rest is for a certificate, if one is wanted.
@@ -79,11 +79,14 @@ pub fn write_certificate(
 /// A figure that the file, if it is a certificate for the same model, bounds more tightly than the new one.
 fn sharper_in(path: &Path, new: &Certificate) -> Option<&'static str> {
     let old = files::read_with(path, |text| json::read_certificate(text, &ReadOptions::default())).ok()?;
-    let range = |of: &Certificate, field| of.claims.iter().find(|(name, _)| *name == field)?.1.first().cloned();
-    let is_sharper = |field: &&'static str| {
-        range(&old, *field).zip(range(new, *field)).is_some_and(|(old, new)| old != new && old.implies(&new))
+    let tests = |of: &Certificate| of.alpha.as_ref().map(|evidence| evidence.tests.clone());
+    let is_sharper = |(field, ranges): &&(&'static str, Vec<_>)| {
+        let earlier = old.claims.iter().filter(|(name, _)| name == field).flat_map(|(_, ranges)| ranges);
+        // Only α depends on a choice, that of the tests.
+        (*field != "alpha" || tests(&old) == tests(new))
+            && earlier.zip(ranges).any(|(old, new)| !Range::implies(new, old))
     };
-    INTERVALS.into_iter().find(is_sharper).filter(|_| old.model.is_same_process(&new.model))
+    new.claims.iter().find(is_sharper).map(|(field, _)| *field).filter(|_| old.model.is_same_process(&new.model))
 }
 
 /// Replay a certificate, and say which bounds it proves
