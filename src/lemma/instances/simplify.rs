@@ -77,6 +77,21 @@ fn simpler_rows(row: &[Number], is_law: bool) -> Vec<Row> {
     all
 }
 
+/// One that is very large, or very near a whole number, also comes closer by powers of ten.
+fn simpler_numbers(x: &Number, meter: &Meter) -> Found<Vec<Number>> {
+    let whole = x.clone().add(&Number::ratio(1, 2), meter)?.floor(meter)?;
+    let rest = x.clone().subtract(&whole, meter)?;
+    let sign = if rest.is_positive() { 1 } else { -1 };
+    let mut all = simpler_rows(std::slice::from_ref(x), false).concat();
+    for parts in DENOMINATORS {
+        all.push(Number::ratio(sign, parts).add(&whole, meter)?);
+    }
+    all.push(rest.multiply(&10.into(), meter)?.add(&whole, meter)?);
+    all.push(x.divide(&10.into(), meter)?.floor(meter)?);
+    all.retain(|other| length(other) < length(x));
+    Ok(all)
+}
+
 fn simpler_arrays(array: &Array, is_law: bool) -> Vec<Array> {
     if array.height().max(array.width()) > MOST_ROWS / 8 {
         return Vec::new();
@@ -163,9 +178,7 @@ pub fn simpler(Entry { value, space }: &Entry, meter: &Meter) -> Found<Vec<Candi
                 .filter(|other| other != n);
             nearer.map(|other| (Number::ratio(other, 1).into(), usize::MAX)).collect()
         }
-        (Value::Number(x), _) => {
-            same_sizes(simpler_rows(std::slice::from_ref(x), false).concat().into_iter().map(Value::Number).collect())
-        }
+        (Value::Number(x), _) => same_sizes(simpler_numbers(x, meter)?.into_iter().map(Value::Number).collect()),
         (Value::Vector(array) | Value::Matrix(array), Shape::Array { is_law, .. }) => {
             same_sizes(simpler_arrays(array, *is_law).into_iter().map(|array| value.like(array)).collect())
         }
