@@ -33,7 +33,7 @@ type Choice = (Option<u64>, Option<usize>, Option<usize>, &'static str);
 
 #[derive(Default)]
 struct Known {
-    analyses: BTreeMap<Choice, Analysis>,
+    analyses: BTreeMap<Choice, Box<Analysis>>,
     /// By name and index too. A number that is read twice is then known to equal itself.
     numbers: BTreeMap<(Choice, &'static str, Option<i64>), Found<Number>>,
 }
@@ -113,7 +113,7 @@ impl Process {
                 let (other, policy) = (second.cloned(), policy.cloned());
                 let settings =
                     Settings { tests, window, prior, lists_histories: true, other, policy, ..Settings::default() };
-                Analysis::with(model.clone(), budget, settings)
+                Box::new(Analysis::with(model.clone(), budget, settings))
             });
             analysis.budget = budget;
             read(quantity, analysis, index, &Meter::new(super::MOST_WORK, meter.budget))

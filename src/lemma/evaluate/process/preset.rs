@@ -13,7 +13,7 @@ impl Process {
     pub fn of_analysis(analysis: Analysis) -> Arc<Self> {
         let process = Self::of_model(analysis.model().clone());
         let plain = (None, None, None, Prior::default().name());
-        process.known.lock().unwrap_or_else(PoisonError::into_inner).analyses.insert(plain, analysis);
+        process.known.lock().unwrap_or_else(PoisonError::into_inner).analyses.insert(plain, Box::new(analysis));
         process
     }
 
