@@ -356,6 +356,17 @@ fn numbers_come_very_near_their_ends_and_grow_very_large() {
 }
 
 #[test]
+fn rounding_does_not_pass_for_tightness() {
+    // Each ratio is largest at x = 1. For a large x, doubles cancel, underflow or overflow.
+    for (claim, largest) in
+        [("1 / x <= 2 * (ln(x + 1) - ln(x))", 0.72), ("x^-31 <= 2 * x^-30", 0.49), ("x^30 <= 2 * x^31", 0.49)]
+    {
+        let (_, report) = found("check -", &format!("lemma step: given x: real in [1, inf) claim {claim}"));
+        assert!(report["checks"][0]["tightest"]["ratio"]["approx"].as_f64().unwrap() > largest, "{claim}");
+    }
+}
+
+#[test]
 fn a_constant_is_bounded_through_rounding() {
     for (claim, least, sharp) in
         [("x <= ceil(C)", 1.99, 2.0), ("x <= floor(C)", 2.99, 3.0), ("(1/2)^ceil(C * x) <= 2^-x or x < 3", 0.66, 0.667)]

@@ -241,7 +241,7 @@ impl Evaluator<'_> {
         });
         Truth {
             level,
-            slack: slack(x, relation, y, order.is_tie || order.known() == Some(Ordering::Equal), is_against_zero),
+            slack: slack(x, relation, y, order, is_against_zero),
             is_trivial: x.is_zero() && y.is_zero() && !is_against_zero,
             comparison: Some(comparison(written, x.clone().into(), y.clone().into())),
             doubt,

@@ -1,7 +1,7 @@
 //! How true a statement is on an instance, and how that counts.
 
 use super::Value;
-use crate::lemma::numbers::{Cause, Choices, Found, Gap, Number};
+use crate::lemma::numbers::{Cause, Choices, Found, Gap, Number, Order};
 use crate::lemma::source::Span;
 use crate::lemma::tree::{Quantifier, Relation};
 use std::cmp::Ordering;
@@ -169,9 +169,12 @@ impl Truth {
     }
 }
 
-/// The slack of `x relation y`: relative to their sizes or, against a written 0, to 1.
-pub fn slack(x: &Number, relation: Relation, y: &Number, is_equal: bool, is_against_zero: bool) -> f64 {
-    let (x, y) = (x.approximate(), y.approximate());
+/// The slack of `x relation y`: relative to their sizes or, against a written 0, to 1. Sides that are
+/// poorly known count as far apart, or rounding noise would pass for tightness.
+pub fn slack(x: &Number, relation: Relation, y: &Number, order: Order, is_against_zero: bool) -> f64 {
+    let is_equal = order.is_tie || order.known() == Some(Ordering::Equal);
+    let side = order.known().unwrap_or(Ordering::Equal);
+    let (x, y) = (x.approximate_towards(side), y.approximate_towards(side.reverse()));
     let scale = x.abs() + y.abs() + f64::from(u8::from(is_against_zero));
     let margin = if scale > 0.0 && !is_equal { (y - x) / scale } else { 0.0 };
     match relation {

@@ -26,6 +26,7 @@ use num_integer::Integer;
 use num_traits::{Signed, ToPrimitive};
 use real::{Real, Recipe};
 use rough::Rough;
+use std::cmp::Ordering;
 use std::sync::Arc;
 
 /// Bits in a numerator or denominator.
@@ -172,6 +173,21 @@ impl Number {
         }
         let Rough { lower, upper } = self.rough();
         f64::midpoint(lower.clamp(-1e300, 1e300), upper.clamp(-1e300, 1e300))
+    }
+
+    /// The same, unless cancellation or the range of doubles has left few digits known. Then it errs to this side.
+    pub fn approximate_towards(&self, side: Ordering) -> f64 {
+        let middle = self.approximate();
+        if matches!(self, Self::Small(..)) {
+            return middle;
+        }
+        let Rough { lower, upper } = self.rough();
+        match side {
+            _ if upper - lower <= 1e-9 * middle.abs() && middle.abs() < 1e300 => middle,
+            Ordering::Less => lower.clamp(-1e307, 1e300),
+            Ordering::Equal => middle,
+            Ordering::Greater => upper.clamp(-1e300, 1e307),
+        }
     }
 
     fn enclose(&self, bits: u64, meter: &Meter) -> Found<Interval> {
