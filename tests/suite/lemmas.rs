@@ -367,6 +367,14 @@ fn rounding_does_not_pass_for_tightness() {
 }
 
 #[test]
+fn sides_that_print_alike_come_with_their_difference() {
+    // √2 = 1.414213562373…
+    assert_says(&check("-", "lemma near: claim sqrt(2) <= 1.414213562").out, &["difference [3.73095e-10, "]);
+    assert_says(&check("-", "lemma near: claim 1.414213562 >= sqrt(2)").out, &["difference [-3.730951e-10, "]);
+    assert!(!check("-", "lemma far: claim sqrt(2) <= 1.4").out.contains("difference"));
+}
+
+#[test]
 fn a_constant_is_bounded_through_rounding() {
     for (claim, least, sharp) in
         [("x <= ceil(C)", 1.99, 2.0), ("x <= floor(C)", 2.99, 3.0), ("(1/2)^ceil(C * x) <= 2^-x or x < 3", 0.66, 0.667)]

@@ -60,6 +60,14 @@ pub fn sides(example: &Example, style: &Style) -> Option<String> {
     Some(format!("{} {sign} {}", style.brief(left), style.brief(right)))
 }
 
+/// Left minus right, where they are proved to differ by less than their printed digits may show.
+fn narrow_gap(example: &Example) -> Option<Interval> {
+    let (left, _, right) = numbers(example)?;
+    let gap = left.clone() - right;
+    let is_apart = gap.lower().is_positive() || gap.upper().is_negative();
+    (is_apart && gap.lower().abs() * q(100_000, 1) < left.lower().abs()).then_some(gap)
+}
+
 fn listed<'a>(values: impl Iterator<Item = &'a (String, Shown)>, style: &Style) -> Vec<Row> {
     let (values, most) = (values.collect_vec(), if style.verbose { usize::MAX } else { MOST_NAMES });
     let rest = (values.len() > most).then(|| Row::words("…", "--verbose shows the rest"));
@@ -73,6 +81,7 @@ pub fn show(page: &mut Page, heading: &str, example: &Example, style: &Style) {
         let at = Some(place(example)).filter(|at| !at.is_empty()).map_or_else(String::new, |at| format!(", at {at}"));
         page.paragraph(format!("In `{}`{at}:", printable(&comparison(example).unwrap_or_default())));
         all.extend([rows("left side", &left.1, style), rows("right side", &right.1, style)].into_iter().flatten());
+        all.extend(narrow_gap(example).into_iter().flat_map(|gap| rows("difference", &Shown::Number(gap), style)));
     }
     all.extend(listed(example.givens.iter(), style));
     all.extend(listed(example.at.iter().filter(|(_, value)| matches!(value, Shown::Stored(_))), style));
