@@ -1,6 +1,7 @@
 //! Equivalent models in the papers' form, where an observation depends on the state alone and a
 //! reward on the observation and action.
 
+use super::families::random::mixture;
 use super::{Names, Pomdp, Reward, SILENT, Shape, Steps, Table, shared};
 use crate::budget::{Budget, Decided, within};
 use crate::exact::Q;
@@ -142,7 +143,7 @@ impl Pomdp {
                 let old = |s: usize| layers[t].states.get(s).unwrap_or(&layers[t].states[0]).0;
                 let table = |from: &Table| {
                     let rows = if t == 0 && has_one_start {
-                        std::iter::repeat_n(Arc::new(mixture(&self.initial, from)), states).collect()
+                        std::iter::repeat_n(Arc::new(mixture(&self.initial, &from.rows)), states).collect()
                     } else {
                         (0..states).map(|s| from.rows[old(s)].clone()).collect()
                     };
@@ -224,11 +225,6 @@ fn shown(
     let mut row: Sparse<Q> = law.iter().map(|(o, p)| (symbols.number(symbol(*o)), p.clone())).collect();
     row.sort_by_key(|(symbol, _)| *symbol);
     row
-}
-
-/// The rows of a table, averaged by a law.
-fn mixture(law: &Sparse<Q>, table: &Table) -> Sparse<Q> {
-    sparse::accumulate(law.iter().flat_map(|(s, p)| table.rows[*s].iter().map(move |(next, x)| (*next, p * x))))
 }
 
 #[cfg(test)]

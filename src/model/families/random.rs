@@ -9,6 +9,7 @@ use itertools::Itertools;
 use num_traits::One;
 use rand::RngExt;
 use rand::seq::{IndexedRandom, SliceRandom};
+use std::borrow::Borrow;
 
 /// A law with positive weight on each of the outcomes.
 pub fn law_on(outcomes: impl IntoIterator<Item = usize>, rng: &mut Rng) -> Sparse<Q> {
@@ -24,8 +25,8 @@ pub fn sparse_law(n: usize, support: usize, rng: &mut Rng) -> Sparse<Q> {
 }
 
 /// The mixture of laws with the given weights.
-pub fn mixture(weights: &Sparse<Q>, laws: &[Sparse<Q>]) -> Sparse<Q> {
-    sparse::accumulate(weights.iter().flat_map(|(k, w)| laws[*k].iter().map(move |(i, p)| (*i, w * p))))
+pub fn mixture(weights: &Sparse<Q>, laws: &[impl Borrow<Sparse<Q>>]) -> Sparse<Q> {
+    sparse::accumulate(weights.iter().flat_map(|(k, w)| laws[*k].borrow().iter().map(move |(i, p)| (*i, w * p))))
 }
 
 fn laws(how_many: usize, n: usize, rng: &mut Rng) -> Vec<Sparse<Q>> {
