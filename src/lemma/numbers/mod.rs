@@ -168,20 +168,16 @@ impl Number {
 
     /// A finite float near it, to guide a search.
     pub fn approximate(&self) -> f64 {
-        if let Self::Small(numerator, denominator) = self {
-            return *numerator as f64 / *denominator as f64;
-        }
-        let Rough { lower, upper } = self.rough();
-        f64::midpoint(lower.clamp(-1e300, 1e300), upper.clamp(-1e300, 1e300))
+        self.approximate_towards(Ordering::Equal)
     }
 
     /// The same, unless cancellation or the range of doubles has left few digits known. Then it errs to this side.
     pub fn approximate_towards(&self, side: Ordering) -> f64 {
-        let middle = self.approximate();
-        if matches!(self, Self::Small(..)) {
-            return middle;
+        if let Self::Small(numerator, denominator) = self {
+            return *numerator as f64 / *denominator as f64;
         }
         let Rough { lower, upper } = self.rough();
+        let middle = f64::midpoint(lower.clamp(-1e300, 1e300), upper.clamp(-1e300, 1e300));
         match side {
             _ if upper - lower <= 1e-9 * middle.abs() && middle.abs() < 1e300 => middle,
             Ordering::Less => lower.clamp(-1e307, 1e300),
