@@ -8,7 +8,7 @@ use crate::format::files;
 use crate::format::json::Node;
 use crate::lemma::Library;
 use crate::lemma::search::{Part, Report, Search};
-use crate::lemma::tree::{Base, Item};
+use crate::lemma::tree::Item;
 use crate::model::Model;
 use crate::shard::Shard;
 use itertools::Itertools;
@@ -74,8 +74,7 @@ pub fn among(arguments: &[String], wanted: Wanted, session: &Session) -> Result<
         );
     }
     let is_run = |lemma: &Arc<Item>| {
-        let is_model = |base: &Base| matches!(base, Base::Pomdp(_) | Base::PomdpLike(_));
-        lemma.givens().any(|(_, indices, domain)| indices.is_empty() && is_model(&domain.base))
+        lemma.first_model().is_some()
             || files.iter().any(|(path, name)| *name == Some(&lemma.name) && files::display(path) == lemma.source.name)
     };
     // Where none takes a model, the search says so.
@@ -120,8 +119,10 @@ impl Searches<'_> {
     /// Each gets an equal share of the time that is left, so that a slow one leaves some for the
     /// others. Those that were cut short then share what the others did not need.
     pub fn run(&self, shard: Shard, budget: Budget, session: &Session) -> Result<Vec<Part>> {
-        let search = |lemma, budget| Search::new(lemma, self.model, self.instances, session.global.seed, budget);
-        self.lemmas.iter().try_for_each(|lemma| search(lemma, &budget).map(drop))?;
+        // A lemma that has no place for the model is refused before any other is searched.
+        for lemma in self.lemmas {
+            Search::new(lemma, self.model, self.instances, session.global.seed, &budget)?;
+        }
         let mut parts = vec![None::<Part>; self.lemmas.len()];
         session.with_progress(Some(self.lemmas.len()), |bar| {
             for _ in 0..2 {

@@ -296,6 +296,15 @@ impl Item {
         })
     }
 
+    /// The place and domain of the first `given` that is one model. `--model` takes this place.
+    pub fn first_model(&self) -> Option<(usize, &Domain)> {
+        self.givens()
+            .find(|(_, indices, domain)| {
+                indices.is_empty() && matches!(domain.base, Base::Pomdp(_) | Base::PomdpLike(_))
+            })
+            .map(|(place, _, domain)| (place, domain))
+    }
+
     /// The places of its constants among the globals.
     pub fn constants(&self) -> impl Iterator<Item = usize> + Clone {
         (0..self.globals.len()).filter(|place| matches!(self.globals[*place].kind, GlobalKind::Constant { .. }))

@@ -45,10 +45,8 @@ pub struct Search<'a> {
 
 /// The values that a model settles: the first model that is `given`, and the names that stand for its sizes.
 fn pin(lemma: &Item, model: &Model) -> Result<BTreeMap<Place, Value>> {
-    let first = lemma
-        .givens()
-        .find(|(_, indices, domain)| indices.is_empty() && matches!(domain.base, Base::Pomdp(_) | Base::PomdpLike(_)));
-    let (given, _, domain) = first
+    let (given, domain) = lemma
+        .first_model()
         .ok_or_else(|| Error::new(format!("--model has no place in {}: no model is `given`", quoted(&lemma.name))))?;
     let model = Process::of_model(model.clone());
     let mut pinned = BTreeMap::new();
