@@ -29,7 +29,7 @@ static CHECKS: LazyLock<Vec<Check>> = LazyLock::new(|| {
     let adapters = adapters::all();
     let texts = claims::all()
         .iter()
-        .filter_map(|claim| Check::of_text(claim, adapters.iter().find(|adapter| adapter.id == claim.id).copied()));
+        .filter_map(|claim| Check::of_text(claim, adapters.iter().find(|adapter| adapter.id == claim.id)));
     let mut checks: Vec<Check> = papers::checks().into_iter().chain(texts).collect();
     checks.sort_by_cached_key(|check| claims::all().iter().position(|claim| claim.id == check.claim.id));
     checks

@@ -95,7 +95,7 @@ impl Options {
         let source = match (family, other) {
             (Some(family), _) => Some(Source::Family(family)),
             (None, Some(path)) => Some(self.reading.source(path, session)?),
-            (None, None) if self.choices.is_given() || self.reading.horizon.is_some() => {
+            (None, None) if self.reading.horizon.is_some() || self.choices.read(&self.reading, session)?.is_given() => {
                 return Err(Error::new(
                     "--horizon, --m, --tests, --window, --prior and --class need a model; without one, use keys such as H=7 m=2 L=2",
                 ));

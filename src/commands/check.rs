@@ -155,7 +155,9 @@ impl Check {
         if self.tex {
             return super::tex::print(&self.ids, session);
         }
-        if self.model.is_none() && (self.choices.is_given() || self.reading.horizon.is_some()) {
+        if self.model.is_none()
+            && (self.reading.horizon.is_some() || self.choices.read(&self.reading, session)?.is_given())
+        {
             return Err(Error::new(
                 "--horizon, --m, --tests, --window, --prior and --class describe a model, so they need --model",
             ));

@@ -148,14 +148,6 @@ impl Choices {
         }
     }
 
-    pub fn is_given(&self) -> bool {
-        self.m.is_some()
-            || self.tests.is_some()
-            || self.window.is_some()
-            || self.prior != Prior::default()
-            || !self.class.is_empty()
-    }
-
     pub fn files(&self) -> impl Iterator<Item = &PathBuf> {
         self.tests.iter().chain(&self.class)
     }

@@ -6,6 +6,7 @@ use crate::checks::harness::{Comparison, Witness};
 use crate::checks::{Report, Verdict};
 use crate::claims::{Claim, Status};
 use crate::format::json::pretty;
+use crate::lemma::tree::Relation;
 use itertools::Itertools;
 use serde_json::{Value, json};
 
@@ -22,7 +23,7 @@ fn witness_json(witness: &Witness) -> Value {
     json!({
         "at": at,
         "left": number_json(left),
-        "relation": relation.sign(),
+        "relation": relation.json_sign(),
         "right": number_json(right),
         "ratio": witness.sides.ratio().as_ref().map(number_json),
         "instance": Some(&witness.instance).filter(|instance| instance.to_string().len() <= LONGEST_INSTANCE),
@@ -118,8 +119,18 @@ fn nontrivial(report: &Report) -> String {
     report.nontrivial.map_or_else(|| "not counted".to_owned(), |count| count.to_string())
 }
 
+fn symbol(relation: Relation) -> &'static str {
+    match relation {
+        Relation::AtMost => "≤",
+        Relation::Unequal => "≠",
+        Relation::AtLeast => "≥",
+        _ => relation.json_sign(),
+    }
+}
+
+/// What is the case, against the claim.
 fn sides(sides: &Comparison, style: &Style) -> String {
-    let relation = ["≥", ">", "≠", "="][sides.relation as usize];
+    let relation = symbol(sides.relation.negated());
     format!("{} {relation} {}", style.brief(&sides.left), style.brief(&sides.right))
 }
 
@@ -141,7 +152,7 @@ fn witness(page: &mut Page, heading: String, report: &Report, witness: &Witness,
     }
     let Comparison { at, left, relation, right } = &witness.sides;
     page.heading(heading);
-    let should = ["<", "≤", "=", "≠"][*relation as usize];
+    let should = symbol(*relation);
     let rows = [
         ("claimed", format!("left {should} right: {at}")),
         ("left", style.number(left)),

@@ -3,6 +3,7 @@
 
 mod crane;
 mod porl2;
+mod values;
 
 use super::harness::Adapter;
 

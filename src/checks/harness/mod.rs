@@ -1,6 +1,7 @@
 //! What all checks share. A check is lemma text, or else a generator of instances and a function that
 //! computes the two sides of a statement. The harness does the counting, shrinking, storing and replaying.
 
+mod adapter;
 mod case;
 mod data;
 mod form;
@@ -13,14 +14,14 @@ mod stored;
 mod text;
 
 pub use crate::lemma::check::Values;
+pub use adapter::{Adapter, Migrated, adapter, case_adapter};
 pub use case::Case;
 pub(crate) use data::instance;
 pub use data::{Data, Instance, ensure, read_instance};
 pub use form::{Form, Plan, replay};
 pub use part::Part;
 pub use report::{Report, Witness};
-pub use sides::{Checked, Comparison, Relation, Sides, Stop, require};
-pub use text::{Adapter, adapter, case_adapter, checked_adapter};
+pub use sides::{Checked, Comparison, Sides, Stop, require};
 
 use crate::base::Rng;
 use crate::base::budget::Budget;

@@ -1,12 +1,13 @@
 //! What the search of a lemma found, in the terms of a check.
 
 use super::report::{RATE_UNTESTED, Report, Witness};
-use super::{Comparison, Relation, text};
+use super::{Comparison, text};
 use crate::base::Verdict;
 use crate::exact::{Interval, decimal};
 use crate::lemma::check::{self as search, Example, Shown};
-use crate::lemma::tree::{self, Item};
+use crate::lemma::tree::{Item, Relation};
 use serde_json::Value;
+use std::cmp::Ordering::{Equal, Greater, Less};
 use std::sync::Arc;
 
 const OPEN_CONSTANT: &str = "no instance can confirm its constant";
@@ -29,6 +30,13 @@ fn entries(shown: &Shown) -> Option<Vec<&Interval>> {
     }
 }
 
+/// Whether the enclosures leave no doubt of it.
+fn is_proved(left: &Interval, relation: Relation, right: &Interval) -> bool {
+    let (least, most) = (left.lower().cmp(right.upper()), left.upper().cmp(right.lower()));
+    let mut possible = [Less, Equal, Greater].into_iter().filter(|order| (least..=most).contains(order));
+    possible.all(|order| relation.admits(order))
+}
+
 /// The comparison that decides an instance, as one that the statement claims. `None` if it is not one of numbers.
 fn claimed(example: &Example, is_violated: bool) -> Option<Comparison> {
     let ([(first, left), (second, right)], written) = example.comparison.as_ref()?;
@@ -36,27 +44,17 @@ fn claimed(example: &Example, is_violated: bool) -> Option<Comparison> {
         (Shown::Number(left), Shown::Number(right)) => (left, right, ""),
         _ => {
             let mut pairs = entries(left)?.into_iter().zip(entries(right)?);
-            let (left, right) = pairs.find(|(left, right)| Relation::Unequal.decide(left, right) == Some(true))?;
+            let (left, right) = pairs.find(|(left, right)| is_proved(left, Relation::Unequal, right))?;
             (left, right, ", in the first entry that differs")
         }
     };
-    let (relation, is_turned) = match written {
-        tree::Relation::Less => (Relation::Less, false),
-        tree::Relation::AtMost => (Relation::AtMost, false),
-        tree::Relation::Equal => (Relation::Equal, false),
-        tree::Relation::Unequal => (Relation::Unequal, false),
-        tree::Relation::AtLeast => (Relation::AtMost, true),
-        tree::Relation::Greater => (Relation::Less, true),
-    };
-    let ordered =
-        |is_turned: bool| if is_turned { [(second, right), (first, left)] } else { [(first, left), (second, right)] };
-    let [(_, smaller), (_, larger)] = ordered(is_turned);
     // Under `not`, or in a hypothesis, what is claimed is the opposite of what is written.
-    let (relation, is_turned) = match relation.decide(smaller, larger) {
-        Some(is_true) if is_true == is_violated => (relation.negated(), !is_turned),
-        _ => (relation, is_turned),
+    let is_opposite = is_proved(left, if is_violated { *written } else { written.negated() }, right);
+    let ((first, left), relation, (second, right)) = match if is_opposite { written.negated() } else { *written } {
+        Relation::AtLeast => ((second, right), Relation::AtMost, (first, left)),
+        Relation::Greater => ((second, right), Relation::Less, (first, left)),
+        relation => ((first, left), relation, (second, right)),
     };
-    let [(first, left), (second, right)] = ordered(is_turned);
     let place = Some(example.place()).filter(|at| !at.is_empty()).map(|at| format!(", at {at}")).unwrap_or_default();
     let at = format!("`{first}` against `{second}`{place}{entry}");
     Some(Comparison { at, left: left.clone(), relation, right: right.clone() })

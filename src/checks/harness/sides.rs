@@ -2,6 +2,7 @@
 
 use crate::base::budget::Undecided;
 use crate::exact::{Interval, Q};
+use crate::lemma::tree::Relation;
 use num_traits::{Signed, Zero};
 
 /// Why a check says nothing about an instance.
@@ -30,44 +31,13 @@ pub fn require(holds: bool, otherwise: impl Into<String>) -> Checked {
     if holds { Ok(()) } else { Err(Stop::HypothesisNotMet(otherwise.into())) }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Relation {
-    Less,
-    AtMost,
-    Equal,
-    Unequal,
-}
-
-impl Relation {
-    pub const ALL: [Self; 4] = [Self::Less, Self::AtMost, Self::Equal, Self::Unequal];
-
-    pub fn sign(self) -> &'static str {
-        ["<", "<=", "=", "!="][self as usize]
-    }
-
-    /// What holds between the right side and the left where this does not hold between the left and the right.
-    pub fn negated(self) -> Self {
-        [Self::AtMost, Self::Less, Self::Unequal, Self::Equal][self as usize]
-    }
-
-    /// `None` if the enclosures do not tell.
-    pub(super) fn decide(self, left: &Interval, right: &Interval) -> Option<bool> {
-        let holds = |relation, left: &Interval, right: &Interval| match relation {
-            Self::Less => left.upper() < right.lower(),
-            Self::AtMost => left.upper() <= right.lower(),
-            Self::Equal => left.exact().is_some() && left == right,
-            Self::Unequal => left.upper() < right.lower() || right.upper() < left.lower(),
-        };
-        holds(self, left, right).then_some(true).or(holds(self.negated(), right, left).then_some(false))
-    }
-}
-
 /// The two sides of a statement at one place.
 #[derive(Clone, Debug)]
 pub struct Comparison {
     /// What the sides are, and where.
     pub at: String,
     pub left: Interval,
+    /// Never `>=` or `>`: the side that is claimed to be smaller is on the left.
     pub relation: Relation,
     pub right: Interval,
 }

@@ -1,12 +1,16 @@
 //! A report as it is kept in a shard.
 
 use super::report::{Report, Witness};
-use super::{Comparison, Form, Relation};
+use super::{Comparison, Form};
 use crate::base::Verdict;
 use crate::base::error::{Result, unknown};
 use crate::format::json::Node;
 use crate::format::json::shard::{read_interval, write_interval};
+use crate::lemma::tree::Relation;
 use serde_json::{Value, json};
+
+/// Those that a [`Comparison`] may have.
+const RELATIONS: [Relation; 4] = [Relation::Less, Relation::AtMost, Relation::Equal, Relation::Unequal];
 
 impl Verdict {
     pub(crate) fn read(node: Node) -> Result<Self> {
@@ -24,7 +28,7 @@ impl Witness {
             "right": write_interval(right), "instance": self.instance,
         });
         if matches!(relation, Relation::Less | Relation::Unequal) {
-            written["relation"] = relation.sign().into();
+            written["relation"] = relation.json_sign().into();
         }
         written
     }
@@ -34,8 +38,8 @@ impl Witness {
         let relation = match fields.get("relation") {
             Some(sign) => {
                 let text = sign.text()?;
-                let found = Relation::ALL.into_iter().find(|relation| relation.sign() == text);
-                found.ok_or_else(|| sign.error(unknown("relation", &text, Relation::ALL.map(Relation::sign))))?
+                let found = RELATIONS.into_iter().find(|relation| relation.json_sign() == text);
+                found.ok_or_else(|| sign.error(unknown("relation", &text, RELATIONS.map(Relation::json_sign))))?
             }
             None if fields.need("equal")?.flag()? => Relation::Equal,
             None => Relation::AtMost,

@@ -2,7 +2,7 @@
 
 use super::report::Report;
 use super::run::Runner;
-use super::{Case, Check, Checked, Part, Plan, Sides, Stop, Variant, read_instance};
+use super::{Adapter, Check, Checked, Part, Plan, Sides, Stop, Variant};
 use crate::base::budget::Budget;
 use crate::base::error::Result;
 use crate::base::shard::Shard;
@@ -17,93 +17,8 @@ use std::sync::Arc;
 
 /// How many instances a plain run tries, unless the entry says.
 const INSTANCES: usize = 2_000;
-/// The same around a user's model, where an adapter has settled most values and where none has.
-const AROUND_A_MODEL: [usize; 2] = [3, 200];
-
-/// Reads the instance of an older witness, and gives the values of each instance of the text that it stands for.
-pub type Migration = fn(Node) -> Result<Vec<Values>>;
-
-/// The values that a user's model and choices settle.
-pub type OnModel = fn(&Analysis, &mut Sides) -> Checked<Values>;
-
-/// As [`Migration`], for one instance whose values must be computed, and may turn out to miss a hypothesis.
-pub type CheckedMigration = fn(Node, &Budget) -> Result<Checked<Values>>;
-
-/// As [`OnModel`], where a model gives several instances, such as one for each member of its class.
-pub type OnEach = fn(&Analysis, &mut Sides) -> Checked<Vec<Values>>;
-
-/// How an older witness is read.
-#[derive(Clone, Copy)]
-enum Older {
-    Plain(Migration),
-    Checked(CheckedMigration),
-    /// Its instance is a [`Case`].
-    Case(OnEach),
-}
-
-/// What becomes of a user's model.
-#[derive(Clone, Copy)]
-enum UserModel {
-    Refused,
-    /// It is the first model of the lemma.
-    AsItIs,
-    Settles(OnModel),
-    SettlesEach(OnEach),
-}
-
-/// What a released check could do that text alone cannot.
-#[derive(Clone, Copy)]
-pub struct Adapter {
-    pub id: &'static str,
-    older: Older,
-    user_model: UserModel,
-}
-
-pub fn adapter(id: &'static str, migration: Migration) -> Adapter {
-    Adapter { id, older: Older::Plain(migration), user_model: UserModel::AsItIs }
-}
-
-pub fn checked_adapter(id: &'static str, migration: CheckedMigration) -> Adapter {
-    Adapter { id, older: Older::Checked(migration), user_model: UserModel::AsItIs }
-}
-
-/// For a statement whose older instances were a model with its choices. They are read as a user's are.
-pub fn case_adapter(id: &'static str, settle: OnEach) -> Adapter {
-    Adapter { id, older: Older::Case(settle), user_model: UserModel::SettlesEach(settle) }
-}
-
-impl Adapter {
-    pub fn on_model(self, settle: OnModel) -> Self {
-        Self { user_model: UserModel::Settles(settle), ..self }
-    }
-
-    pub fn on_each(self, settle: OnEach) -> Self {
-        Self { user_model: UserModel::SettlesEach(settle), ..self }
-    }
-
-    /// The statement is not run on a user's model, though it speaks of one.
-    pub fn without_model(self) -> Self {
-        Self { user_model: UserModel::Refused, ..self }
-    }
-
-    fn takes_model(self, lemma: &Item) -> bool {
-        match self.user_model {
-            UserModel::Refused => false,
-            UserModel::AsItIs => lemma.first_model().is_some(),
-            UserModel::Settles(_) | UserModel::SettlesEach(_) => true,
-        }
-    }
-}
-
-impl Older {
-    fn read(self, node: Node, budget: &Budget) -> Result<Checked<Vec<Values>>> {
-        Ok(match self {
-            Self::Plain(migration) => Ok(migration(node)?),
-            Self::Checked(migration) => migration(node, budget)?.map(|values| vec![values]),
-            Self::Case(settle) => settle(&read_instance::<Case>(node)?.analysis(budget), &mut Sides::default()),
-        })
-    }
-}
+/// The same around a user's model, unless an adapter says.
+const AROUND_A_MODEL: usize = 200;
 
 struct Text {
     lemma: Arc<Item>,
@@ -112,9 +27,10 @@ struct Text {
 
 impl Check {
     /// `None` unless the statement is a lemma in a lemma file.
-    pub fn of_text(claim: &'static Claim, adapter: Option<Adapter>) -> Option<Self> {
+    pub fn of_text(claim: &'static Claim, adapter: Option<&Adapter>) -> Option<Self> {
         let text = claim.text.as_ref().filter(|text| !text.is_bound)?;
-        let runner = |lemma: &Arc<Item>| Arc::new(Text { lemma: lemma.clone(), adapter }) as Arc<dyn Runner>;
+        let runner =
+            |lemma: &Arc<Item>| Arc::new(Text { lemma: lemma.clone(), adapter: adapter.cloned() }) as Arc<dyn Runner>;
         let variants = text
             .variants
             .iter()
@@ -123,7 +39,7 @@ impl Check {
             claim,
             checked_as: None,
             instances: claim.instances.unwrap_or(INSTANCES),
-            takes_model: adapter.is_some_and(|own| own.takes_model(&text.statement)),
+            takes_model: adapter.is_some_and(|own| own.on_model.is_some()),
             reads_choices: adapter.is_some(),
             runners: [(None, runner(&text.statement))].into_iter().chain(variants).collect(),
         })
@@ -176,15 +92,13 @@ impl Text {
 
     /// With the number of instances to try around them.
     fn settled(&self, analysis: &Analysis, sides: &mut Sides) -> Checked<(Vec<Values>, usize)> {
-        match self.adapter.map_or(UserModel::AsItIs, |own| own.user_model) {
-            UserModel::Refused => return Err(Stop::not_about_a_model()),
-            UserModel::Settles(settle) => return Ok((vec![settle(analysis, sides)?], AROUND_A_MODEL[0])),
-            UserModel::SettlesEach(settle) => return Ok((settle(analysis, sides)?, 1)),
-            UserModel::AsItIs => {}
+        if let Some(adapter) = &self.adapter {
+            let settle = adapter.on_model.as_ref().ok_or_else(Stop::not_about_a_model)?;
+            return Ok((settle(analysis, sides)?, adapter.draws));
         }
         let (place, _) = self.lemma.first_model().ok_or_else(Stop::not_about_a_model)?;
         let values = Values::new().with_model(&self.lemma.globals[place].name, analysis.model().clone());
-        Ok((vec![values], AROUND_A_MODEL[usize::from(self.adapter.is_none())]))
+        Ok((vec![values], AROUND_A_MODEL))
     }
 }
 
@@ -200,8 +114,8 @@ impl Runner for Text {
 
     fn file(&self, report: &mut Report, node: Node, budget: &Budget) -> Result<()> {
         let is_older = node.members()?.iter().all(|(key, _)| key != "given");
-        if let Some(adapter) = self.adapter.filter(|_| is_older) {
-            let instances = adapter.older.read(node, budget)?;
+        if let Some(adapter) = self.adapter.as_ref().filter(|_| is_older) {
+            let instances = (adapter.migration)(node, budget)?;
             match instances.map(|instances| self.migrated(instances, node, *budget)) {
                 Ok(Ok(Some(part))) => self.count(report, &part),
                 Ok(Ok(None)) => report.record((Sides::default(), Ok(())), || Value::Null),

@@ -173,6 +173,23 @@ impl Relation {
         }
     }
 
+    /// JSON files write an equation with one `=`.
+    pub fn json_sign(self) -> &'static str {
+        if self == Self::Equal { "=" } else { self.sign() }
+    }
+
+    /// What holds between the same sides exactly where this does not.
+    pub fn negated(self) -> Self {
+        match self {
+            Self::Less => Self::AtLeast,
+            Self::AtMost => Self::Greater,
+            Self::Equal => Self::Unequal,
+            Self::Unequal => Self::Equal,
+            Self::AtLeast => Self::Less,
+            Self::Greater => Self::AtMost,
+        }
+    }
+
     pub fn admits(self, order: std::cmp::Ordering) -> bool {
         match self {
             Self::Less => order.is_lt(),

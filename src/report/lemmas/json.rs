@@ -7,7 +7,6 @@ use crate::base::Verdict;
 use crate::exact::{Interval, Q};
 use crate::lemma::check::{Example, Report, Shown};
 use crate::lemma::search::Trend;
-use crate::lemma::tree::Relation;
 use crate::report::{account, number_json};
 use itertools::Itertools;
 use serde_json::{Map, Value, json};
@@ -37,7 +36,7 @@ fn example_json(example: &Example) -> Value {
         "at": example.place(),
         "variables": named(&example.at),
         "left": side(0),
-        "relation": example.comparison.as_ref().map(|(_, relation)| if *relation == Relation::Equal { "=" } else { relation.sign() }),
+        "relation": example.comparison.as_ref().map(|(_, relation)| relation.json_sign()),
         "right": side(1),
         "ratio": ratio(example).as_ref().map(number_json),
         "givens": is_short.then(|| named(&example.givens)),

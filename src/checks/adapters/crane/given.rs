@@ -2,6 +2,7 @@
 
 use crate::base::budget::{Budget, within};
 use crate::base::seeded;
+use crate::checks::adapters::values::vector;
 use crate::checks::harness::{Checked, Sides, Values, require};
 use crate::checks::papers::crane::class::{given_class, on_same_tests, require_whole_model, with_truth};
 use crate::checks::papers::crane::episodes::Episodes;
@@ -11,7 +12,7 @@ use crate::checks::papers::crane::tables::{matching_rows, nudge, require_small, 
 use crate::checks::papers::latent::{emits_by_action, latent};
 use crate::exact::{Q, count, q, sparse};
 use crate::lemma::evaluate::{Process, Value};
-use crate::lemma::numbers::{Array, Number};
+use crate::lemma::numbers::Number;
 use crate::model::{Kind, Model, Pomdp, Psr, Reward, Steps, Table, Trace};
 use crate::solve::analysis::{Analysis, Settings};
 use crate::solve::plan::bracket::bracket_size;
@@ -32,10 +33,6 @@ const MOST_PARAMETERS: usize = 60_000;
 const DRAWS: usize = 3;
 
 type Instances = Checked<Vec<Values>>;
-
-pub fn vector(entries: &[Q]) -> Value {
-    Value::vector(Array::vector(entries.iter().map(Number::from).collect()))
-}
 
 /// The model with these rewards alone. The type `like` asks for the same rewards, which most statements never read.
 pub fn with_rewards(model: &Model, observed: Option<Steps<Table>>) -> Model {

@@ -1,9 +1,9 @@
 //! The instances of the first release's witness files, as values for the statements that are now lemma text.
 
-use super::given::{all_tests, changes, regular, two_pomdps, vector};
+use super::given::{all_tests, changes, regular, two_pomdps};
 use crate::base::budget::Budget;
-use crate::base::error;
-use crate::checks::harness::{Case, Checked, Instance, Values, ensure, instance, read_instance, require};
+use crate::checks::adapters::values::vector;
+use crate::checks::harness::{Case, Checked, Instance, Migrated, Values, ensure, instance, read_instance, require};
 use crate::checks::papers::crane::latent_mdp::Mixture;
 use crate::checks::papers::crane::linear::Product;
 use crate::exact::{Q, count, q};
@@ -33,14 +33,16 @@ impl Instance for Pair {
     }
 }
 
-pub fn pair(node: Node, _: &Budget) -> error::Result<Checked<Values>> {
+pub fn pair(node: Node, _: &Budget) -> Migrated {
     let Pair { model, other, shift } = read_instance(node)?;
-    Ok(two_pomdps(&model, &other, &shift.unwrap_or_default()))
+    Ok(two_pomdps(&model, &other, &shift.unwrap_or_default()).map(Vec::from))
 }
 
-pub fn valid_pair(node: Node, _: &Budget) -> error::Result<Checked<Values>> {
+pub fn valid_pair(node: Node, _: &Budget) -> Migrated {
     let Pair { model, other, shift } = read_instance(node)?;
-    Ok(require(shift.is_none(), "both models must be valid").and_then(|()| two_pomdps(&model, &other, &[])))
+    Ok(require(shift.is_none(), "both models must be valid")
+        .and_then(|()| two_pomdps(&model, &other, &[]))
+        .map(Vec::from))
 }
 
 instance! {
@@ -56,9 +58,9 @@ impl Instance for Rounding {
     }
 }
 
-pub fn rounding(node: Node) -> error::Result<Vec<Values>> {
+pub fn rounding(node: Node, _: &Budget) -> Migrated {
     let Rounding { model, epsilon } = read_instance(node)?;
-    Ok(vec![Values::new().with_model("M", model).with("epsilon", Number::from(&epsilon))])
+    Ok(Ok(vec![Values::new().with_model("M", model).with("epsilon", Number::from(&epsilon))]))
 }
 
 instance! {
@@ -109,16 +111,16 @@ impl Shifted {
     }
 }
 
-pub fn corner(node: Node, budget: &Budget) -> error::Result<Checked<Values>> {
-    read_instance(node).map(|own: Shifted| own.corner(budget))
+pub fn corner(node: Node, budget: &Budget) -> Migrated {
+    read_instance(node).map(|own: Shifted| own.corner(budget).map(Vec::from))
 }
 
-pub fn shifted(node: Node, budget: &Budget) -> error::Result<Checked<Values>> {
-    read_instance(node).map(|own: Shifted| own.shifted(budget))
+pub fn shifted(node: Node, budget: &Budget) -> Migrated {
+    read_instance(node).map(|own: Shifted| own.shifted(budget).map(Vec::from))
 }
 
-pub fn unprojected(node: Node, budget: &Budget) -> error::Result<Checked<Values>> {
-    read_instance(node).map(|own: Shifted| own.unprojected(budget))
+pub fn unprojected(node: Node, budget: &Budget) -> Migrated {
+    read_instance(node).map(|own: Shifted| own.unprojected(budget).map(Vec::from))
 }
 
 instance! {
@@ -138,7 +140,7 @@ impl Instance for LowRank {
     }
 }
 
-pub fn low_rank(node: Node) -> error::Result<Vec<Values>> {
+pub fn low_rank(node: Node, _: &Budget) -> Migrated {
     let LowRank { members } = read_instance(node)?;
     let (phi, psi) = (&members[0].factors[0], &members[0].factors[1]);
     let sizes = [("n", members.len()), ("N", phi.rows.len()), ("d", phi.width), ("S", psi.width), ("c", 1), ("s", 1)];
@@ -151,7 +153,7 @@ pub fn low_rank(node: Node) -> error::Result<Vec<Values>> {
                 values.with(format!("{rest}({i})"), matrix(height, factor.width, |r, k| factor.get(r, k) - &uniform));
         }
     }
-    Ok(vec![values])
+    Ok(Ok(vec![values]))
 }
 
 instance! {
@@ -178,7 +180,7 @@ impl Instance for Rounds {
 }
 
 /// Zero vectors, which change neither side, make the rounds equally long.
-pub fn rounds(node: Node) -> error::Result<Vec<Values>> {
+pub fn rounds(node: Node, _: &Budget) -> Migrated {
     let Rounds { dimension, rounds } = read_instance(node)?;
     let longest = |count: fn(&Round) -> usize| rounds.iter().map(count).fold(1, usize::max);
     let (n_w, n_x) = (longest(|round| round.w.len()), longest(|round| round.x.len()));
@@ -188,7 +190,7 @@ pub fn rounds(node: Node) -> error::Result<Vec<Values>> {
     for (t, Round { w, x }) in (1..).zip(&rounds) {
         values = values.with(format!("W({t})"), padded(w, n_w)).with(format!("X({t})"), padded(x, n_x));
     }
-    Ok(vec![values])
+    Ok(Ok(vec![values]))
 }
 
 instance! {
@@ -207,10 +209,10 @@ impl Instance for Secret {
     }
 }
 
-pub fn secret(node: Node) -> error::Result<Vec<Values>> {
+pub fn secret(node: Node, _: &Budget) -> Migrated {
     let Secret { p, actions, secret } = read_instance(node)?;
     let values = Values::new().with("p", Number::from(&p)).with("A", actions).with("H", secret.len() + 1);
-    Ok(vec![(1..).zip(secret).fold(values, |all, (h, key)| all.with(format!("key({h})"), key))])
+    Ok(Ok(vec![(1..).zip(secret).fold(values, |all, (h, key)| all.with(format!("key({h})"), key))]))
 }
 
 instance! {
@@ -230,12 +232,12 @@ impl Instance for Clock {
     }
 }
 
-pub fn clock(node: Node) -> error::Result<Vec<Values>> {
+pub fn clock(node: Node, _: &Budget) -> Migrated {
     let Clock { cosine, decay, horizon } = read_instance(node)?;
-    Ok(vec![Values::new().with("c", Number::from(&cosine)).with("rho", Number::from(&decay)).with("H", horizon)])
+    Ok(Ok(vec![Values::new().with("c", Number::from(&cosine)).with("rho", Number::from(&decay)).with("H", horizon)]))
 }
 
-pub fn mixture(node: Node) -> error::Result<Vec<Values>> {
+pub fn mixture(node: Node, _: &Budget) -> Migrated {
     let mixture: Mixture = read_instance(node)?;
     let (members, actions) = (mixture.mdps.len(), mixture.mdps[0].len());
     let mut values =
@@ -243,5 +245,5 @@ pub fn mixture(node: Node) -> error::Result<Vec<Values>> {
     for (k, a) in iproduct!(0..members, 0..actions) {
         values = values.with(format!("T({k}, {a})"), Value::matrix(Array::of_table(&mixture.mdps[k][a])));
     }
-    Ok(vec![values])
+    Ok(Ok(vec![values]))
 }

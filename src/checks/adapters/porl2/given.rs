@@ -2,6 +2,7 @@
 
 use crate::base::budget::{Budget, Decided, within};
 use crate::base::seeded;
+use crate::checks::adapters::values::{history, matrix, vector};
 use crate::checks::harness::{Checked, Sides, Stop, Values, require};
 use crate::checks::papers::latent::{distinct_steps, emits_by_action, latent};
 use crate::checks::papers::porl2::assumptions::predictive_length;
@@ -9,7 +10,6 @@ use crate::checks::papers::porl2::cut::{Cut, Room};
 use crate::checks::papers::porl2::{design, histories, models};
 use crate::exact::{Q, count, q, sparse};
 use crate::lemma::evaluate::{History, Policy, Rules, Value};
-use crate::lemma::numbers::{Array, Number};
 use crate::model::families::random;
 use crate::model::{Pomdp, Shape, Table};
 use crate::solve::analysis::Analysis;
@@ -23,18 +23,6 @@ const MOST_VALUES: usize = 500_000;
 const MOST_MDP_ENTRIES: usize = 600_000;
 /// With more states, a second MDP that is drawn has fractions that are too long.
 const MOST_DRAWN_STATES: usize = 8;
-
-pub fn vector(entries: &[Q]) -> Value {
-    Value::vector(Array::vector(entries.iter().map(Number::from).collect()))
-}
-
-pub fn matrix(table: &Table) -> Value {
-    Value::matrix(Array::of_table(table))
-}
-
-pub fn history(items: &[usize]) -> History {
-    History(items.iter().map(|item| *item as u32).collect())
-}
 
 /// With the table `name(h)`: the prior of each step but the first, as a law on this many states.
 pub fn with_priors(values: Values, name: &str, model: &Pomdp, prior: Prior, states: usize) -> Decided<Values> {

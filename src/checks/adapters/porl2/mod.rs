@@ -3,10 +3,13 @@
 mod given;
 mod released;
 
-use crate::checks::harness::{Adapter, adapter};
+use crate::checks::harness::{Adapter, adapter, case_adapter};
+
+/// A model leaves policies, rewards or a function open in most of these statements.
+const DRAWS: usize = 3;
 
 pub fn adapters() -> Vec<Adapter> {
-    vec![
+    let all = [
         adapter("porl2.lemma-14", released::growth),
         adapter("porl2.lemma-14.corrected", released::growth),
         adapter("porl2.lemma-15", released::growth),
@@ -15,22 +18,22 @@ pub fn adapters() -> Vec<Adapter> {
         adapter("porl2.lemma-17", released::two_mdps).on_model(given::latent_mdp),
         adapter("porl2.lemma-17b", released::two_mdps).on_model(given::latent_mdp),
         adapter("porl2.lemma-17b.corrected", released::two_mdps).on_model(given::latent_mdp),
-        adapter("porl2.bayes-operator", released::first_steps).on_model(given::first_steps),
-        adapter("porl2.bayes-operator.corrected", released::first_steps).on_model(given::first_steps),
+        case_adapter("porl2.bayes-operator", given::first_steps),
+        case_adapter("porl2.bayes-operator.corrected", given::first_steps),
         adapter("porl2.eq-12", released::matching).on_model(given::paths),
-        adapter("porl2.def-1.normalised", released::transitions).on_model(given::transitions),
-        adapter("porl2.design-prior", released::transitions).on_model(given::transitions),
+        case_adapter("porl2.def-1.normalised", given::transitions),
+        case_adapter("porl2.design-prior", given::transitions),
         adapter("porl2.algorithm-2", released::planning).on_model(given::planning),
         adapter("porl2.algorithm-2.corrected", released::planning).on_model(given::planning),
-        adapter("porl2.algorithm-3", released::filter).on_model(given::filter),
-        adapter("porl2.proposition-8.core", released::filter).on_model(given::filter),
-        adapter("porl2.lemma-29", released::filter).on_model(given::filter),
-        adapter("porl2.lemma-29.explicit", released::filter).on_model(given::filter),
+        case_adapter("porl2.algorithm-3", given::filter),
+        case_adapter("porl2.proposition-8.core", given::filter),
+        case_adapter("porl2.lemma-29", given::filter),
+        case_adapter("porl2.lemma-29.explicit", given::filter),
         adapter("porl2.lemma-26", released::filter_and_signs).on_model(given::filter),
-        adapter("porl2.lemma-9", released::filter_with_rewards).on_model(given::filter_with_rewards),
-        adapter("porl2.lemma-9.explicit", released::filter_with_rewards).on_model(given::filter_with_rewards),
-        adapter("porl2.lemma-32.core", released::filter_with_rewards).on_model(given::filter_with_rewards),
-        adapter("porl2.lemma-24.decodable", released::decodable).on_model(given::decodable),
+        case_adapter("porl2.lemma-9", given::filter_with_rewards),
+        case_adapter("porl2.lemma-9.explicit", given::filter_with_rewards),
+        case_adapter("porl2.lemma-32.core", given::filter_with_rewards),
+        case_adapter("porl2.lemma-24.decodable", given::decodable),
         adapter("porl2.lemma-11.conditional", released::iteration).on_model(given::filtered_pair),
         adapter("porl2.lemma-23.core", released::iteration).on_model(given::filtered_pair),
         adapter("porl2.lemma-13.corrected", released::iteration).on_model(given::decodable_pair_with_rewards),
@@ -47,5 +50,6 @@ pub fn adapters() -> Vec<Adapter> {
         adapter("porl2.lemma-27.corrected", released::iteration_and_function).on_model(given::filtered_pair),
         adapter("porl2.lemma-28", released::iteration_and_function).on_model(given::filtered_pair),
         adapter("porl2.lemma-28.corrected", released::iteration_and_function).on_model(given::filtered_pair),
-    ]
+    ];
+    all.map(|adapter| adapter.draws(DRAWS)).into()
 }

@@ -1,9 +1,10 @@
 //! The instances that the first release wrote, as values for the `given`s of the lemma text.
 
-use super::given::{self, history, matrix, vector};
+use super::given;
 use crate::base::budget::{Budget, Decided};
 use crate::base::error::Result;
-use crate::checks::harness::{Case, Checked, Data, Instance, Sides, Stop, Values, ensure, instance};
+use crate::checks::adapters::values::{history, matrix, vector};
+use crate::checks::harness::{Case, Data, Instance, Migrated, Sides, Stop, Values, ensure, instance, read_instance};
 use crate::checks::papers::latent::is_law;
 use crate::checks::papers::porl2::cut::{MOST_ROWS, is_in_papers_form};
 use crate::checks::papers::porl2::histories::{self, MOST_STEPS};
@@ -12,7 +13,6 @@ use crate::format::json::Node;
 use crate::lemma::evaluate::{Policy, Rules, Value};
 use crate::lemma::numbers::Number;
 use crate::model::{Model, Names, Pomdp, Shape, Table, shrink};
-use crate::solve::analysis::Analysis;
 use crate::solve::belief::Prior;
 use itertools::Itertools;
 use num_traits::{One, Signed, Zero};
@@ -21,53 +21,20 @@ use std::sync::Arc;
 
 type Valid = std::result::Result<(), String>;
 
-fn read<I: Instance>(node: Node) -> Result<I> {
-    let instance = I::read(node)?;
-    instance.validate().map_err(|cause| node.error(cause))?;
-    Ok(instance)
-}
-
-fn one(node: Node, values: Decided<Values>) -> Result<Vec<Values>> {
-    Ok(vec![values.map_err(|why| node.error(why))?])
-}
-
-/// A model with its choices stands for what it would as the user's.
-fn case(node: Node, settle: fn(&Analysis, &mut Sides) -> Checked<Values>) -> Result<Vec<Values>> {
-    match settle(&read::<Case>(node)?.analysis(&Budget::unlimited()), &mut Sides::default()) {
-        Ok(values) => Ok(vec![values]),
-        Err(Stop::HypothesisNotMet(_)) => Ok(Vec::new()),
-        Err(Stop::Undecided(why)) => Err(node.error(why)),
-    }
-}
-
-pub fn first_steps(node: Node) -> Result<Vec<Values>> {
-    case(node, given::first_steps)
-}
-
-pub fn filter(node: Node) -> Result<Vec<Values>> {
-    case(node, given::filter)
-}
-
-pub fn filter_with_rewards(node: Node) -> Result<Vec<Values>> {
-    case(node, given::filter_with_rewards)
-}
-
-pub fn decodable(node: Node) -> Result<Vec<Values>> {
-    case(node, given::decodable)
-}
-
-pub fn transitions(node: Node) -> Result<Vec<Values>> {
-    case(node, given::transitions)
+fn one(values: Decided<Values>) -> Migrated {
+    Ok(values.map(Vec::from).map_err(Stop::from))
 }
 
 /// With g as each pattern of signs on the first four states.
-pub fn filter_and_signs(node: Node) -> Result<Vec<Values>> {
-    let states = read::<Case>(node)?.model.states().unwrap_or(0);
+pub fn filter_and_signs(node: Node, budget: &Budget) -> Migrated {
+    let case: Case = read_instance(node)?;
+    let states = case.model.states().unwrap_or(0);
     let with_signs = |(values, signs): (Values, usize)| {
         let sign = |s: usize| Number::ratio(if s < 4 && signs >> s & 1 == 1 { -1 } else { 1 }, 1);
         (0..states).fold(values, |values, s| values.with(format!("g({s})"), sign(s)))
     };
-    Ok(itertools::iproduct!(filter(node)?, 0..1 << states.min(4)).map(with_signs).collect())
+    let filter = given::filter(&case.analysis(budget), &mut Sides::default());
+    Ok(filter.map(|values| std::iter::repeat(values).zip(0..1 << states.min(4)).map(with_signs).collect()))
 }
 
 /// Refuses a model of an instance that is large, or not in the papers' form.
@@ -119,11 +86,11 @@ fn validate_policies(policies: &[Lists<usize>], model: &Pomdp) -> Valid {
 }
 
 /// The policy that acts as their uniform mixture does on the histories of these models.
-fn mixture(policies: &[Lists<usize>], models: &[&Pomdp]) -> Decided<Value> {
+fn mixture(policies: &[Lists<usize>], models: &[&Pomdp], budget: &Budget) -> Decided<Value> {
     let (shape, actions) = (&models[0].shape, models[0].shape.actions.len());
     let mut steps = vec![BTreeMap::new(); shape.horizon];
     for model in models {
-        for visit in histories::listed(model, &Budget::unlimited())?.into_iter().flatten() {
+        for visit in histories::listed(model, budget)?.into_iter().flatten() {
             let items = &visit.history.0;
             let action = |policy: &Lists<usize>, at: usize| *look_up(policy, at / 2, &items[..at], shape);
             let agrees = |policy: &&Lists<usize>| (1..items.len()).step_by(2).all(|at| action(policy, at) == items[at]);
@@ -185,7 +152,7 @@ fn padded(model: &Pomdp, states: usize) -> Pomdp {
 }
 
 impl Iteration {
-    fn values(&self) -> Decided<Values> {
+    fn values(&self, budget: &Budget) -> Decided<Values> {
         let (model, prior) = (&self.model, self.prior.unwrap_or_default());
         let learned = &Pomdp { reward: model.reward.clone(), ..self.learned.clone().unwrap_or_else(|| model.clone()) };
         let states = model.states.len().max(learned.states.len());
@@ -193,7 +160,7 @@ impl Iteration {
             .with_model("M", padded(model, states))
             .with_model("N", padded(learned, states))
             .with("L", self.window.min(model.horizon()))
-            .with("pi_data", mixture(&self.policies, &[model, learned])?)
+            .with("pi_data", mixture(&self.policies, &[model, learned], budget)?)
             .with("k", self.k)
             .with("lambda", Number::from(&self.lambda))
             .with("zeta_0", Number::from(&self.zeta.clone().unwrap_or_default().max(Q::zero())));
@@ -201,15 +168,15 @@ impl Iteration {
     }
 }
 
-pub fn iteration(node: Node) -> Result<Vec<Values>> {
-    one(node, read::<Iteration>(node)?.values())
+pub fn iteration(node: Node, budget: &Budget) -> Migrated {
+    one(read_instance::<Iteration>(node)?.values(budget))
 }
 
-pub fn iteration_and_function(node: Node) -> Result<Vec<Values>> {
-    let iteration = read::<Iteration>(node)?;
+pub fn iteration_and_function(node: Node, budget: &Budget) -> Migrated {
+    let iteration = read_instance::<Iteration>(node)?;
     let (shape, lists) = (&iteration.model.shape, iteration.g.clone().unwrap_or_else(|| vec![vec![Q::zero()]]));
     let g = |step, trace: &[usize]| look_up(&lists, step, trace, shape).clone();
-    one(node, iteration.values().and_then(|values| given::with_function(values, shape, iteration.window, g)))
+    one(iteration.values(budget).and_then(|values| given::with_function(values, shape, iteration.window, g)))
 }
 
 instance! {
@@ -223,10 +190,10 @@ impl Instance for Matching {
     }
 }
 
-pub fn matching(node: Node) -> Result<Vec<Values>> {
-    let Matching { model, window, policies, .. } = read(node)?;
-    let policy = mixture(&policies, &[&model]);
-    one(node, policy.map(|policy| Values::new().with_model("M", model).with("L", window).with("pi", policy)))
+pub fn matching(node: Node, budget: &Budget) -> Migrated {
+    let Matching { model, window, policies, .. } = read_instance(node)?;
+    let policy = mixture(&policies, &[&model], budget);
+    one(policy.map(|policy| Values::new().with_model("M", model).with("L", window).with("pi", policy)))
 }
 
 /// Whether there are episodes, all of `steps` observations with the actions between them.
@@ -251,13 +218,13 @@ impl Instance for Planning {
     }
 }
 
-pub fn planning(node: Node) -> Result<Vec<Values>> {
-    let Planning { model, window, episodes, .. } = read(node)?;
+pub fn planning(node: Node, _: &Budget) -> Migrated {
+    let Planning { model, window, episodes, .. } = read_instance(node)?;
     let mut values = Values::new().with("L", window.min(model.horizon())).with("n", episodes.len());
     for (i, episode) in episodes.iter().enumerate() {
         values = values.with(format!("episode({i})"), Value::History(history(episode)));
     }
-    Ok(vec![values.with_model("M", model)])
+    Ok(Ok(vec![values.with_model("M", model)]))
 }
 
 instance! {
@@ -276,8 +243,8 @@ impl Instance for Dataset {
 }
 
 /// The observations are numbered anew, without gaps.
-pub fn dataset(node: Node) -> Result<Vec<Values>> {
-    let Dataset { actions, window, episodes } = read(node)?;
+pub fn dataset(node: Node, _: &Budget) -> Migrated {
+    let Dataset { actions, window, episodes } = read_instance(node)?;
     let seen = episodes.iter().flat_map(|episode| episode.iter().step_by(2)).sorted().dedup().collect_vec();
     let mut values = Values::new().with("K", episodes.len()).with("O", seen.len()).with("A", actions);
     for (i, episode) in episodes.iter().enumerate() {
@@ -287,7 +254,7 @@ pub fn dataset(node: Node) -> Result<Vec<Values>> {
             values = values.with(format!("{name}({i}, {})", at / 2 + 1), item);
         }
     }
-    Ok(vec![values.with("H", episodes[0].len().div_ceil(2)).with("L", window)])
+    Ok(Ok(vec![values.with("H", episodes[0].len().div_ceil(2)).with("L", window)]))
 }
 
 instance! {
@@ -309,13 +276,13 @@ impl Instance for Growth {
     }
 }
 
-pub fn growth(node: Node) -> Result<Vec<Values>> {
-    let Growth { lambda, increments } = read(node)?;
+pub fn growth(node: Node, _: &Budget) -> Migrated {
+    let Growth { lambda, increments } = read_instance(node)?;
     let mut values = Values::new().with("d", increments[0].len()).with("N", increments.len());
     for (n, increment) in (1..).zip(&increments) {
         values = values.with_json(format!("G({n})"), increment.write());
     }
-    Ok(vec![values.with("lambda_0", Number::from(&lambda))])
+    Ok(Ok(vec![values.with("lambda_0", Number::from(&lambda))]))
 }
 
 instance! {
@@ -354,8 +321,8 @@ impl Instance for Pair {
     }
 }
 
-pub fn two_mdps(node: Node) -> Result<Vec<Values>> {
-    let Pair { initial, transition, other_transition, reward, bonus, policy } = read(node)?;
+pub fn two_mdps(node: Node, _: &Budget) -> Migrated {
+    let Pair { initial, transition, other_transition, reward, bonus, policy } = read_instance(node)?;
     let (states, actions) = (initial.len(), reward[0].width);
     let mut values = Values::new().with("S", states).with("A", actions).with("H", reward.len());
     for (name, tables) in [("r", &reward), ("b", &bonus), ("pi", &policy)] {
@@ -370,5 +337,5 @@ pub fn two_mdps(node: Node) -> Result<Vec<Values>> {
             values = values.with(format!("{name}({}, {a})", t + 1), matrix(table));
         }
     }
-    Ok(vec![values.with("mu", vector(&initial))])
+    Ok(Ok(vec![values.with("mu", vector(&initial))]))
 }
