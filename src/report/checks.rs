@@ -16,6 +16,7 @@ const MOST_LINES: usize = 60;
 /// With more statements undecided or not met, a summary only counts them.
 const MOST_OPEN_IDS: usize = 8;
 const TRIVIAL: &str = "An instance is trivial if every comparison on it has 0 on both sides.";
+const WHERE_NOT_TIED: &str = " where not tied";
 const NOT_COUNTED: &str = "Not counted: a shard is of an earlier release, whose check may have differed from this one.";
 
 fn witness_json(witness: &Witness) -> Value {
@@ -39,6 +40,7 @@ pub fn json(report: &Report) -> Value {
         "tested": report.tested,
         "nontrivial": report.nontrivial,
         "instances": report.instances,
+        "tied": report.tied,
         "status": report.claim.status,
         "literal": report.claim.literal,
         "extraction": report.claim.extraction,
@@ -86,6 +88,10 @@ fn is_trivial(report: &Report) -> bool {
     report.verdict == Verdict::Holds && report.nontrivial == Some(0)
 }
 
+fn has_ties(report: &Report) -> bool {
+    report.verdict == Verdict::Holds && report.tied > 0
+}
+
 /// The verdict in words, with what it is a verdict on. A simulation is always named as one.
 fn words(report: &Report) -> String {
     let is_literal = report.claim.literal && report.variant.is_none();
@@ -104,7 +110,8 @@ fn words(report: &Report) -> String {
     let caveats = [(is_simulated, " (statistical)"), (is_trivial(report), " (only trivially)")];
     let caveats = caveats.iter().filter(|(applies, _)| *applies).map(|(_, caveat)| caveat).join("");
     let subject = if is_decided && report.checked_as.is_some() { "explicit form " } else { "" };
-    format!("{subject}{}{scope}{caveats}", report.verdict.name().replace('-', " "))
+    let ties = if has_ties(report) { WHERE_NOT_TIED } else { "" };
+    format!("{subject}{}{ties}{scope}{caveats}", report.verdict.name().replace('-', " "))
 }
 
 /// The verdict in words, where no heading or status stands beside it.
@@ -282,7 +289,8 @@ pub fn summary(reports: &[Report], style: &Style) -> Grid {
             (Verdict::Violated, Section::Literal) => (4, "misprint, violated literally"),
             (Verdict::Violated, _) => (2, "violated (known erratum)"),
         };
-        (place, format!("{label}{}", if is_trivial(report) { ", trivially" } else { "" }))
+        let ties = if has_ties(report) { WHERE_NOT_TIED } else { "" };
+        (place, format!("{label}{ties}{}", if is_trivial(report) { ", trivially" } else { "" }))
     };
     let mut grid = Grid::plain("Checks on this model", &["verdict", "statements"]);
     for ((_, label), reports) in

@@ -107,6 +107,20 @@ fn a_verdict_against_a_status_fails_the_run() {
 }
 
 #[test]
+fn a_statement_with_ties_holds_where_it_is_not_tied() {
+    let scratch = Scratch::new();
+    let tied = "given x: integer in 1..9\n  claim x > 4 or sqrt(x + 1) + sqrt(x + 2) <= sqrt(2 * x + 3 + 2 * sqrt((x + 1) * (x + 2)))";
+    let text = MEAN.replace("given x, y: real\n  claim (x + y)^2 <= 2 * (x^2 + y^2)", tied);
+    let command = format!("check {} --random 50", paper(&scratch, &[("lemma-1.lemma", &text)]));
+    let found = json(&command, "")["checks"][0].take();
+    assert!(found["verdict"] == "holds" && found["tied"].as_u64() > Some(0), "{found}");
+    let shard = output(&format!("{command} --shard 1/1"), "");
+    for text in [output(&command, ""), output("merge -", &shard)] {
+        assert!(text.contains("holds where not tied"), "{text}");
+    }
+}
+
+#[test]
 fn the_shards_of_a_folder_merge_to_its_run() {
     let scratch = Scratch::new();
     let folder = paper(&scratch, &[]);

@@ -42,6 +42,8 @@ pub struct Report {
     pub(crate) variant: Option<Variant>,
     /// The instances that were tried.
     pub(crate) instances: usize,
+    /// Those of them whose sides could not be told apart. Only lemma text has any.
+    pub(crate) tied: usize,
     pub(crate) witness: Option<Witness>,
     /// The witness's size before it was shrunk. A stored one has none, and so comes before all.
     pub(super) size_found: Option<usize>,
@@ -75,6 +77,7 @@ impl Report {
             detail: Some("no instance was tried".to_owned()),
             variant: None,
             instances: 0,
+            tied: 0,
             witness: None,
             size_found: None,
             tightest: None,
@@ -162,6 +165,7 @@ impl Report {
         self.count(later.instances, later.verdict, later.lacks_only_rate, later.detail.clone());
         self.tested = self.tested.saturating_add(later.tested);
         self.nontrivial = self.nontrivial.zip(later.nontrivial).map(|(own, more)| own.saturating_add(more));
+        self.tied = self.tied.saturating_add(later.tied);
         self.is_refuted_exactly |= later.is_refuted_exactly;
         self.comment = self.comment.take().or(later.comment);
         if let Some((simulated, confidence)) = later.statistical {

@@ -95,6 +95,7 @@ impl Report {
             tested: tally.tested,
             nontrivial: Some(tally.nontrivial),
             instances: tally.instances(),
+            tied: tally.tied.instances,
             detail: lacks_only_rate.then_some(open).or_else(|| found.reason()).or(tied),
             is_refuted_exactly: witness.is_some(),
             witness,

@@ -59,7 +59,7 @@ impl Report {
         let (simulated, confidence) = self.statistical.clone().unzip();
         let mut report = json!({
             "verdict": self.verdict.name(), "instances": self.instances, "tested": self.tested,
-            "nontrivial": self.nontrivial,
+            "nontrivial": self.nontrivial, "tied": (self.tied > 0).then_some(self.tied),
             "detail": self.detail, "comment": self.comment, "simulated": simulated, "confidence": confidence,
             "refuted_exactly": self.is_refuted_exactly, "contradicts": self.contradicts,
             "lacks_only_rate": self.lacks_only_rate,
@@ -72,7 +72,7 @@ impl Report {
 
     /// Reads what [`Self::write`] wrote, and refuses a verdict that its counts and witness do not bear out.
     pub(crate) fn read(form: &Form, node: Node) -> Result<Self> {
-        let keys = "verdict instances tested nontrivial detail comment simulated confidence refuted_exactly \
+        let keys = "verdict instances tested nontrivial tied detail comment simulated confidence refuted_exactly \
                     contradicts lacks_only_rate size_found witness tightest";
         let fields = node.fields(&keys.split_whitespace().collect::<Vec<_>>())?;
         let text = |key| fields.get(key).map(|node| node.text()).transpose();
@@ -83,6 +83,7 @@ impl Report {
             instances: fields.need("instances")?.whole()?,
             tested: fields.need("tested")?.whole()?,
             nontrivial: whole("nontrivial")?,
+            tied: whole("tied")?.unwrap_or(0),
             detail: text("detail")?,
             comment: text("comment")?,
             statistical: whole("simulated")?.zip(text("confidence")?),
@@ -107,6 +108,7 @@ impl Report {
         if !is_borne_out
             || !(simulated..=report.instances).contains(&report.tested)
             || report.nontrivial > Some(report.tested)
+            || report.tied > report.instances - report.tested
             || report.witness.is_some() != (report.verdict == Verdict::Violated)
         {
             return Err(node.error("this verdict does not fit its counts and witness"));
