@@ -37,6 +37,15 @@ pub(super) fn from_toml<T: DeserializeOwned>(text: &str) -> Result<T> {
     })
 }
 
+/// The line on which an entry sets this key, be it a TOML file or a lemma file. It is 1 if none does.
+pub(super) fn line_of(key: &str, entry: &str) -> usize {
+    let sets_key = |line: &str| {
+        let line = line.trim_start().trim_start_matches(text::HEADER).replace(['"', '\'', ' ', '\t'], "");
+        line.strip_prefix(key).is_some_and(|rest| rest.starts_with(['=', '.']))
+    };
+    entry.lines().position(sets_key).map_or(1, |index| index + 1)
+}
+
 /// The name of the statement in a file of a paper, and whether it is lemma text. `None` for any other file.
 pub fn entry_name(file: &str) -> Option<(&str, bool)> {
     let (stem, ending) =
@@ -45,31 +54,39 @@ pub fn entry_name(file: &str) -> Option<(&str, bool)> {
     (is_text || ending.eq_ignore_ascii_case("toml")).then_some((stem, is_text))
 }
 
-/// What no entry may be, whoever wrote it.
-fn fault(claim: &Claim) -> Option<&'static str> {
+/// What no entry may be, whoever wrote it: the key at fault, and why.
+fn fault(claim: &Claim) -> Option<(&'static str, &'static str)> {
     let is_faulty = matches!(claim.status, Status::FalseAsPrinted | Status::Misprint | Status::ProofGap);
-    let has_text_keys = !claim.variants.is_empty() || claim.counterexample.is_some() || claim.instances.is_some();
+    let text_keys = [
+        ("variants", !claim.variants.is_empty()),
+        ("counterexample", claim.counterexample.is_some()),
+        ("instances", claim.instances.is_some()),
+    ];
+    let text_key = text_keys.into_iter().find_map(|(key, is_set)| is_set.then_some(key));
     let is_untestable = |text: &text::Text| text.is_bound || text.statement.constants().next().is_some();
     match claim.lemma {
-        _ if claim.status == Status::Confirmed && claim.text.as_ref().is_some_and(is_untestable) => {
-            Some("no instance confirms a bound, or a lemma with a `constant`; its status is `not-checkable`")
-        }
-        _ if is_faulty && claim.erratum.is_none() => Some("this status needs an `erratum`"),
+        _ if claim.status == Status::Confirmed && claim.text.as_ref().is_some_and(is_untestable) => Some((
+            "status",
+            "no instance confirms a bound, or a lemma with a `constant`; its status is `not-checkable`",
+        )),
+        _ if is_faulty && claim.erratum.is_none() => Some(("status", "this status needs an `erratum`")),
         _ if claim.hidden_constant && claim.status == Status::Confirmed => {
-            Some("no instance confirms a statement with a hidden constant")
+            Some(("status", "no instance confirms a statement with a hidden constant"))
         }
-        None if has_text_keys => Some("`variants`, `counterexample` and `instances` are for a lemma file"),
+        None if text_key.is_some() => {
+            Some((text_key?, "`variants`, `counterexample` and `instances` are for a lemma file"))
+        }
         None if claim.formula.is_empty() || claim.method.is_empty() => {
-            Some("an entry that is no lemma file needs a `formula` and a `method`")
+            Some(("formula", "an entry that is no lemma file needs a `formula` and a `method`"))
         }
         Some(_) if claim.counterexample.is_some() && !claim.has_counterexample() => {
-            Some("a `counterexample` goes with the status `false-as-printed` or with `literal`")
+            Some(("counterexample", "a `counterexample` goes with the status `false-as-printed` or with `literal`"))
         }
         _ => None,
     }
 }
 
-impl Folder<'_> {
+impl<'a> Folder<'a> {
     fn name_of(&self, file: &str) -> String {
         format!("{}/{file}", self.path)
     }
@@ -86,30 +103,33 @@ impl Folder<'_> {
         let notation = self.files.iter().find(|(name, _)| *name == NOTATION_FILE);
         let notation =
             notation.map(|(name, text)| Notation::parse(&self.name_of(name), text)).transpose()?.unwrap_or_default();
-        let read = |(file, text): &(&str, &str)| {
+        let read = |(file, text): &(&str, &'a str)| {
             let ((name, is_text), file) = (entry_name(file)?, self.name_of(file));
             let entry = match is_text {
                 true => text::read(&file, &notation.complete(text)),
                 false => from_toml(text).map_err(|error| error.in_file(&file)),
             };
-            Some((format!("{}.{name}", self.prefix), file, entry))
+            Some((format!("{}.{name}", self.prefix), file, *text, entry))
         };
-        for (id, file, entry) in self.files.iter().filter_map(read) {
+        for (id, file, text, entry) in self.files.iter().filter_map(read) {
             let entry = entry?;
             let is_taken =
                 claims.iter().chain(others.into_iter().flatten()).any(|other| other.id.eq_ignore_ascii_case(&id));
-            let taken = is_taken.then(|| format!("there is another statement with the id {}", quoted(&id)));
-            if let Some(cause) = taken.or(fault(&entry).map(str::to_owned)) {
-                return Err(Error::at(1, cause).in_file(file));
+            if is_taken {
+                return Err(Error::new(format!("there is another statement with the id {}", quoted(&id))).in_file(file));
+            }
+            if let Some((key, cause)) = fault(&entry) {
+                return Err(Error::at(line_of(key, text), cause).in_file(file));
             }
             claims.push(Claim { id, paper: interned(&paper.title), paper_name: paper.name.clone(), ..entry });
-            files.push(file);
+            files.push((file, text));
         }
-        for (claim, file) in claims.iter().zip(files).filter(|_| others.is_some()) {
+        for (claim, (file, text)) in claims.iter().zip(files).filter(|_| others.is_some()) {
             let is_known =
                 |id: &&String| claims.iter().chain(others.into_iter().flatten()).any(|other| other.id == **id);
             if let Some(id) = claim.uses.iter().find(|id| !is_known(id)) {
-                return Err(Error::at(1, format!("it uses {}, which is no statement's id", quoted(id))).in_file(file));
+                let cause = format!("it uses {}, which is no statement's id", quoted(id));
+                return Err(Error::at(line_of("uses", text), cause).in_file(file));
             }
         }
         claims.sort_by_cached_key(|claim| super::natural_order(&claim.id));

@@ -2,7 +2,7 @@
 //! statement, and the other lemmas are false variants. The check and the formula both come from that text.
 
 use super::Claim;
-use super::paper::from_toml;
+use super::paper::{from_toml, line_of};
 use crate::base::budget::Budget;
 use crate::base::error::{Error, Result, quoted};
 use crate::format::json::Node;
@@ -12,7 +12,7 @@ use crate::lemma::{Library, tex};
 use itertools::Itertools;
 use std::sync::Arc;
 
-const HEADER: &str = "#:";
+pub(super) const HEADER: &str = "#:";
 /// Of a lemma and of a bound, unless the entry says more.
 const METHODS: [&str; 2] =
     ["The search of lemma files tries its text.", "Nothing has checked that this bound is true."];
@@ -60,21 +60,25 @@ impl Text {
 
 /// The entry of a lemma file, without its id and paper.
 pub(super) fn read(file: &str, text: &str) -> Result<Claim> {
-    let refuse = |cause: String| Err(Error::at(1, cause).in_file(file));
+    let refuse = |key: &str, cause: String| Err(Error::at(line_of(key, text), cause).in_file(file));
     // Other lines stay as empty ones, so that an error has the line of the file.
     let header = text.lines().map(|line| line.trim_start().strip_prefix(HEADER).unwrap_or_default());
     let header = header.map(|line| line.strip_prefix(' ').unwrap_or(line)).join("\n");
     if header.trim().is_empty() {
-        return refuse(format!(
-            "a paper's lemma file starts with its entry, in lines such as `{HEADER} title = \"...\"`"
-        ));
+        return refuse(
+            "title",
+            format!("a paper's lemma file starts with its entry, in lines such as `{HEADER} title = \"...\"`"),
+        );
     }
     let entry: Claim = from_toml(&header).map_err(|error| error.in_file(file))?;
     let items = Text::parse(file, text)?;
     let is_lemma = |name: &&String| items.variants.iter().any(|(own, _)| own == *name);
     if let Some(name) = entry.variants.keys().find(|name| !is_lemma(name)) {
         let hint = if name.contains('_') { "; its key has `-` for each `_` of the lemma's name" } else { "" };
-        return refuse(format!("the variant {} has no lemma after the statement{hint}", quoted(name)));
+        return refuse(
+            &format!("variants.{name}"),
+            format!("the variant {} has no lemma after the statement{hint}", quoted(name)),
+        );
     }
     if let Some((name, lemma)) = items.variants.iter().find(|(name, _)| !entry.variants.contains_key(name)) {
         let cause = format!("a later lemma is a false variant, and needs a line `{HEADER} variants.{name} = \"...\"`");
@@ -82,11 +86,11 @@ pub(super) fn read(file: &str, text: &str) -> Result<Claim> {
     }
     // The text of a rate states only the step that is tested.
     if !entry.formula.is_empty() && !entry.is_asymptotic() {
-        return refuse("its formula comes from its text, so it takes no `formula`".to_owned());
+        return refuse("formula", "its formula comes from its text, so it takes no `formula`".to_owned());
     }
     let counterexample = match entry.counterexample.as_deref().map(|values| items.instance(values)).transpose() {
         Ok(instance) => instance,
-        Err(error) => return refuse(format!("its `counterexample` is malformed: {}", error.cause())),
+        Err(error) => return refuse("counterexample", format!("its `counterexample` is malformed: {}", error.cause())),
     };
     Ok(Claim {
         formula: if entry.formula.is_empty() { tex::formula(&items.statement) } else { entry.formula },

@@ -201,21 +201,25 @@ fn a_faulty_entry_is_refused_with_its_file_and_line() {
     for (name, text, said) in [
         ("lemma-1.lemma", MEAN.replace("#: kind", "#: knid"), "lemma-1.lemma, line 3: unknown field `knid`"),
         ("lemma-1.lemma", MEAN.replace("\"confirmed\"", "confirmed"), "lemma-1.lemma, line 4"),
-        ("lemma-1.lemma", MEAN.replace("lemma no_factor", "lemma other"), "`no-factor` has no lemma"),
+        (
+            "lemma-1.lemma",
+            MEAN.replace("lemma no_factor", "lemma other"),
+            "line 6: the variant `no-factor` has no lemma",
+        ),
         ("lemma-1.lemma", format!("{MEAN}lemma more: claim 0 < 1"), "line 15: a later lemma is a false variant"),
         ("lemma-1.lemma", MEAN.replace("2 * (x^2", "2 * (z^2"), "lemma-1.lemma:10:"),
         ("lemma-1.lemma", "lemma bare: claim 0 < 1".to_owned(), "starts with its entry"),
-        ("lemma-2.lemma", SLIP.replace("#: erratum", "# "), "needs an `erratum`"),
-        ("lemma-2.lemma", SLIP.replace("false-as-printed", "confirmed"), "`counterexample` goes with"),
-        ("theorem-3.lemma", BOUND.replace("not-checkable", "confirmed"), "no instance confirms a bound"),
+        ("lemma-2.lemma", SLIP.replace("#: erratum", "# "), "line 4: this status needs an `erratum`"),
+        ("lemma-2.lemma", SLIP.replace("false-as-printed", "confirmed"), "line 8: a `counterexample` goes with"),
+        ("theorem-3.lemma", BOUND.replace("not-checkable", "confirmed"), "line 4: no instance confirms a bound"),
         ("lemma-1.lemma", MEAN.replace("claim (x + y)^2 <= 2", "constant C claim (x + y)^2 <= C"), "with a `constant`"),
         ("notation.lemma", "def a = 1\ndef b = c".to_owned(), "notation.lemma:2:9"),
-        ("lemma-2.lemma", SLIP.replace("{\"x\"", "{\"y\""), "its `counterexample` is malformed"),
-        ("lemma-2.lemma", SLIP.replace("crane.lemma-4", "crane.lemma-99"), "it uses `crane.lemma-99`"),
+        ("lemma-2.lemma", SLIP.replace("{\"x\"", "{\"y\""), "line 8: its `counterexample` is malformed"),
+        ("lemma-2.lemma", SLIP.replace("crane.lemma-4", "crane.lemma-99"), "line 6: it uses `crane.lemma-99`"),
         ("paper.toml", "title = \"My paper\"".to_owned(), "paper.toml, line 1: missing field `name`"),
     ] {
         let scratch = Scratch::new();
-        let found = run(&format!("check {} --budget 1", paper(&scratch, &[(name, &text)])), "");
+        let found = run(&format!("check {}", paper(&scratch, &[(name, &text)])), "");
         assert!(found.code == 2 && found.err.contains(said), "{said}: {}", found.err);
     }
 }
