@@ -40,6 +40,12 @@ fn a_model_outside_the_papers_form_is_reduced_and_says_so() {
 }
 
 #[test]
+fn a_claim_that_says_nothing_names_its_hypothesis() {
+    let (_, check) = checked("crane.entry-bound --model tiger", "");
+    assert!(check["detail"].as_str().unwrap().contains("`is_square(f, h - 1)` is false"), "{check}");
+}
+
+#[test]
 fn a_verdict_never_passes_over_what_was_asked() {
     refused("check crane.def-3 --model lock --alpha 100", "", &["--alpha", "crane.assumption-1"]);
     assert_eq!(checked("crane.def-5 --model lock --window 1", "").0, 1);

@@ -8,8 +8,7 @@ use crate::exact::Q;
 use crate::lemma::instances::{Draft, Instance};
 use crate::lemma::numbers::{MOST_WORK, Meter, Number};
 use crate::lemma::search::{Subject, Tally, Trend, decimal};
-use crate::lemma::source::Source;
-use crate::lemma::tree::Item;
+use crate::lemma::tree::{Clause, Expr, Item, Kind};
 use itertools::Itertools;
 use std::sync::Arc;
 
@@ -67,7 +66,7 @@ impl Report {
             Verdict::Holds | Verdict::Violated => None,
             Verdict::Undecided if self.is_cut_short => Some(CUT_SHORT.to_owned()),
             Verdict::Undecided => tally.undecided.because.clone().or_else(|| tally.tied.because.clone()),
-            Verdict::HypothesisNotMet => Some(why_not_met(tally, &self.lemma.source)),
+            Verdict::HypothesisNotMet => Some(why_not_met(tally, &self.lemma)),
         }
     }
 
@@ -97,16 +96,26 @@ fn remedy(why: &str) -> &'static str {
     }
 }
 
-fn why_not_met(tally: &Tally, source: &Source) -> String {
+/// Why claims that were true on every instance compared nothing.
+fn why_vacuous(lemma: &Item) -> String {
+    let claims =
+        lemma.clauses.iter().filter_map(|clause| if let Clause::Claim(claim) = clause { Some(claim) } else { None });
+    let premise = |part: &Expr| if let Kind::Implies(both) = &part.kind { Some(both[0].span) } else { None };
+    let premises = lemma.read_by(claims.collect()).into_iter().filter_map(premise).sorted().dedup();
+    match premises.map(|span| lemma.source.quote(span)).join(" or ") {
+        none if none.is_empty() => "the claim says nothing, since a range in it is empty".to_owned(),
+        some => format!("the claim says nothing, since {some} is false wherever it is read, or a range is empty"),
+    }
+}
+
+fn why_not_met(tally: &Tally, lemma: &Item) -> String {
     match (tally.rejections.iter().max_by_key(|found| found.count.instances), &tally.skipped.because) {
         (Some(found), _) if found.count.instances >= tally.skipped.instances => {
             let why = found.count.because.iter().map(|why| format!(": {why}{}", remedy(why))).join("");
-            format!("`{}` {} is not met{why}", found.text, source.place(found.line))
+            format!("`{}` {} is not met{why}", found.text, lemma.source.place(found.line))
         }
         (_, Some(why)) => format!("nothing was tested: {why}"),
-        _ if tally.not_met > 0 => {
-            "the claim is true only because a hypothesis within it is false, or a range is empty".to_owned()
-        }
+        _ if tally.not_met > 0 => why_vacuous(lemma),
         _ => "no instance was tried".to_owned(),
     }
 }
