@@ -179,7 +179,8 @@ impl Check {
         let lemmas = lemmas::among(&self.ids, self.model.is_some(), session)?;
         let folders = self.ids.iter().unique().filter(|id| papers::is_paper(id));
         let papers = folders.map(|id| papers::read(Path::new(id), session)).try_collect()?;
-        let ids = self.ids.iter().filter(|id| lemmas::split(id).is_none() && !papers::is_paper(id)).cloned().collect();
+        let named = self.ids.iter().filter(|id| lemmas::split(id).is_none() && !papers::is_paper(id));
+        let ids = named.map(|id| papers::named(id, session)).try_collect()?;
         let model = self.model.as_ref().map(|path| self.reading.load(path, session)).transpose()?;
         Ok(Request {
             ids,

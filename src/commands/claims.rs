@@ -30,13 +30,13 @@ impl Claims {
         let folder = self.id.as_deref().filter(|id| papers::is_paper(id));
         let request = match (folder, &self.id) {
             (Some(folder), _) => Request::Paper(papers::read(Path::new(folder), session)?),
-            (None, Some(id)) => Request::One(id.clone()),
+            (None, Some(id)) => Request::One(papers::named(id, session)?),
             (None, None) => Request::Catalogue,
         };
         let listing = request.run()?;
         let shown = listing.shown.iter().collect_vec();
         let text = || match request {
-            Request::One(_) => report::claims::one(shown[0]),
+            Request::One(_) => report::claims::one(shown[0], &listing.known),
             _ => report::claims::list(&shown, folder),
         };
         self.layout.print_table(

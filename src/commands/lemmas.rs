@@ -77,8 +77,9 @@ fn refuse_other_path(argument: &str) -> Result<()> {
     let (path, with_ending) = (Path::new(stem), format!("{stem}{EXTENSION}"));
     let why = match () {
         () if split(argument).is_some() || papers::is_paper(argument) || claims::find(stem).is_ok() => return Ok(()),
+        () if papers::statement(argument).is_some() => return Ok(()),
         () if Path::new(&with_ending).is_file() => format!("it is no claim; did you mean {}?", quoted(&with_ending)),
-        () if papers::is_paper(stem) => "a paper is checked whole; one statement is `FOLDER/NAME.lemma`".to_owned(),
+        () if papers::is_paper(stem) => "one statement of a paper is `FOLDER.NAME`".to_owned(),
         () if path.is_dir() => {
             "it is a folder with no paper.toml; name the lemma files in it, as in `FOLDER/*.lemma`".to_owned()
         }

@@ -14,7 +14,7 @@ pub fn print(ids: &[String], session: &Session) -> Result<Status> {
     let own = lemmas::among(ids, false, session)?.into_iter().map(|lemma| Ok(Statement::Lemma(lemma)));
     let of_papers = ids.iter().filter(|id| lemmas::split(id).is_none()).map(|id| match papers::is_paper(id) {
         true => papers::read(id.as_ref(), session).map(Statement::Paper),
-        false => Ok(Statement::Id(id.clone())),
+        false => papers::named(id, session).map(Statement::Id),
     });
     let typeset = Request { statements: of_papers.chain(own).try_collect()?, detail }.run()?;
     session.print(|| typeset.json(), || typeset.text())?;

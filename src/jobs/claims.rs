@@ -1,6 +1,6 @@
 //! `claims`: the statements of the catalogue, or of a user's paper.
 
-use crate::base::error::Result;
+use crate::base::error::{Error, Result, unknown};
 use crate::claims::paper::Folder;
 use crate::claims::{self, Claim};
 use itertools::Itertools;
@@ -25,10 +25,32 @@ impl Paper {
     }
 }
 
+/// A statement as `ID`, or its false variant as `ID:VARIANT`.
+pub struct Named {
+    /// `None` for the catalogue.
+    pub paper: Option<Paper>,
+    pub name: String,
+}
+
+impl Named {
+    /// The id and the variant.
+    pub fn split(name: &str) -> (&str, Option<&str>) {
+        name.rsplit_once(':').map_or((name, None), |(id, variant)| (id, Some(variant)))
+    }
+
+    /// The entry with this id, in any letter case, among those of its paper.
+    pub fn find(&self, id: &str) -> Result<Claim> {
+        let Some(paper) = &self.paper else { return claims::find(id).cloned() };
+        let claims = paper.claims()?;
+        let found = claims.iter().find(|claim| claim.id.eq_ignore_ascii_case(id)).cloned();
+        found
+            .ok_or_else(|| Error::new(unknown("claim", id, claims.iter().map(|claim| &*claim.id))).in_file(&paper.path))
+    }
+}
+
 pub enum Request {
     Catalogue,
-    /// By its id.
-    One(String),
+    One(Named),
     Paper(Paper),
 }
 
@@ -42,11 +64,15 @@ impl Request {
     pub fn run(&self) -> Result<Listing> {
         let shown = match self {
             Self::Catalogue => claims::all().to_vec(),
-            Self::One(id) => vec![claims::find(id)?.clone()],
+            Self::One(named) => vec![named.find(&named.name)?],
             Self::Paper(paper) => paper.claims()?,
         };
-        let own = shown.iter().filter(|_| matches!(self, Self::Paper(_)));
-        let known = own.chain(claims::all()).unique_by(|claim| &claim.id).cloned().collect();
+        let own = match self {
+            Self::Paper(_) => shown.clone(),
+            Self::One(Named { paper: Some(paper), .. }) => paper.claims()?,
+            _ => Vec::new(),
+        };
+        let known = own.iter().chain(claims::all()).unique_by(|claim| &claim.id).cloned().collect();
         Ok(Listing { shown, known })
     }
 }

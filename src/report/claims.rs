@@ -68,7 +68,7 @@ pub fn list(claims: &[&Claim], folder: Option<&str>) -> String {
     page.finish()
 }
 
-pub fn one(claim: &Claim) -> String {
+pub fn one(claim: &Claim, known: &[Claim]) -> String {
     let origin = if claim.derived { "derived here and unrefereed, after " } else { "" };
     let with_status =
         |claims: Vec<&Claim>| claims.iter().map(|used| format!("{} ({})", used.id, used.standing())).join(", ");
@@ -89,11 +89,14 @@ pub fn one(claim: &Claim) -> String {
         ("erratum", claim.erratum.clone().unwrap_or_default()),
         ("reply", reply.unwrap_or_default()),
         ("consequence", claim.consequence.clone().unwrap_or_default()),
-        ("see also", with_status(claim.repairs())),
+        ("see also", with_status(claim.repairs_among(known))),
         ("check", [claim.method.clone()].into_iter().chain(stand_in).join("\n")),
         ("false variants", variants(claim).iter().map(|(name, says)| format!("{name}: {says}")).join("\n")),
-        ("uses", with_status(claim.rests_on().into_iter().filter(|used| claim.uses.contains(&used.id)).collect())),
-        ("rest on it", ids(claim.supports()).join(", ")),
+        (
+            "uses",
+            with_status(claim.rests_on_among(known).into_iter().filter(|used| claim.uses.contains(&used.id)).collect()),
+        ),
+        ("rest on it", ids(claim.supports_among(known)).join(", ")),
     ];
     let mut page = Page::default();
     page.heading(format!("{}: {}", claim.id, claim.title));

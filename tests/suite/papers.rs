@@ -1,6 +1,6 @@
 //! A paper as a folder of text: those of the catalogue, and a user's.
 
-use crate::command::{Scratch, json, output, run};
+use crate::command::{Scratch, command, finish, json, output, refused, run};
 use itertools::Itertools;
 use pomcheck::checks::{self, Verdict};
 use pomcheck::{Budget, claims};
@@ -90,6 +90,31 @@ fn a_users_folder_is_listed_checked_and_evaluated() {
     let rows = json(&format!("bounds H=3 --epsilon 1/2 --bound {folder}"), "")["bounds"].take();
     let own = rows.as_array().unwrap().iter().find(|row| row["id"] == "mine.theorem-3").unwrap();
     assert_eq!(own["episodes"]["lower"], "12");
+}
+
+#[test]
+fn a_statement_of_a_users_folder_answers_to_its_id() {
+    let scratch = Scratch::new();
+    let folder = paper(&scratch, &[]);
+    let id = format!("{folder}.lemma-1");
+    assert_eq!(verdicts(&format!("check {id} --random 50")), (0, json!([["mine.lemma-1", null, "holds", false]])));
+    let refuted = (1, json!([["mine.lemma-1", "no-factor", "violated", false]]));
+    assert_eq!(verdicts(&format!("check {id}:no-factor")), refuted);
+    let shard = scratch.write("shard.json", output(&format!("check {id}:no-factor --shard 1/1"), ""));
+    assert_eq!(verdicts(&format!("merge {shard}")), refuted);
+    assert_eq!(json(&format!("check {id} --tex"), "")["statements"][0]["id"], "mine.lemma-1");
+    for place in [scratch.path(""), folder.clone()] {
+        let page = finish(command("claims mine.LEMMA-1").current_dir(place), "").out;
+        assert!(page.contains("A square of a mean") && page.contains("mine.lemma-2"), "{page}");
+    }
+    refused(&format!("check {folder}.lemma-7"), "", &["unknown claim", "did you mean"]);
+    refused(&format!("check {folder}.theorem-3"), "", &["has no check"]);
+
+    let other = Scratch::new();
+    let twin = paper(&other, &[("lemma-1.lemma", &MEAN.replace("<= 2 *", "<= 1 *"))]);
+    let (_, both) = verdicts(&format!("check {id} {twin}.lemma-1 --random 50"));
+    assert_eq!([&both[0][2], &both[1][2]], ["holds", "violated"]);
+    refused(&format!("check {id} {twin}.lemma-1 --shard 1/2"), "", &["two statements with the id"]);
 }
 
 #[test]

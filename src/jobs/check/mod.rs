@@ -8,7 +8,7 @@ pub mod tex;
 pub use findings::{Findings, Scope};
 pub use merge::merge;
 
-use super::claims::Paper;
+use super::claims::{Named, Paper};
 use super::input::{Choices, DEFAULT_HORIZON_NOTE, NamedModel, Searching, Text};
 use crate::base::error::{Error, Result};
 use crate::base::shard::Shard;
@@ -33,8 +33,7 @@ const DEFAULT_BUDGET: Duration = Duration::from_secs(600);
 /// With no ids, papers or lemmas, it is for the whole catalogue.
 #[derive(Default)]
 pub struct Request {
-    /// Statements of the catalogue, as `ID` or `ID:VARIANT`.
-    pub ids: Vec<String>,
+    pub ids: Vec<Named>,
     pub papers: Vec<Paper>,
     pub lemmas: Vec<Arc<Item>>,
     /// Also run the false variants of the papers' statements.
@@ -49,9 +48,22 @@ pub struct Request {
 
 /// The statement or variant of this name. One of a user's paper, among the `own`, comes before one of ours.
 fn form(name: &str, own: &[&'static harness::Check]) -> Result<Form<'static>> {
-    let (id, variant) = name.rsplit_once(':').map_or((name, None), |(id, variant)| (id, Some(variant)));
-    let check = own.iter().find(|check| check.claim.id == id).map_or_else(|| checks::find(id), |check| Ok(check))?;
+    let (id, variant) = Named::split(name);
+    let check = own
+        .iter()
+        .find(|check| check.claim.id.eq_ignore_ascii_case(id))
+        .map_or_else(|| checks::find(id), |check| Ok(check))?;
     variant.map_or(Ok(check.statement()), |variant| check.variant(variant).map_err(Error::new))
+}
+
+fn named_form(named: &Named) -> Result<Form<'static>> {
+    if named.paper.is_none() {
+        return form(&named.name, &[]);
+    }
+    let claim = named.find(Named::split(&named.name).0)?;
+    let no_check = Error::new(format!("{} is no lemma, and has no check", claim.id));
+    let own = checks::of_paper(vec![claim]);
+    if own.is_empty() { Err(no_check) } else { form(&named.name, &own) }
 }
 
 fn checks_of(paper: &Paper) -> Result<Vec<&'static harness::Check>> {
@@ -61,12 +73,13 @@ fn checks_of(paper: &Paper) -> Result<Vec<&'static harness::Check>> {
 
 impl Request {
     pub fn run(self, context: &Context) -> Result<Sharded<Findings>> {
-        let (own, papers, shard) = (&self.lemmas, &self.papers, self.shard.unwrap_or(Shard::WHOLE));
+        let (own, shard) = (&self.lemmas, self.shard.unwrap_or(Shard::WHOLE));
         if self.variants && !own.is_empty() {
             let note = "--variants is for the papers' statements; in a file, a false variant is a lemma of its own";
             context.complain("note", note);
         }
         let (forms, scope, extent) = (self.forms()?, self.scope(), self.searching.extent(context));
+        let papers = if self.shard.is_some() { self.papers_of_shard(&forms)? } else { Vec::new() };
         let analysis =
             self.model.as_ref().map(|(model, choices)| self.analysis(model, choices, &forms, context)).transpose()?;
         let searches = Searches { lemmas: own, model: analysis.as_ref().map(Analysis::model), extent };
@@ -112,6 +125,19 @@ impl Request {
         Ok(Sharded::Whole(Findings { reports, lemmas, scope }))
     }
 
+    /// The user's papers, in which a merge looks the statements up by their ids alone.
+    fn papers_of_shard(&self, forms: &[Form]) -> Result<Vec<&Paper>> {
+        let papers = self.papers.iter().chain(self.ids.iter().flat_map(|named| &named.paper));
+        let papers = papers.unique_by(|paper| &paper.path).collect_vec();
+        let own: Vec<_> = papers.iter().copied().map(checks_of).flatten_ok().try_collect()?;
+        for asked in forms.iter().map(|form| form.check.claim) {
+            if form(&asked.id, &own)?.check.claim.lemma != asked.lemma {
+                return Err(Error::new(format!("a shard cannot tell apart two statements with the id {}", asked.id)));
+            }
+        }
+        Ok(papers)
+    }
+
     fn scope(&self) -> Scope {
         let everything = self.ids.is_empty() && self.papers.is_empty() && self.lemmas.is_empty();
         Scope { everything, whole_papers: self.ids.is_empty(), on_model: self.model.is_some() }
@@ -140,7 +166,7 @@ impl Request {
             let every = checks::all().iter().filter(|check| self.model.is_none() || check.takes_model);
             every.map(harness::Check::statement).collect()
         } else {
-            self.ids.iter().map(|name| form(name, &[])).try_collect()?
+            self.ids.iter().map(named_form).try_collect()?
         };
         for paper in &self.papers {
             named.extend(checks_of(paper)?.into_iter().map(harness::Check::statement));

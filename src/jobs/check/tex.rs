@@ -1,15 +1,14 @@
 //! `check --tex`: the statements, typeset, with no search.
 
 use crate::base::error::{Error, Result, quoted, unknown};
-use crate::claims::{self, Claim};
-use crate::jobs::claims::Paper;
+use crate::claims::Claim;
+use crate::jobs::claims::{Named, Paper};
 use crate::lemma::tex::{self, Detail};
 use crate::lemma::tree::Item;
 use std::sync::Arc;
 
 pub enum Statement {
-    /// Of the catalogue, as `ID` or `ID:VARIANT`.
-    Id(String),
+    Id(Named),
     Paper(Paper),
     Lemma(Arc<Item>),
 }
@@ -27,9 +26,9 @@ impl Request {
         let (Self { statements, detail }, mut all) = (self, Vec::new());
         for statement in statements {
             match statement {
-                Statement::Id(id) => {
-                    let (id, variant) = id.split_once(':').map_or((&*id, None), |(id, variant)| (id, Some(variant)));
-                    all.push(typeset(claims::find(id)?, variant, detail)?);
+                Statement::Id(named) => {
+                    let (id, variant) = Named::split(&named.name);
+                    all.push(typeset(&named.find(id)?, variant, detail)?);
                 }
                 Statement::Paper(paper) => {
                     for claim in paper.claims()? {
