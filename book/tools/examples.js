@@ -8,9 +8,9 @@ import { EXAMPLE_FILES } from "./lemmas.js";
 import { rewrite } from "./markdown.js";
 import { BOOK } from "./pomcheck.js";
 
-/** A busy machine must not turn an exact answer into an interval, so a short default budget is lifted. */
+/** A busy machine must not turn an exact answer into an interval, so the default budget is lifted. */
 const PRELUDE = `exec 2>&1; set -o pipefail
-pomcheck() { case "$*" in *--budget* | refute* | check*.lemma* | "check -"*) "$POMCHECK" "$@" ;; *) "$POMCHECK" --budget 600 "$@" ;; esac; }
+pomcheck() { case "$*" in *--budget*) "$POMCHECK" "$@" ;; *) "$POMCHECK" --budget unlimited "$@" ;; esac; }
 `;
 
 /**
@@ -32,7 +32,7 @@ export function matches(shown, printed) {
  * @returns {string}
  */
 function run(command, folder) {
-  const options = { cwd: folder, input: "", timeout: 120_000 };
+  const options = { cwd: folder, input: "", timeout: 1_800_000 };
   const { error, status, stdout } = spawnSync("bash", ["-c", PRELUDE + command], options);
   if (error) throw new Error(`${command}: ${error.message}`);
   return `${stdout}`.replace(/(?<=[^\n])$/, "\n") + (status === 0 ? "" : `[exit ${status}]\n`);

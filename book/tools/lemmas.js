@@ -56,7 +56,7 @@ export function exampleFiles() {
 export function checkLemmas(page) {
   rewrite(page, (node) => {
     if (node.type !== "code" || node.lang !== "lemma") return;
-    const words = ["check", "-", "--json", "--random", "200", "--budget", "600"];
+    const words = ["check", "-", "--json", "--random", "200", "--budget", "unlimited"];
     const { error, stdout, stderr } = spawnSync(`${process.env.POMCHECK}`, words, {
       input: node.value,
       encoding: "utf8",

@@ -22,7 +22,7 @@ def test_the_versions_agree(root):
 
 
 def test_analyze_gives_fractions_intervals_and_none():
-    found = pomcheck.analyze("tiger", horizon=4, budget=600)
+    found = pomcheck.analyze("tiger", horizon=4)
     assert type(found.alpha) is F and found.alpha == F(147, 649)
     assert (found.psr_rank, found["m"], found.decodable_length) == ([1, 2, 3, 2], 2, None)
     assert isinstance(found.revealing, Interval)
@@ -37,7 +37,7 @@ def test_analyze_agrees_with_brute_force(root):
     assert cases
     for case in cases[:6]:
         path = root / "tests/cases" / case["model"]
-        found = pomcheck.analyze(Model.load(path), only=["value", "psr_rank"], budget=600)
+        found = pomcheck.analyze(Model.load(path), only=["value", "psr_rank"])
         assert (found.value, found.psr_rank) == (F(case["value"]), case["psr_rank"])
 
 
@@ -83,9 +83,7 @@ def test_bounds_of_a_model_or_of_keys():
 
     keys = pomcheck.bounds(H=4, A=2, L=3, d=2, m=1, class_size=8, epsilon=0.05)
     assert theorem(keys).inputs.epsilon == F(1, 20)
-    assert (
-        theorem(pomcheck.bounds("lock", class_size=8, epsilon=F(1, 20), budget=600)).episodes == theorem(keys).episodes
-    )
+    assert theorem(pomcheck.bounds("lock", class_size=8, epsilon=F(1, 20))).episodes == theorem(keys).episodes
 
 
 def test_numbers_may_be_longer_than_python_prints():
@@ -97,7 +95,7 @@ def test_numbers_may_be_longer_than_python_prints():
 
 def test_learn_gives_a_policy_with_its_exact_value(tmp_path):
     lock = Model.family("lock", horizon=2, p=0.5)
-    found = pomcheck.learn("porl2", lock, episodes=1000, device="cpu", policy_out=tmp_path / "policy.json", budget=600)
+    found = pomcheck.learn("porl2", lock, episodes=1000, device="cpu", policy_out=tmp_path / "policy.json")
     assert 0 < found.episodes <= 1000 and found.device == "cpu" and "<table>" in found._repr_html_()
     assert pomcheck.value(lock, policy=tmp_path / "policy.json").value == found.optimum == found.return_ == 1
     assert [run.seed for run in pomcheck.learn("porl2", lock, episodes=100, seed_list=[5, 3]).runs] == [5, 3]

@@ -20,9 +20,9 @@ HOUR = 3600
 def interrupt(call):
     """The timer is a Python thread, so it fires only if the call has released the GIL."""
     timer = threading.Timer(0.3, os.kill, [os.getpid(), signal.SIGINT])
-    timer.start()
     try:
         with pytest.raises(KeyboardInterrupt):
+            timer.start()
             call()
     finally:
         timer.cancel()

@@ -13,11 +13,11 @@ LOCK = Model.family("lock", p=0.1, horizon=3)
 
 
 def on_lock(conjecture, **options):
-    return refute(conjecture, model=LOCK, budget=600, **options)
+    return refute(conjecture, model=LOCK, **options)
 
 
 def test_a_formula_is_refuted_by_a_model_that_can_be_analysed():
-    found = refute("alpha(1) >= gamma / 2", assume="gamma > 0", budget=600)
+    found = refute("alpha(1) >= gamma / 2", assume="gamma > 0")
     assert (found.verdict, found.exit_status) == ("violated", 1)
     again = pomcheck.analyze(found.witness.model, only=["alpha", "gamma"], m=1)
     assert found.witness.left == again.alpha < again.gamma / 2 == found.witness.right
@@ -45,14 +45,14 @@ def assumed_inside(q):
     ],
 )
 def test_a_function_gets_the_search_of_its_formula(function, options, formula, assume):
-    found = refute(function, **options, random=150, budget=600)
-    expected = refute(formula, assume=assume, random=150, budget=600)
+    found = refute(function, **options, random=150)
+    expected = refute(formula, assume=assume, random=150)
     for key in expected.keys() - {"conjecture", "assumptions"}:
         assert found[key] == expected[key], key
 
 
 def test_a_witness_has_its_second_model_and_policy():
-    witness = refute("policy_value <= other.value", budget=600).witness
+    witness = refute("policy_value <= other.value").witness
     assert pomcheck.value(witness.model, policy=witness.policy).value == witness.left
     assert pomcheck.value(witness.other).value == witness.right < witness.left
 
@@ -167,7 +167,7 @@ def test_no_models_are_not_taken_for_all_models():
 
 
 def test_revealing_takes_the_length_of_its_futures() -> None:
-    found = refute(lambda q: q.revealing(3) == F(7, 10) and q.revealing(1) == 0, model="tiger", budget=600)
+    found = refute(lambda q: q.revealing(3) == F(7, 10) and q.revealing(1) == 0, model="tiger")
     assert found.verdict == "holds"
     assert pomcheck.analyze("tiger", only=["revealing"], m=3).revealing == F(7, 10)
     assert pomcheck.sweep("tiger", over={"horizon": [5]}, show="revealing(3)").rows[0]["revealing(3)"] == F(7, 10)

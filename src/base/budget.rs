@@ -1,4 +1,7 @@
 //! Time limits, interruption, and the reason a computation stopped short.
+//!
+//! A stage that may be cut short takes a share of its budget, and never a fixed time. So under a budget with no end,
+//! only counts of work and sizes stop anything. A fixed time may only order work that is taken up again.
 
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Mutex, PoisonError};

@@ -1,9 +1,9 @@
 //! The constants of a model in one of its forms, each the worst over the members of its class.
 
-use super::facts::{Facts, SEARCH_TIME, Search};
+use super::facts::{Facts, Search};
 use crate::base::budget::{Decided, Undecided};
 use crate::exact::{Interval, Q, Z, common_denominator, lcm};
-use crate::model::{Pomdp, Table};
+use crate::model::Table;
 use crate::solve::analysis::Analysis;
 use crate::solve::belief;
 use crate::solve::structure::core_tests::{Catalogue, Tests};
@@ -125,13 +125,8 @@ impl<'a> Constants<'a> {
                 return Ok(view.gamma());
             }
             // It has many more states, and only the lower end is used: a short search will mostly do.
-            let within = |pomdp: &Pomdp, budget| {
-                let steps = Gamma::of_model(pomdp, &budget);
-                steps.iter().flatten().map(|gamma| gamma.value.clone()).reduce(Interval::least)
-            };
-            let (pomdp, budget) = (view.pomdp()?, view.budget.share(3));
-            let quick = within(pomdp, budget.at_most(SEARCH_TIME)).filter(|gamma| !gamma.lower().is_zero());
-            Ok(quick.or_else(|| within(pomdp, budget)))
+            let steps = Gamma::of_model(view.pomdp()?, &view.budget.share(4));
+            Ok(steps.iter().flatten().map(|gamma| gamma.value.clone()).reduce(Interval::least))
         };
         Ok(self.kept(|known| &known.gamma, own)?.into_iter().flatten().reduce(Interval::least))
     }

@@ -9,10 +9,7 @@ use crate::solve::analysis::{Analysis, Settings};
 use itertools::Itertools;
 use num_traits::{One, Zero};
 use std::cell::OnceCell;
-use std::time::Duration;
 
-/// The most time for all the tests and windows tried beyond those that are needed.
-pub const SEARCH_TIME: Duration = Duration::from_secs(2);
 /// While `(OA)^H` has at most this many bits, all the formulas together take about a second.
 const SHORT_BITS: u64 = 8_000;
 
@@ -178,9 +175,10 @@ impl<'a> Facts<'a> {
         Ok(self.rewards()?.map_or_else(Q::one, |(scale, _)| scale))
     }
 
+    /// For all the tests, or all the windows, that are tried beyond those that are needed.
     pub(super) fn search_budget(&self, search: Search) -> Budget {
         let budget = self.analysis.map_or_else(Budget::unlimited, |analysis| analysis.budget);
-        *self.searches[search as usize].get_or_init(|| budget.share(3).at_most(SEARCH_TIME))
+        *self.searches[search as usize].get_or_init(|| budget.share(4))
     }
 }
 

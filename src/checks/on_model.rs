@@ -3,19 +3,22 @@
 use super::Report;
 use super::harness::Form;
 use crate::solve::analysis::Analysis;
-use std::time::Duration;
+
+/// A first turn is at most one of this many shares of the time.
+const FIRST_TURNS: usize = 100;
 
 /// Every check first gets a short turn, so that a slow one holds back no other. Those left
 /// undecided then share the time that is left.
 pub fn run_all(forms: &[Form], analysis: &Analysis, seed: u64) -> Vec<Report> {
     let mut reports: Vec<Option<Report>> = vec![None; forms.len()];
     let mut open: Vec<usize> = (0..forms.len()).collect();
-    for longest in [Duration::from_millis(100), Duration::MAX] {
+    for shares in [FIRST_TURNS, 1] {
         for (waiting, i) in std::mem::take(&mut open).into_iter().enumerate().rev() {
-            let turn = analysis.budget.share(waiting + 1).at_most(longest);
+            let turn = analysis.budget.share(shares.max(waiting + 1));
             let report = forms[i].on_model(analysis, seed, &turn);
             // A quantity in lemma text has only a share of the turn, which may have ended before the turn did.
-            if report.is_unfinished() && (turn.is_spent() || forms[i].check.claim.text.is_some()) {
+            let may_lack_time = turn.is_spent() || turn.remaining().is_some() && forms[i].check.claim.text.is_some();
+            if report.is_unfinished() && may_lack_time {
                 open.push(i);
             }
             reports[i] = Some(report);

@@ -1,6 +1,6 @@
 //! The progress bar. It shows on standard error, if that is a terminal and the work takes a while.
 
-use crate::jobs::{Extent, Progress};
+use crate::jobs::{Extent, Progress, UNLIMITED};
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
@@ -18,6 +18,7 @@ impl Progress for ProgressBar {
 pub fn show<T>(extent: Extent, work: impl FnOnce(&ProgressBar) -> T) -> T {
     let (template, length) = match extent {
         Extent::Steps(steps) => ("{bar:30} {pos}/{len} {elapsed} {wide_msg}", steps as u64),
+        Extent::Time(_, UNLIMITED) => ("{elapsed} {wide_msg}", 0),
         Extent::Time(_, whole) => ("{bar:30} {elapsed} of the budget {wide_msg}", whole.as_millis() as u64),
     };
     let style = ProgressStyle::with_template(template).expect("the template is well formed");

@@ -7,8 +7,8 @@ use crate::base::workers;
 use crate::exact::parse_number;
 use crate::format::files;
 use crate::format::json::pretty;
-use crate::jobs::Context;
 use crate::jobs::input::Text;
+use crate::jobs::{Context, UNLIMITED};
 use crate::report::Style;
 use num_traits::{Signed, ToPrimitive};
 use serde_json::Value;
@@ -27,7 +27,7 @@ pub struct Global {
     /// Show every witness and note
     #[cfg_attr(feature = "cli", arg(short, long, global = true))]
     verbose: bool,
-    /// Time for the whole command [default: 10; 60 for refute, sweep and verify; 600 for learn, and checks on generated instances]
+    /// Time for the whole command, or `unlimited` [default: 10; 60 for refute, sweep and verify; 600 for learn, and checks on generated instances]
     #[cfg_attr(feature = "cli", arg(long, global = true, value_name = "SECONDS", value_parser = seconds, allow_negative_numbers = true))]
     budget: Option<Duration>,
     /// Fixes all randomness
@@ -39,6 +39,9 @@ pub struct Global {
 }
 
 fn seconds(text: &str) -> std::result::Result<Duration, String> {
+    if text.eq_ignore_ascii_case("unlimited") {
+        return Ok(UNLIMITED);
+    }
     let seconds = parse_number(text).map_err(|error| error.to_string())?;
     if seconds.is_negative() {
         return Err("a budget cannot be negative".to_owned());

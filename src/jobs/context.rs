@@ -6,6 +6,8 @@ use std::time::Duration;
 use web_time::Instant;
 
 pub const DEFAULT_BUDGET: Duration = Duration::from_secs(10);
+/// With this time a job has no deadline, so no result of it depends on the clock.
+pub const UNLIMITED: Duration = Duration::MAX;
 
 /// How far a stage of a job has to go.
 #[derive(Clone, Copy)]
@@ -77,13 +79,16 @@ impl<'a> Context<'a> {
     /// A budget that ends after this many hundredths of the job's time. Work ends a little
     /// before the whole, which leaves time to report.
     pub fn budget_until(&self, percent: u32, default: Duration) -> Budget {
+        if self.time == Some(UNLIMITED) {
+            return self.observer.whole_budget();
+        }
         let time = self.time.unwrap_or(default) / 100 * percent;
         self.observer.whole_budget().at_most(time.saturating_sub(self.started.elapsed()))
     }
 
-    /// Whether the user gave one.
+    /// Whether the user gave a number of seconds, which a search then takes as leave to go further.
     pub fn has_budget(&self) -> bool {
-        self.time.is_some()
+        self.time.is_some_and(|time| time != UNLIMITED)
     }
 
     pub fn budget(&self) -> Budget {

@@ -21,8 +21,9 @@ use std::time::Duration;
 use web_time::Instant;
 
 pub(super) const BUDGET: Duration = Duration::from_secs(600);
-/// What the optimum, and then the bounds, may take of it.
-const EXACT_BUDGET: Duration = Duration::from_secs(5);
+/// The optimum and the bounds each get one of this many shares of the time that is left, or the least time if that is more.
+const EXACT_SHARES: u32 = 100;
+const LEAST_EXACT_TIME: Duration = Duration::from_secs(5);
 /// The horizon of the paper's experiment.
 pub const LOCK_HORIZON: usize = 7;
 pub const MOST_SEEDS: usize = 100_000;
@@ -133,7 +134,8 @@ impl Request {
         context.go_on()?;
 
         let subject = |percent| {
-            let budget = context.budget_until(percent, BUDGET).at_most(EXACT_BUDGET);
+            let rest = context.budget_until(percent, BUDGET);
+            let budget = rest.remaining().map_or(rest, |left| rest.at_most(LEAST_EXACT_TIME.max(left / EXACT_SHARES)));
             environment.model().map(|given| Subject {
                 name: given.name.clone(),
                 analysis: job.analysis(&given.model, budget),

@@ -23,5 +23,5 @@ pub mod sweep;
 mod tests;
 pub mod value;
 
-pub use context::{Context, DEFAULT_BUDGET, Extent, Observer, Progress};
+pub use context::{Context, DEFAULT_BUDGET, Extent, Observer, Progress, UNLIMITED};
 pub use outcome::{Sharded, Status, Subject};

@@ -9,7 +9,6 @@ use crate::format::json::shard::Shards;
 use crate::lemma::Library;
 use crate::model::Model;
 use std::sync::Mutex;
-use std::time::Duration;
 
 #[derive(Default)]
 struct Recorder {
@@ -29,7 +28,7 @@ impl Observer for Recorder {
 
 impl Recorder {
     fn context(&self) -> Context<'_> {
-        Context::new(0, Some(Duration::from_secs(3600)), self)
+        Context::new(0, Some(super::UNLIMITED), self)
     }
 }
 

@@ -28,8 +28,8 @@ class Command:
     binary: Path
 
     def run(self, arguments: str, given: str = "", folder: Path = FIXTURES) -> Run:
-        """The budget is ample, so that a slow machine gives the same answers."""
-        words = shlex.split(arguments) + ([] if "--budget" in arguments else ["--budget=600"])
+        """The budget has no end, so that a slow machine gives the same answers."""
+        words = shlex.split(arguments) + ([] if "--budget" in arguments else ["--budget=unlimited"])
         done = subprocess.run([self.binary, *words], input=given, capture_output=True, encoding="utf-8", cwd=folder)
         return Run(done.returncode, done.stdout, done.stderr)
 

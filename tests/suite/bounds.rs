@@ -443,7 +443,7 @@ fn a_rank_is_the_same_in_every_report() {
 
 #[test]
 fn faults_that_may_come_from_text_extraction_stand_apart() {
-    let (report, text) = (json("bounds lock --m 1", ""), output("bounds lock --m 1 --verbose --budget 600", ""));
+    let (report, text) = (json("bounds lock --m 1", ""), output("bounds lock --m 1 --verbose", ""));
     let rows = ["bounds", "brackets"].into_iter().flat_map(|list| report[list].as_array().unwrap());
     let mut extracted = Vec::new();
     for listed in rows.flat_map(|found| found["rests_on"].as_array().unwrap()) {

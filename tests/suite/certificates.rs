@@ -111,7 +111,7 @@ fn a_short_budget_never_weakens_a_stored_certificate() {
     let claims = || serde_json::from_str::<Value>(&scratch.read("c.json")).unwrap()["claims"].clone();
     for command in [format!("analyze tiger --only {FIELDS}"), "value tiger".to_owned()] {
         let certify = |budget: &str| run(&format!("{command} --horizon 10 --certificate {path} --budget {budget}"), "");
-        certify("600");
+        certify("unlimited");
         let whole = claims();
         // Where the time ends varies, and the file must come through wherever it does.
         for budget in ["0", "0.002", "0.005", "0.01", "0.02", "0.05", "0.1"] {
@@ -120,7 +120,7 @@ fn a_short_budget_never_weakens_a_stored_certificate() {
             assert!(found.err.is_empty() || found.err.contains("is left as it was"), "{}", found.err);
         }
         // Asking for less is no accident.
-        output(&format!("analyze tiger --horizon 10 --only psr_rank --certificate {path} --budget 600"), "");
+        output(&format!("analyze tiger --horizon 10 --only psr_rank --certificate {path}"), "");
         assert!(claims()["value"].is_null() && !claims()["psr_rank"].is_null());
     }
 }

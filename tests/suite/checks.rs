@@ -185,7 +185,7 @@ fn every_listing_sets_apart_what_text_extraction_may_explain() {
         assert!(unwrapped(&output(&format!("claims {id}"), "")).contains("text extraction may be the cause"), "{id}");
         assert_eq!(checked(&format!("{id} --random 0"), "").1["extraction"], true);
     }
-    let summary = output("analyze tiger --horizon 3 --only checks --format markdown --budget 600", "");
+    let summary = output("analyze tiger --horizon 3 --only checks --format markdown", "");
     let row = summary.lines().find(|row| row.split([' ', ',', '\\']).any(|word| word == "lemma-17b")).unwrap();
     assert!(row.starts_with("| text extraction?") && summary.contains("may not be the paper's"), "{summary}");
 }
@@ -275,17 +275,17 @@ fn a_verdict_from_trivial_instances_alone_says_so() {
     }
 }
 
-/// About a minute.
 #[test]
 fn a_stored_counterexample_that_the_budget_cuts_short_contradicts_nothing() {
     let (code, check) = checked("porl2.lemma-21 --budget 0", "");
     assert!(code == 3 && check["verdict"] == "undecided" && check["contradicts_status"] == false, "{check}");
 }
 
+/// About a minute.
 #[test]
 #[ignore = "slow"]
 fn the_whole_catalogue_matches_its_statuses() {
-    let found = json("check --variants --budget 3000", "");
+    let found = json("check --variants", "");
     for check in found["checks"].as_array().unwrap() {
         let fails = check["status"] == "false-as-printed" || check["literal"] == true || !check["variant"].is_null();
         let expected = match check["id"].as_str().unwrap() {

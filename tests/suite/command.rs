@@ -19,23 +19,20 @@ pub fn run(arguments: &str, input: impl AsRef<[u8]>) -> Run {
 
 /// As [`run`], for arguments that hold spaces.
 pub fn run_words<'a>(arguments: impl IntoIterator<Item = &'a str>, input: impl AsRef<[u8]>) -> Run {
-    let words: Vec<_> = arguments.into_iter().collect();
-    finish(command("").args(ample_budget(&words)).args(words), input)
-}
-
-/// A budget that no test comes near, so that a busy machine gives the same answers.
-///
-/// An open-ended search would draw more instances with one. It has a long default, and ends at a count of instances.
-fn ample_budget(words: &[&str]) -> Option<&'static str> {
-    let has = |flag: &str| words.iter().any(|word| word.starts_with(flag));
-    let is_search = ["check", "refute"].contains(words.first()?);
-    let is_open_ended = is_search && !["--random", "--model", "--replay"].into_iter().any(has);
-    (!has("--budget") && !is_open_ended).then_some("--budget=600")
+    finish(&mut command_of(arguments.into_iter().collect()), input)
 }
 
 pub fn command(arguments: &str) -> Command {
+    command_of(arguments.split_whitespace().collect())
+}
+
+/// Unless the words give a budget it has no end, so that a busy machine gives the same answers.
+fn command_of(words: Vec<&str>) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_pomcheck"));
-    command.args(arguments.split_whitespace()).current_dir(env!("CARGO_MANIFEST_DIR"));
+    if !words.is_empty() && !words.iter().any(|word| word.starts_with("--budget")) {
+        command.arg("--budget=unlimited");
+    }
+    command.args(words).current_dir(env!("CARGO_MANIFEST_DIR"));
     command
 }
 
@@ -55,10 +52,8 @@ pub fn output(arguments: &str, input: &str) -> String {
     found.out
 }
 
-/// The budget is ample, so that a slow machine gives the same answers.
 pub fn json(arguments: &str, input: &str) -> Value {
-    let budget = if arguments.contains("--budget") { "" } else { "--budget 600" };
-    serde_json::from_str(&output(&format!("{arguments} --json {budget}"), input)).unwrap()
+    serde_json::from_str(&output(&format!("{arguments} --json"), input)).unwrap()
 }
 
 /// Asserts exit status 2, and a message with each of the parts.

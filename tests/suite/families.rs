@@ -95,7 +95,7 @@ fn a_bad_member_is_refused_at_its_entry() {
 fn a_large_sparse_member_is_built() {
     let scratch = Scratch::new();
     let file = scratch.write("f.lemma", still("wide(n = 2)", "horizon 1000 states n", "1"));
-    let member: Value = serde_json::from_str(&output(&format!("model {file} S=2100 --budget 600"), "")).unwrap();
+    let member: Value = serde_json::from_str(&output(&format!("model {file} S=2100"), "")).unwrap();
     assert_eq!((&member["states"], &member["horizon"]), (&2100.into(), &1000.into()));
 }
 

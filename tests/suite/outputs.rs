@@ -35,7 +35,7 @@ fn folder() -> Scratch {
 
 /// Runs a script in the folder. `$0` is the command.
 fn shell(scratch: &Scratch, script: &str) -> Run {
-    let script = script.replace("$0", r#""$0" --budget 600"#);
+    let script = script.replace("$0", r#""$0" --budget unlimited"#);
     finish(Command::new("sh").args(["-c", &script, PROGRAM]).current_dir(scratch.path("")), "")
 }
 

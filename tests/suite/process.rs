@@ -27,7 +27,7 @@ fn hundredths_worked(child: &Child) -> u64 {
 /// Starts a command with this action for SIGINT, whatever the tests have inherited, and waits until it catches
 /// signals and has had a moment to work.
 fn under_way(arguments: &str, on_ctrl_c: libc::sighandler_t) -> Child {
-    let mut command = command(&format!("{arguments} --budget 3600"));
+    let mut command = command(arguments);
     // SAFETY: `signal` may be called between fork and exec.
     unsafe {
         command.pre_exec(move || {

@@ -62,7 +62,7 @@ fn checks(arguments: &str, input: &str) -> Vec<Value> {
 
 #[test]
 fn the_built_ins_agree_with_the_tables() {
-    for check in checks("- --random 60 --budget 600", &[IDENTITIES, SIGNED_TABLES].concat()) {
+    for check in checks("- --random 60", &[IDENTITIES, SIGNED_TABLES].concat()) {
         assert!(check["verdict"] == "holds" && check["tested"].as_u64() >= Some(30), "{check}");
     }
 }

@@ -10,7 +10,7 @@ fn awkward() -> String {
 
 #[test]
 fn the_readme_shows_the_real_report() {
-    let report = output("analyze tiger --budget 600", "");
+    let report = output("analyze tiger", "");
     let blocks =
         include_str!("../../README.md").split("```text\n").skip(1).map(|rest| rest.split("```").next().unwrap());
     let [lemma, counterexample, start] = blocks.collect::<Vec<_>>()[..] else { panic!("the README has three outputs") };
@@ -173,7 +173,7 @@ fn a_length_that_spans_the_horizon_is_marked_trivial() {
         ("--m 4 --only alpha", &["m"]),
         ("--m 9 --only revealing", &["m"]),
     ] {
-        let command = format!("analyze tiger {options} --budget 600");
+        let command = format!("analyze tiger {options}");
         assert_eq!(json(&command, "")["trivial"], serde_json::json!(trivial), "{options}");
         assert_eq!(output(&command, "").contains("trivial"), !trivial.is_empty(), "{options}");
     }

@@ -184,6 +184,14 @@ fn a_budget_that_ends_after_the_needed_instances_leaves_a_verdict() {
 }
 
 #[test]
+fn only_a_budget_in_seconds_makes_a_search_go_further() {
+    let instances = |budget| {
+        lemma("given x: real claim x < x + 1", &format!("--sampling-only --budget {budget}"))["instances"].take()
+    };
+    assert_eq!([instances("unlimited"), instances("1e9")], [26_000, 90_000]);
+}
+
+#[test]
 fn a_sharp_constant_is_approached_from_below() {
     let known: Value = serde_json::from_str(&benchmark("constants.json")).unwrap();
     for name in ["pinsker", "hoeffding", "hellinger_above_tv", "khintchine", "third_central_moment", "bayes_step"] {

@@ -6,14 +6,14 @@ use serde_json::Value;
 
 /// Runs every shard, and gives the paths of their files.
 pub fn shards(scratch: &Scratch, name: &str, command: &str, count: usize) -> Vec<String> {
-    let shard = |i| output(&format!("{command} --shard {i}/{count} --budget 600"), "");
+    let shard = |i| output(&format!("{command} --shard {i}/{count}"), "");
     (1..=count).map(|i| scratch.write(&format!("{name}{i}.json"), shard(i))).collect()
 }
 
 /// The merged shards, in reverse order, give the bytes and the exit status of one run.
 #[track_caller]
 pub fn assert_merges(command: &str, counts: &[usize], forms: &[&str], code: i32) {
-    let whole = forms.iter().map(|form| run(&format!("{command} {form} --budget 600"), "")).collect_vec();
+    let whole = forms.iter().map(|form| run(&format!("{command} {form}"), "")).collect_vec();
     for &count in counts {
         let scratch = Scratch::new();
         let files = shards(&scratch, "", command, count).iter().rev().join(" ");

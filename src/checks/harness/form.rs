@@ -82,8 +82,8 @@ impl Form<'_> {
     }
 
     /// `is_given` says that the instance is the user's, which need not satisfy an assumption.
-    pub(super) fn run(&self, is_given: bool, fill: impl FnOnce(&mut Report)) -> Report {
-        let (claim, mut report) = (self.check.subject(), self.blank());
+    pub(super) fn run(&self, is_given: bool, budget: &Budget, fill: impl FnOnce(&mut Report)) -> Report {
+        let (claim, mut report) = (self.check.subject(), Report { budget: *budget, ..self.blank() });
         fill(&mut report);
         if report.is_of_evident_reading() && report.verdict == Verdict::Holds {
             report.preface("in the reading that its erratum gives".to_owned());
@@ -104,12 +104,12 @@ impl Form<'_> {
     }
 
     pub fn whole(&self, plan: Plan, seed: u64, budget: &Budget) -> Report {
-        self.join(plan, [self.part(plan, Shard::WHOLE, seed, budget)])
+        self.join(plan, [self.part(plan, Shard::WHOLE, seed, budget)], budget)
     }
 
     pub fn on_model(&self, analysis: &Analysis, seed: u64, budget: &Budget) -> Report {
         let (model, states) = (analysis.model(), analysis.model().states().unwrap_or(1));
-        self.run(true, |report| {
+        self.run(true, budget, |report| {
             report.is_large =
                 model.horizon() * (states + model.observations()) * (states + model.actions()) > MOST_KEPT_ENTRIES;
             self.runner.model(report, analysis, seed, budget);
@@ -139,7 +139,7 @@ impl Form<'_> {
 
     #[cfg(test)]
     pub fn on_each_stored(&self, budget: &Budget) -> Vec<Report> {
-        self.stored().map(|node| self.run(false, |report| self.add_stored(report, node, budget))).collect()
+        self.stored().map(|node| self.run(false, budget, |report| self.add_stored(report, node, budget))).collect()
     }
 
     /// A shard may have been written when the statement was read differently. So a counterexample that
@@ -182,6 +182,6 @@ impl Check {
 pub fn replay(text: &str, budget: &Budget) -> Result<Report> {
     let (form, (node, _)) = parse(text)?;
     let mut read = Ok(());
-    let report = form.run(true, |report| read = form.runner.file(report, node, budget));
+    let report = form.run(true, budget, |report| read = form.runner.file(report, node, budget));
     read.map(|()| report)
 }

@@ -34,12 +34,12 @@ impl Form<'_> {
     }
 
     /// The tally of a shard. Under `search` is what a merge needs to make the same tally as one run.
-    pub fn write_part(&self, Part { counted, search }: &Part, shard: Shard) -> Value {
+    pub fn write_part(&self, Part { counted, search }: &Part, shard: Shard, budget: &Budget) -> Value {
         let Some((lemma, units)) = self.runner.lemma().zip(search.as_ref()) else { return counted.write() };
         let (mut whole, mut own) = (counted.clone(), units.clone());
         let of_others = (0..units.units).filter(|unit| !shard.is_dealt(*unit));
         own.tallies.extend(of_others.map(|unit| (unit, Tally { is_finished: true, ..Tally::default() })));
-        whole.absorb(whole.of_search(&search::Report::of(lemma, &own, time_to_report())));
+        whole.absorb(whole.of_search(&search::Report::of(lemma, &own, time_to_report(budget))));
         let mut written = whole.write();
         written["search"] = json!({"stored": counted.write(), "part": search::Check::of(lemma).write_part(units)});
         written
@@ -66,8 +66,8 @@ impl Form<'_> {
     }
 
     /// The report on the parts of all shards, in their order.
-    pub fn join(&self, plan: Plan, parts: impl IntoIterator<Item = Part>) -> Report {
-        self.run(false, |report| {
+    pub fn join(&self, plan: Plan, parts: impl IntoIterator<Item = Part>, budget: &Budget) -> Report {
+        self.run(false, budget, |report| {
             let mut units = None::<search::Part>;
             for Part { counted, search } in parts {
                 report.absorb(counted);
@@ -77,7 +77,7 @@ impl Form<'_> {
                 }
             }
             if let Some((lemma, units)) = self.runner.lemma().zip(units) {
-                let found = search::Report::of(lemma, &units, time_to_report());
+                let found = search::Report::of(lemma, &units, time_to_report(budget));
                 report.absorb(report.of_search(&found));
                 report.searched = Some(Searched(Arc::new(found)));
             }

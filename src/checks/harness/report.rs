@@ -4,12 +4,14 @@ use super::run::Trial;
 use super::searched::Searched;
 use super::{Comparison, Stop, Variant, text};
 use crate::base::Verdict;
+use crate::base::budget::Budget;
 use crate::claims::{Claim, Status};
 use crate::format::json;
 use crate::lemma::check::{Example, witness_file};
 use crate::lemma::tree::Item;
 use serde_json::{Value, json};
 use std::sync::Arc;
+use std::time::Duration;
 
 pub(super) const WITNESS_FORMAT: &str = "witness/1";
 pub(super) const RATE_UNTESTED: &str = "one step of the proof agreed, and the rate cannot be tested";
@@ -63,6 +65,8 @@ pub struct Report {
     pub(crate) contradicts: bool,
     /// If it is lemma text, and instances were generated.
     pub(super) searched: Option<Searched>,
+    /// That of its run, from which comes the time for showing a witness.
+    pub(super) budget: Budget,
 }
 
 impl Report {
@@ -88,6 +92,7 @@ impl Report {
             lacks_only_rate: false,
             contradicts: false,
             searched: None,
+            budget: Budget::new(Duration::ZERO),
         }
     }
 
@@ -102,7 +107,7 @@ impl Report {
 
     /// One of its witnesses in the names of its text, if it has one.
     pub(crate) fn example(&self, witness: &Witness) -> Option<Example> {
-        text::example(self.lemma()?, &witness.instance)
+        text::example(self.lemma()?, &witness.instance, &self.budget)
     }
 
     pub(crate) fn name(&self) -> String {

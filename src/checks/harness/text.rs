@@ -69,8 +69,8 @@ pub(super) fn named_values(lemma: &Item, instance: &Value) -> Option<Value> {
 }
 
 /// Such an instance in the names of the lemma, with each `let`.
-pub(super) fn example(lemma: &Arc<Item>, instance: &Value) -> Option<Example> {
-    let (text, budget) = (named_values(lemma, instance)?.to_string(), time_to_report());
+pub(super) fn example(lemma: &Arc<Item>, instance: &Value, budget: &Budget) -> Option<Example> {
+    let (text, budget) = (named_values(lemma, instance)?.to_string(), time_to_report(budget));
     let node = Node::parse(&text).ok()?;
     let part = search::Check::of(lemma).on_instance(&node, node.members().ok()?, budget).ok()?;
     let found = search::Report::of(lemma, &part, budget);
@@ -78,8 +78,8 @@ pub(super) fn example(lemma: &Arc<Item>, instance: &Value) -> Option<Example> {
 }
 
 impl Text {
-    fn count(&self, report: &mut Report, part: &search::Part) {
-        report.absorb(report.of_search(&search::Report::of(&self.lemma, part, time_to_report())));
+    fn count(&self, report: &mut Report, part: &search::Part, budget: &Budget) {
+        report.absorb(report.of_search(&search::Report::of(&self.lemma, part, time_to_report(budget))));
     }
 
     /// An older witness may stand for several instances. It counts as the worst of them.
@@ -117,7 +117,7 @@ impl Runner for Text {
         if let Some(adapter) = self.adapter.as_ref().filter(|_| is_older) {
             let instances = (adapter.migration)(node, budget)?;
             match instances.map(|instances| self.migrated(instances, node, *budget)) {
-                Ok(Ok(Some(part))) => self.count(report, &part),
+                Ok(Ok(Some(part))) => self.count(report, &part, budget),
                 Ok(Ok(None)) => report.record((Sides::default(), Ok(())), || Value::Null),
                 Ok(Err(error)) => return Err(error),
                 Err(why) => report.record((Sides::default(), Err(why)), || Value::Null),
@@ -128,7 +128,7 @@ impl Runner for Text {
         let fields = node.fields(if first.is_some() { &["model", "m", "tests", "given"] } else { &["given"] })?;
         let model = if fields.get("m").or(fields.get("tests")).is_some() { Some(node) } else { fields.get("model") };
         let members = first.zip(model).into_iter().chain(fields.need("given")?.members()?).collect();
-        self.count(report, &search::Check::of(&self.lemma).on_instance(&node, members, *budget)?);
+        self.count(report, &search::Check::of(&self.lemma).on_instance(&node, members, *budget)?, budget);
         Ok(())
     }
 
@@ -138,7 +138,8 @@ impl Runner for Text {
             Ok((settled, instances)) => {
                 let extent = Extent { instances: Some(instances), ..Extent::default() };
                 for values in settled {
-                    self.count(report, &search::Check::with(&self.lemma, values).run(extent, seed, *budget, |_| true));
+                    let part = search::Check::with(&self.lemma, values).run(extent, seed, *budget, |_| true);
+                    self.count(report, &part, budget);
                 }
                 if let Some(note) = sides.note.filter(|_| report.tested > 0) {
                     report.preface(note);

@@ -60,8 +60,8 @@ pub fn merge(shards: &Shards, context: &Context) -> Result<Findings> {
         true => undeal(reports),
         false => statements
             .iter()
-            .map(|(form, plan)| form.join(*plan, parts.iter_mut().filter_map(Iterator::next)))
+            .map(|(form, plan)| form.join(*plan, parts.iter_mut().filter_map(Iterator::next), &budget))
             .collect(),
     };
-    Ok(Findings { reports, lemmas: described.join(of_lemmas, time_to_report()), scope })
+    Ok(Findings { reports, lemmas: described.join(of_lemmas, time_to_report(&budget)), scope })
 }

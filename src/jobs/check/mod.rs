@@ -10,6 +10,7 @@ pub use merge::merge;
 
 use super::claims::{Named, Paper};
 use super::input::{Choices, DEFAULT_HORIZON_NOTE, NamedModel, Searching, Text};
+use crate::base::budget::Budget;
 use crate::base::error::{Error, Result};
 use crate::base::shard::Shard;
 use crate::checks::harness::{self, Case, Data, Form, Part, Plan};
@@ -94,7 +95,8 @@ impl Request {
                 checks::on_model::run_all(&shard.hand(forms.iter().copied()), analysis, context.seed)
             })
         });
-        let parts = if on_model.is_some() { Vec::new() } else { self.on_generated(&forms, shard, context) };
+        let budget = context.budget_until(95, DEFAULT_BUDGET);
+        let parts = if on_model.is_some() { Vec::new() } else { self.on_generated(&forms, shard, &budget, context) };
         if self.shard.is_some() {
             let mut run = self.describe(&forms, analysis.as_ref());
             if !own.is_empty() {
@@ -110,17 +112,17 @@ impl Request {
                 .iter()
                 .flatten()
                 .map(Report::write)
-                .chain(forms.iter().zip(&parts).map(|(form, part)| form.write_part(part, shard)))
+                .chain(forms.iter().zip(&parts).map(|(form, part)| form.write_part(part, shard, &budget)))
                 .chain(own.iter().zip(&found).map(|(lemma, part)| lemma::check::Check::of(lemma).write_part(part)));
             return Ok(Sharded::part(shard, "check", run, results.collect(), context));
         }
         let reports = on_model.unwrap_or_else(|| {
-            forms.iter().zip(parts).map(|(form, part)| form.join(self.plan(form), [part])).collect()
+            forms.iter().zip(parts).map(|(form, part)| form.join(self.plan(form), [part], &budget)).collect()
         });
         let lemmas = own
             .iter()
             .zip(found)
-            .map(|(lemma, part)| lemma::check::Report::of(lemma, &part, time_to_report()))
+            .map(|(lemma, part)| lemma::check::Report::of(lemma, &part, time_to_report(&budget)))
             .collect_vec();
         Ok(Sharded::Whole(Findings { reports, lemmas, scope }))
     }
@@ -177,12 +179,11 @@ impl Request {
         Ok(named.into_iter().flat_map(with_variants).collect())
     }
 
-    fn on_generated(&self, forms: &[Form], shard: Shard, context: &Context) -> Vec<Part> {
-        let budget = context.budget_until(95, DEFAULT_BUDGET);
+    fn on_generated(&self, forms: &[Form], shard: Shard, budget: &Budget, context: &Context) -> Vec<Part> {
         context.with_progress(Some(forms.len()), |bar| {
             let run = |form: &Form| {
                 bar.set_message(form.check.claim.id.clone());
-                let part = form.part(self.plan(form), shard, context.seed, &budget);
+                let part = form.part(self.plan(form), shard, context.seed, budget);
                 bar.inc(1);
                 part
             };

@@ -49,9 +49,10 @@ pub struct Constant {
     pub witness: Option<Example>,
 }
 
-/// A counterexample that has been found is shown even if the budget ended while it was shrunk.
-pub fn time_to_report() -> Budget {
-    Budget::new(std::time::Duration::from_secs(5))
+/// A counterexample that has been found is shown even if the budget ended while it was shrunk. So a search whose
+/// budget has an end gets a few seconds of its own for its report.
+pub fn time_to_report(search: &Budget) -> Budget {
+    search.remaining().map_or(*search, |_| Budget::new(std::time::Duration::from_secs(5)))
 }
 
 impl Report {

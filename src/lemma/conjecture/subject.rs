@@ -192,14 +192,15 @@ impl Subject for Question<'_> {
         Err(Box::new(Trial { instance, judgement }))
     }
 
-    /// A model of the user's may be large, and a wide interval is often enough. So it gets a short time first, and then more.
+    /// A model of the user's may be large, and a wide interval is often enough. So if time is limited, it gets a short
+    /// time first, and then more.
     fn judge(&self, values: instances::Instance, _: &Constants, _: Policies, meter: &Meter) -> Trial {
         let sizes = process(&values, MODEL).map_or([1; 4], |model| model.sizes());
         if let Err(gap) = meter.charge_solver(entry_price(sizes).saturating_mul(1 + usize::from(self.needs.other))) {
             return Trial { instance: values, judgement: Judgement::stopped(gap) };
         }
         let (instance, budget) = (self.instance(&values), meter.budget);
-        let mut time = self.outline.has_given_model.then_some(Duration::from_secs(1));
+        let mut time = budget.remaining().and(self.outline.has_given_model.then_some(Duration::from_secs(1)));
         loop {
             let (turn, started) = (time.map_or(budget, |time| budget.at_most(time)), Instant::now());
             let finding = self.conjecture.judge_within(&instance, &turn, meter.limit());

@@ -6,7 +6,8 @@ use itertools::Itertools;
 use std::process::Command;
 
 fn check(text: &str) -> Run {
-    let (program, arguments) = (env!("CARGO_BIN_EXE_pomcheck"), "check - --json --random 1 --threads 2 --budget 600");
+    let (program, arguments) =
+        (env!("CARGO_BIN_EXE_pomcheck"), "check - --json --random 1 --threads 2 --budget unlimited");
     let mut command = Command::new(if cfg!(target_os = "linux") { "sh" } else { program });
     if cfg!(target_os = "linux") {
         command.args(["-c", r#"ulimit -v 2097152 && exec "$0" "$@""#, program]);
