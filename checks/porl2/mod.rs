@@ -3,7 +3,6 @@
 //! Steps count from 0 here, and from 1 in what is shown.
 
 pub mod assumptions;
-mod benchmark;
 mod covariance;
 pub mod cut;
 pub mod design;
@@ -16,13 +15,6 @@ mod runs;
 use crate::checks::harness::Check;
 
 pub fn checks() -> Vec<Check> {
-    let groups = [
-        assumptions::checks,
-        benchmark::checks,
-        covariance::checks,
-        design::checks,
-        likelihood::checks,
-        realisable::checks,
-    ];
+    let groups = [assumptions::checks, covariance::checks, design::checks, likelihood::checks, realisable::checks];
     groups.into_iter().flat_map(|group| group()).collect()
 }

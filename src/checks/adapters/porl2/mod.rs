@@ -14,6 +14,7 @@ pub fn adapters() -> Vec<Adapter> {
         adapter("porl2.lemma-14.corrected", released::growth),
         adapter("porl2.lemma-15", released::growth),
         adapter("porl2.lemma-15.corrected", released::growth),
+        adapter("porl2.pocomblock", released::lock),
         adapter("porl2.remark-4.corrected", released::dataset),
         adapter("porl2.lemma-17", released::two_mdps).on_model(given::latent_mdp),
         adapter("porl2.lemma-17b", released::two_mdps).on_model(given::latent_mdp),

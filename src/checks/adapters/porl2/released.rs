@@ -3,6 +3,7 @@
 use super::given;
 use crate::base::budget::{Budget, Decided};
 use crate::base::error::Result;
+use crate::base::seeded;
 use crate::checks::adapters::values::{history, matrix, vector};
 use crate::checks::harness::{Case, Data, Instance, Migrated, Sides, Stop, Values, ensure, instance, read_instance};
 use crate::checks::papers::latent::is_law;
@@ -12,6 +13,7 @@ use crate::exact::{Q, dense, sparse};
 use crate::format::json::Node;
 use crate::lemma::evaluate::{Policy, Rules, Value};
 use crate::lemma::numbers::Number;
+use crate::model::families::pocomblock;
 use crate::model::{Model, Names, Pomdp, Shape, Table, shrink};
 use crate::solve::belief::Prior;
 use itertools::Itertools;
@@ -255,6 +257,35 @@ pub fn dataset(node: Node, _: &Budget) -> Migrated {
         }
     }
     Ok(Ok(vec![values.with("H", episodes[0].len().div_ceil(2)).with("L", window)]))
+}
+
+instance! {
+    struct Lock {
+        horizon: usize,
+        actions: usize,
+        /// Draws the keys.
+        seed: usize,
+    }
+}
+
+impl Instance for Lock {
+    fn validate(&self) -> Valid {
+        ensure(
+            [self.horizon, self.actions].iter().all(|size| (2..=16).contains(size)),
+            "the horizon and the number of actions must each be from 2 to 16",
+        )
+    }
+}
+
+pub fn lock(node: Node, _: &Budget) -> Migrated {
+    let Lock { horizon, actions, seed } = read_instance(node)?;
+    let mut values = Values::new().with("A", actions).with("H", horizon);
+    for (h, [first, second]) in
+        (1..).zip(pocomblock::Variant::Published.keys(horizon, actions, &mut seeded(seed as u64)))
+    {
+        values = values.with(format!("key({h}, 0)"), first).with(format!("key({h}, 1)"), second);
+    }
+    Ok(Ok(vec![values]))
 }
 
 instance! {
