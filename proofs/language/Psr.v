@@ -1,3 +1,3 @@
 (** A model as a PSR, and as a vector of parameters. *)
 
-From Pomcheck Require Export Types.
+From Pomcheck Require Export Predictions Parameters.
