@@ -68,10 +68,10 @@ Section Kernels.
   Context {I J : Type}.
   Implicit Type K : matrix I J.
 
-  Definition sigma K (k : Z) : R :=
+  Definition singular_value K (k : Z) : R :=
     if (k <=? Z.min (count_of (rows K)) (count_of (columns K)))%Z
     then sqrt (eigenvalue (matrix_times (transpose K) K) k) else 0.
-  Definition sigma_exists K (k : Z) : Prop := (1 <= k)%Z.
+  Definition singular_value_exists K (k : Z) : Prop := (1 <= k)%Z.
 
   (** The largest γ ≤ 1 with γ ‖p − q‖₁ ≤ ‖pK − qK‖₁ for all laws p and q. *)
   Definition observability K : R :=

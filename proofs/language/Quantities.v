@@ -67,10 +67,10 @@ Section OneModel.
 
   Definition emissions_ignore_actions : Prop := every (between 1 (horizon M)) (ignores_the_action M).
 
-  (** Where emissions depend on the action, a window also holds the action before its oldest observation. *)
+  (** If its oldest observation depends on the action before it, a window holds that action too. *)
   Definition share_a_window (L : Z) (tau rho : history) : Prop :=
     window_of L tau = window_of L rho
-    /\ (emissions_ignore_actions
+    /\ (ignores_the_action M (Z.max 1 (steps tau - L + 1))
         \/ last_taken (prefix tau (steps tau - L + 1)) = last_taken (prefix rho (steps rho - L + 1))).
 
   (** [P] holds of any two possible histories of [h] steps that end with the same window. *)

@@ -17,12 +17,13 @@ use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
 /// The options of a search.
-const NOT_WITH_TEX: [&str; 19] = [
+const NOT_WITH_TEX: [&str; 20] = [
     "model",
     "random",
     "variants",
     "replay",
     "witness_out",
+    "coq",
     "shard",
     "alpha",
     "gamma",
@@ -97,6 +98,9 @@ pub struct Output {
     /// Save each counterexample in this folder, as a file for `check --replay`
     #[cfg_attr(feature = "cli", arg(long, value_name = "FOLDER"))]
     pub witness_out: Option<PathBuf>,
+    /// Write a Coq project to this folder: each statement, and a proof of its negation where it is violated
+    #[cfg_attr(feature = "cli", arg(long, value_name = "FOLDER"))]
+    pub coq: Option<PathBuf>,
     /// Draw the bound on each `constant` against the sizes, as SVG
     #[cfg_attr(feature = "cli", arg(long, value_name = "FILE"))]
     pub plot: Option<PathBuf>,
@@ -104,11 +108,15 @@ pub struct Output {
 
 impl Output {
     pub fn from_keywords(given: &mut Keywords) -> Self {
-        Self { witness_out: given.path("--witness-out <FOLDER>"), plot: given.path("--plot <FILE>") }
+        Self {
+            witness_out: given.path("--witness-out <FOLDER>"),
+            coq: given.path("--coq <FOLDER>"),
+            plot: given.path("--plot <FILE>"),
+        }
     }
 
-    pub fn flags(&self) -> [(&'static str, bool); 2] {
-        [("witness-out", self.witness_out.is_some()), ("plot", self.plot.is_some())]
+    pub fn flags(&self) -> [(&'static str, bool); 3] {
+        [("witness-out", self.witness_out.is_some()), ("coq", self.coq.is_some()), ("plot", self.plot.is_some())]
     }
 
     pub fn show(&self, found: &Findings, layout: Layout, session: &Session) -> Result<Status> {
@@ -121,6 +129,9 @@ impl Output {
             (None, _) => {}
         }
         layout.print_table(session, || found.json(), || found.text(&session.style), || found.grid(&session.style))?;
+        if let Some(folder) = &self.coq {
+            outputs::write_in(folder, found.coq_project(session)?.into_iter(), session)?;
+        }
         Ok(found.status())
     }
 }
@@ -161,6 +172,7 @@ impl Check {
             ));
         }
         outputs::prepare_folder(&self.output.witness_out, session)?;
+        outputs::prepare_folder(&self.output.coq, session)?;
         let inputs = self.ids.iter().map(PathBuf::from).chain(self.model.clone()).chain(self.replay.clone());
         outputs::prepare(&[&self.output.plot], inputs, session)?;
         if let Some(path) = &self.replay {

@@ -9,6 +9,7 @@ pub mod bound;
 pub mod builtins;
 pub mod check;
 pub mod conjecture;
+pub mod coq;
 pub mod evaluate;
 pub mod family;
 pub mod instances;

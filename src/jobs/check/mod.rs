@@ -1,5 +1,6 @@
 //! `check`, whole or in shards.
 
+mod coq;
 mod findings;
 mod lemmas;
 mod merge;

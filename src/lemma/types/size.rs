@@ -51,6 +51,11 @@ impl Size {
         terms.keys().all(Vec::is_empty).then(|| terms.values().next().cloned().unwrap_or_default())
     }
 
+    /// Each product of names, with its coefficient.
+    pub fn terms(&self) -> Option<impl Iterator<Item = (&Vec<String>, &Q)>> {
+        self.0.as_deref().map(Polynomial::iter)
+    }
+
     /// The name, if it is nothing more.
     pub fn name(&self) -> Option<&str> {
         let (names, coefficient) = self.0.as_ref()?.iter().exactly_one().ok()?;
