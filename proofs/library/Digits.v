@@ -2,6 +2,25 @@
 
 From Pomcheck Require Export Sums.
 
+(** * Whole numbers among the reals *)
+
+Lemma floor_quotient a b : (0 < b)%Z -> floor (IZR a / IZR b) = (a / b)%Z.
+Proof.
+  intros Hb. destruct (floor_spec (IZR a / IZR b)) as [Hlow Hhigh]. set (q := floor _) in *.
+  pose proof (IZR_lt _ _ Hb). assert (IZR a / IZR b * IZR b = IZR a) by (field; lra).
+  assert (q * b <= a)%Z by (apply le_IZR; rewrite mult_IZR; nra).
+  assert (a < q * b + b)%Z by (apply lt_IZR; rewrite plus_IZR, mult_IZR; nra).
+  apply Z.div_unique with (a - q * b)%Z; lia.
+Qed.
+
+Lemma modulo_of_wholes a b : (0 < b)%Z -> modulo (IZR a) (IZR b) = IZR (a mod b).
+Proof. intros Hb. unfold modulo. now rewrite floor_quotient, Z.mod_eq, minus_IZR, mult_IZR by lia. Qed.
+
+Lemma power_of_whole a n : (0 <= n)%Z -> powerRZ (IZR a) n = IZR (a ^ n).
+Proof. intros Hn. now rewrite <- (Z2Nat.id n Hn), <- pow_powerRZ, pow_IZR. Qed.
+
+(** * Digits *)
+
 Lemma between_shift a b c : between (a + c) (b + c) = map (fun i => (i + c)%Z) (between a b).
 Proof. unfold between. rewrite map_map. replace (b + c - (a + c))%Z with (b - a)%Z by ring. apply map_ext. lia. Qed.
 
