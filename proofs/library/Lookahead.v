@@ -37,6 +37,43 @@ Proof.
   - intros k Hk IH tau E. apply Hstep; [lia |]. intros _ a o. apply IH. cbn [steps]. lia.
 Qed.
 
+Section Possible.
+  Variable M : model.
+  Hypothesis HM : is_consistent M.
+
+  (** Two means over the next observation are compared on the possible ones alone. *)
+  Lemma next_seen_le tau a f g : fits M tau -> (steps tau < horizon M)%Z -> is_action M a -> 0 < likelihood M tau ->
+    (forall o, fits M (extend tau a o) -> 0 < likelihood M (extend tau a o) -> f o <= g o) ->
+    expectation (next_seen M tau a) f <= expectation (next_seen M tau a) g.
+  Proof.
+    intros Hfits Hsteps Ha Hpossible H. apply expectation_le; [apply next_seen_is_law; auto with real |].
+    intros o Ho%in_observations Hchance. apply H; [easy |]. rewrite likelihood_chain by easy.
+    now apply Rmult_lt_0_compat.
+  Qed.
+
+  Lemma next_seen_equal tau a f g : fits M tau -> (steps tau < horizon M)%Z -> is_action M a -> 0 < likelihood M tau ->
+    (forall o, fits M (extend tau a o) -> 0 < likelihood M (extend tau a o) -> f o = g o) ->
+    expectation (next_seen M tau a) f = expectation (next_seen M tau a) g.
+  Proof.
+    intros Hfits Hsteps Ha Hpossible H. apply Rle_antisym; apply next_seen_le; auto; intros; rewrite H by easy; lra.
+  Qed.
+
+  Lemma ahead_range pi h f low high : is_policy M pi -> (h <= horizon M)%Z ->
+    (forall tau, fits M tau -> steps tau = h -> 0 < likelihood M tau -> low <= f tau <= high) ->
+    forall tau, (steps tau <= h)%Z -> fits M tau -> 0 < likelihood M tau -> low <= ahead M pi h f tau <= high.
+  Proof.
+    intros Hpi Hh Hf. refine (backward_induction _ h _). intros tau Hsteps IH Hfits Hpossible.
+    destruct (Z.eq_dec (steps tau) h); [rewrite ahead_now; auto |]. rewrite ahead_later by lia.
+    assert (Hnext : forall a, In a (indices (act pi tau)) ->
+      low <= expectation (next_seen M tau a) (fun o => ahead M pi h f (extend tau a o)) <= high).
+    { rewrite (act_indices M pi Hpi). intros a Ha%in_actions.
+      assert (Hlaw : is_law (next_seen M tau a)) by (apply next_seen_is_law; auto with real; lia).
+      split; [rewrite <- (expectation_constant _ low Hlaw) | rewrite <- (expectation_constant _ high Hlaw)];
+        (apply next_seen_le; auto; [lia | intros; apply IH; auto; lia]). }
+    split; [apply expectation_at_least | apply expectation_at_most]; try apply Hpi; intros a Ha _; now apply Hnext.
+  Qed.
+End Possible.
+
 (** * A policy may be chosen anew after each first observation *)
 
 Definition glued (M : model) (choice : Z -> policy) : policy :=
