@@ -26,7 +26,8 @@ Lemma rank_all_predictions f h some_pasts : are_possible_pasts f h some_pasts ->
   (rank (all_predictions f h some_pasts) <= psr_rank_at f h)%Z.
 Proof.
   intros Hpasts. unfold psr_rank_at.
-  apply (rank_rescaled _ _ (fun u => u) (history_at some_pasts) (fun _ => 1) (fun j => / chance_of_past f (history_at some_pasts j))).
+  apply (rank_rescaled _ _ (fun u => u) (history_at some_pasts) (fun _ => 1)
+    (fun j => / chance_of_past f (history_at some_pasts j))).
   intros u j Hu [Hj _]%history_at_in%Hpasts. repeat split; [easy.. |]. cbn. unfold prediction. lra.
 Qed.
 

@@ -34,11 +34,28 @@ Proof.
   rewrite (same_matrix_cell k i (times_pinv_symmetric K)) by easy. apply Rmult_comm.
 Qed.
 
+Lemma projection_keeps_row {I J} (K : matrix I J) (w : I -> R) i : in_column_space K w -> In i (rows K) ->
+  w i = sum (columns K) (fun j => sum (rows K) (fun k => w k * cell K k j) * cell (pinv K) j i).
+Proof.
+  intros Hw Hi. rewrite sum_assoc. symmetry. etransitivity; [exact (projection_of_row K (Vector (rows K) w) i Hi) |].
+  exact (pinv_on_column_space K (Vector (rows K) w) Hw i Hi).
+Qed.
+
 Lemma least_weights_in_span {I J} (K : matrix I J) (x : vector J) : in_column_space K (entry (row_times x (pinv K))).
 Proof.
   exists (entry (times_column (pinv K) (row_times x (pinv K)))). intros i Hi. rewrite sum_product_comm.
   etransitivity; [| apply (projection_of_row K), Hi]. rewrite row_times_assoc, matrix_times_assoc by easy.
   apply sum_ext. intros j Hj. f_equal. symmetry. now apply (same_matrix_cell j i (pinv_outer K)).
+Qed.
+
+Lemma silent_emission M s o : is_general_pomdp M -> is_silent M = true -> In s (below (states M)) ->
+  (0 < o < observations M)%Z -> emits M 1 0 s o = 0.
+Proof.
+  intros HM Hsilent Hs Ho. pose proof (pomdp_sizes M HM). pose proof (action_0 M HM) as Hzero.
+  pose proof (sum_emits M HM 1 0 s ltac:(lia) Hzero Hs) as Htotal. unfold below in Htotal.
+  rewrite sum_first in Htotal by lia. assert (emits M 1 0 s 0 = 1) by now apply HM.
+  apply (terms_vanish (between (0 + 1) (observations M - 1)) (emits M 1 0 s)); [| lra | ranges].
+  intros seen Hseen. apply emits_nonneg; auto; unfold is_observation; ranges.
 Qed.
 
 Section Psr.
@@ -63,7 +80,8 @@ Section Psr.
   Qed.
 
   (** The products of the operators are the joint chances of the history and the core tests. *)
-  Theorem product_is_joint tau u : fits f tau -> (steps tau <= horizon f)%Z -> In u (below (test_count f (steps tau))) ->
+  Theorem product_is_joint tau u :
+    fits f tau -> (steps tau <= horizon f)%Z -> In u (below (test_count f (steps tau))) ->
     product_along f tau u = joint_state f tau u.
   Proof.
     revert u. induction tau as [o | tau IH a o]; intros u Htau Hsteps Hu; [apply start_is_joint |].
@@ -85,9 +103,8 @@ Section Psr.
       cell (operator f h o a) u v
       = sum (columns K) (fun i => applied f h o a (fun w => cell K w i) u * cell (pinv K) i v).
     Proof.
-      unfold applied. rewrite operator_row, <- core_matrix_rows. set (w := test_weights _ _ _). intros Hv.
-      rewrite sum_assoc. symmetry. etransitivity; [apply (projection_of_row K w v Hv) |].
-      apply pinv_on_column_space; [| exact Hv]. apply (row_space_trans _ (transpose (joint_with_tests f h))).
+      unfold applied. rewrite operator_row, <- core_matrix_rows. apply projection_keeps_row.
+      apply (row_space_trans _ (transpose (joint_with_tests f h))).
       - cbn [columns transpose]. now rewrite core_matrix_rows.
       - pose proof (core_matrix_spans f Hf (h - 1) ltac:(lia)) as Hspan. now rewrite Z.sub_add in Hspan.
       - apply least_weights_in_span.
@@ -111,7 +128,8 @@ Section Psr.
       apply (test_fits f Hf) in Hu as [Hu Hlength]; [| lia]. pose proof (psr_is_consistent f Hf) as Hconsistent.
       set (rho := join (first_seen o) a (test f (h + 1) u)).
       assert (Hrho : fits f rho) by now apply fits_join.
-      assert (Hroom : (steps past + steps rho - 1 <= horizon f)%Z) by (unfold rho; rewrite steps_join; cbn [steps]; lia).
+      assert (Hroom : (steps past + steps rho - 1 <= horizon f)%Z)
+        by (unfold rho; rewrite steps_join; cbn [steps]; lia).
       replace (applied _ _ _ _ _ _) with (/ chance_of_past f past * likelihood f (with_test past rho)).
       - pose proof (joint_chance_nonneg f Hconsistent past rho Hpast Hrho Hroom).
         pose proof (joint_chance_le f Hconsistent past rho Hpast Hrho Hroom).
@@ -129,12 +147,7 @@ Section Psr.
     pose proof (psr_is_consistent f Hf) as Hconsistent.
     assert (Hnever : likelihood f (first_seen o) = 0).
     { destruct Hf as [[Hpomdp | (_ & _ & _ & (Hshown & _) & _)] _]; [| congruence].
-      rewrite likelihood_forward by easy. apply sum_zero. intros s Hs. cbn [forward].
-      pose proof (action_0 f Hpomdp) as Hzero. pose proof (sum_emits f Hpomdp 1 0 s ltac:(lia) Hzero Hs) as Htotal.
-      unfold below in Htotal. rewrite sum_first in Htotal by lia.
-      assert (emits f 1 0 s 0 = 1) by now apply Hpomdp.
-      rewrite (terms_vanish (between (0 + 1) (observations f - 1)) (emits f 1 0 s)); [lra | | lra | ranges].
-      intros seen Hseen. apply emits_nonneg; auto; unfold is_observation; ranges. }
+      rewrite likelihood_forward by easy. apply sum_zero. intros s Hs. now apply Rmult_eq_0_compat_l, silent_emission. }
     rewrite operator_row. cbn [test_weights row_times entry rows pinv columns joint_with_tests].
     rewrite (sum_pasts_first f) by lia. cbn [with_test]. apply Rmult_eq_0_compat_r.
     set (past := extend (first_seen o) a 0).

@@ -51,7 +51,8 @@ Theorem near_parameters f g eta : is_psr f -> is_psr g -> have_one_interface f g
   operators_within f g eta.
 Proof.
   intros Hf Hg Hinterface Htests Heta Hnear.
-  assert (Hplaces : parameter_places g = parameter_places f) by (apply same_parameter_places; auto; now apply psr_sizes).
+  assert (Hplaces : parameter_places g = parameter_places f)
+    by (apply same_parameter_places; auto; now apply psr_sizes).
   assert (Hlisted : forall p, In p (parameter_places f) -> Rabs (parameter_at f p - parameter_at g p) <= eta).
   { intros p Hp. destruct (listed_at_position _ (parameter_at f) p Hp) as [Hi <-].
     destruct (listed_at_position _ (parameter_at g) p Hp) as [_ <-].
@@ -78,7 +79,8 @@ Section WithParameters.
       rewrite (If_true _ _ _ Hp). exact (Hnear _ Hi). }
     split; [intros u Hu%start_is_listed; apply (Hlisted _ Hu) |]. intros h o a u v Hh Ho Ha Hu Hv.
     change (cell (operator (with_parameters f x) h o a) u v) with
-      (if (h =? horizon f)%Z then new_last_weights f o v else entry_for (parameter_places f) x (In_operator h o a u v) 0).
+      (if (h =? horizon f)%Z then new_last_weights f o v
+          else entry_for (parameter_places f) x (In_operator h o a u v) 0).
     destruct (Z.eqb_spec h (horizon f)); [lia |].
     destruct (classic (In (In_operator h o a u v) (parameter_places f))) as [Hp | Hp]; [apply (Hlisted _ Hp) |].
     unfold entry_for. now rewrite If_false, unlisted_operator, Rminus_0_r, Rabs_R0.
@@ -87,7 +89,8 @@ Section WithParameters.
   (** A last observation that is a test has the weight of that test. *)
   Theorem parameters_give_episodes : products_give_episodes f (with_parameters f x) 1.
   Proof.
-    intros past v Hpast Hsteps Hv Hsingle. pose proof (psr_sizes f Hf). rewrite Z.sub_add in Hsteps. rewrite Hsteps in *.
+    intros past v Hpast Hsteps Hv Hsingle. pose proof (psr_sizes f Hf). rewrite Z.sub_add in Hsteps.
+    rewrite Hsteps in *.
     destruct (test f (horizon f) v) as [o | u a o] eqn:Htest; [| pose proof (steps_positive u); cbn in Hsingle; lia].
     fold (seeing past o). rewrite <- (product_along_seeing _ past o).
     unfold likelihood. cbn [source_of with_parameters]. unfold likelihood_by_operators.

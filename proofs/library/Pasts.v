@@ -26,7 +26,9 @@ Proof. now destruct past. Qed.
 
 Lemma sum_filter_where {I} (range : list I) (keep : I -> bool) F :
   sum (filter keep range) F = sum range (fun i => if keep i then F i else 0).
-Proof. induction range as [| i range IH]; [easy |]. cbn [filter]. rewrite sum_cons, <- IH. destruct (keep i); rewrite ?sum_cons; lra. Qed.
+Proof.
+  induction range as [| i range IH]; [easy |]. cbn [filter]. rewrite sum_cons, <- IH. destruct (keep i); rewrite ?sum_cons; lra.
+Qed.
 
 Section Lists.
   Variable M : model.
@@ -49,11 +51,14 @@ Section Lists.
 
   Let only_zero (F : Z -> R) : sum (below (observations M)) (fun o => if (o =? 0)%Z then F o else 0) = F 0%Z.
   Proof.
-    rewrite (sum_single _ _ 0%Z); [easy | apply below_distinct | ranges |]. intros o _ Ho. now destruct (Z.eqb_spec o 0).
+    rewrite (sum_single _ _ 0%Z); [easy | apply below_distinct | ranges |]. intros o _ Ho.
+    now destruct (Z.eqb_spec o 0).
   Qed.
 
   Lemma sum_pasts_first F : sum (pasts M 0) F = F (first_seen 0).
-  Proof. unfold pasts. rewrite sum_filter_where, sum_histories_first. apply (only_zero (fun o => F (first_seen o))). Qed.
+  Proof.
+    unfold pasts. rewrite sum_filter_where, sum_histories_first. apply (only_zero (fun o => F (first_seen o))).
+  Qed.
 
   Lemma sum_pasts h F : (1 <= h)%Z ->
     sum (pasts M h) F = sum (histories M h) (fun tau => sum (below (actions M)) (fun a => F (extend tau a 0))).
@@ -70,7 +75,8 @@ Section Lists.
   Qed.
 
   Lemma sum_seeing h F : (0 <= h)%Z ->
-    sum (histories M (h + 1)) F = sum (pasts M h) (fun past => sum (below (observations M)) (fun o => F (seeing past o))).
+    sum (histories M (h + 1)) F
+      = sum (pasts M h) (fun past => sum (below (observations M)) (fun o => F (seeing past o))).
   Proof. intros Hh. rewrite sum_after_pasts by lia. apply sum_ext; intros past _. apply sum_histories_first. Qed.
 End Lists.
 

@@ -50,9 +50,11 @@ Proof.
   pose proof (weight_nonneg f pi Hpi past Hpast).
   set (gap u := If steps u = m then likelihood_gap f g (with_test past u) else 0).
   apply Rle_trans with (weight pi past * sum (histories f m) gap).
-  { rewrite <- sum_times_l. apply sum_le. intros u [Hu Hlength]%in_histories; [| lia]. unfold gap. rewrite If_true by easy.
+  { rewrite <- sum_times_l. apply sum_le. intros u [Hu Hlength]%in_histories; [| lia]. unfold gap.
+    rewrite If_true by easy.
     apply Rmult_le_compat_r; [apply Rabs_pos | now apply (weight_with_test_le f)]. }
-  apply Rmult_le_compat_l; [easy |]. eapply Rle_trans; [apply (sum_distinct_le _ _ gap (histories_distinct f m) Hfutures) |].
+  apply Rmult_le_compat_l; [easy |].
+  eapply Rle_trans; [apply (sum_distinct_le _ _ gap (histories_distinct f m) Hfutures) |].
   { intros u _. unfold gap. case_If; [apply Rabs_pos | lra]. }
   rewrite sum_history_at. apply sum_le. intros v Hv. unfold gap. case_If; [| apply Rabs_pos].
   rewrite <- Hg, product_is_joint by (auto; lia). apply Rle_refl.
@@ -90,7 +92,8 @@ Section Near.
   Let U_A := IZR (action_sequences f).
   Let O := IZR (observations f).
 
-  Let size_le h x b : (1 <= h <= horizon f)%Z -> 0 <= b -> (forall u, In u (below (test_count f h)) -> Rabs (x u) <= b) ->
+  Let size_le h x b : (1 <= h <= horizon f)%Z -> 0 <= b -> (forall u, In u (below (test_count f h)) ->
+    Rabs (x u) <= b) ->
     size_at f h x <= most * b.
   Proof.
     intros Hh Hb Hx. eapply Rle_trans; [apply sum_le, Hx |]. rewrite sum_below_constant by apply Zle_0_nat.
@@ -107,7 +110,8 @@ Section Near.
     rewrite sum_seeing, <- sum_times_l by lia. apply sum_le. intros past [Hpast Hsteps]%past_fits; [| easy].
     rewrite Rmult_assoc. unfold O. rewrite <- sum_below_constant by lia. apply sum_le. intros o Ho%in_observations.
     rewrite <- (Rmult_1_l (most * eta * _)), <- (sum_chances_to_take f pi Hpi (seeing past o)), <- sum_times_r.
-    apply sum_le. intros a Ha%in_actions. unfold weight_with. rewrite weight_seeing, last_seen_seeing, product_along_seeing.
+    apply sum_le. intros a Ha%in_actions. unfold weight_with.
+    rewrite weight_seeing, last_seen_seeing, product_along_seeing.
     set (x := product_along g past). set (error := size_at _ _ _).
     enough (error <= most * (eta * size_at f (h + 1) x)).
     { pose proof (Rmult_le_pos _ _ (weight_nonneg f pi Hpi past Hpast)
@@ -119,7 +123,8 @@ Section Near.
   Qed.
 
   (** If the products of [g] have had a mass of at most 2 U_A so far, their error is at most this. *)
-  Lemma product_gap_by_mass h : (0 <= h < horizon f)%Z -> (forall l, (0 <= l < h)%Z -> product_mass f g pi l <= 2 * U_A) ->
+  Lemma product_gap_by_mass h :
+    (0 <= h < horizon f)%Z -> (forall l, (0 <= l < h)%Z -> product_mass f g pi l <= 2 * U_A) ->
     product_gap f g pi h <= 2 * IZR (horizon f) * U_A * U_A * O * most * gamma * eta.
   Proof.
     intros Hh Hmass. pose proof (psr_sizes f Hf). pose proof (Rmult_le_pos _ _ most_tests_nonneg Heta) as Hunit.
@@ -132,7 +137,8 @@ Section Near.
       rewrite <- sum_constant. apply sum_le. intros l Hl. rewrite <- (Z.sub_add 1 l).
       eapply Rle_trans; [apply operator_gap_le; ranges | apply Rmult_le_compat_l; [nra | apply Hmass; ranges]]. }
     eapply Rle_trans; [now apply (errors_add_up f Hf gamma) |]. fold U_A.
-    replace (2 * _ * _ * _ * _ * _ * _ * _) with (U_A * gamma * (IZR (horizon f) * (O * (most * eta) * (2 * U_A)))) by ring.
+    replace (2 * _ * _ * _ * _ * _ * _ * _) with (U_A * gamma * (IZR (horizon f) * (O * (most * eta) * (2 * U_A))))
+      by ring.
     apply Rmult_le_compat_l; [pose proof (stability_at_least_1 f Hf gamma Hgamma); unfold U_A; lra |].
     assert (IZR h + 1 <= IZR (horizon f)) by (rewrite <- plus_IZR; apply IZR_le; lia).
     assert (1 <= O * U_A) by nra. assert (most * eta <= O * (most * eta) * (2 * U_A)) by nra. nra.

@@ -18,7 +18,8 @@ Proof.
 Qed.
 
 (** In the papers' form, the value is the sum of the mean rewards. *)
-Lemma value_by_observed_rewards M pi : is_policy M pi -> discount M = 1 -> rewards_are M latent_reward (fun r => r = 0) ->
+Lemma value_by_observed_rewards M pi :
+  is_policy M pi -> discount M = 1 -> rewards_are M latent_reward (fun r => r = 0) ->
   value M pi = sum (between 1 (horizon M)) (fun h =>
     expectation (run M pi h) (fun tau => expectation (act pi tau) (pays M h (last_seen tau)))).
 Proof.

@@ -16,7 +16,8 @@ Definition is_regular (f : model) (gamma : R) : Prop :=
 
 Lemma column_sums_bound {I J} (K : matrix I J) (x : J -> R) b :
   (forall j, In j (columns K) -> sum (rows K) (fun i => Rabs (cell K i j)) <= b) ->
-  sum (rows K) (fun i => Rabs (sum (columns K) (fun j => cell K i j * x j))) <= b * sum (columns K) (fun j => Rabs (x j)).
+  sum (rows K) (fun i => Rabs (sum (columns K) (fun j => cell K i j * x j)))
+    <= b * sum (columns K) (fun j => Rabs (x j)).
 Proof.
   intros Hb. eapply Rle_trans; [apply sum_le; intros i _; apply abs_sum |]. cbv beta.
   rewrite sum_swap, <- sum_times_l. apply sum_le. intros j Hj.
@@ -160,7 +161,8 @@ Section Stability.
     eapply Rle_trans; [right | eapply (blowup_of_projection (S n) h x); [easy.. | intros u _; reflexivity]].
     (* The first operator reads only K K⁺ x. *)
     apply sum_ext; intros o _. apply maximum_ext; intros a _. f_equal. extensionality u. unfold applied.
-    rewrite (sum_ext _ _ _ (fun v Hv => f_equal (fun m => m * x v) (operator_is_projected f Hf h ltac:(lia) o a u v Hv))).
+    rewrite (sum_ext _ _ _
+      (fun v Hv => f_equal (fun m => m * x v) (operator_is_projected f Hf h ltac:(lia) o a u v Hv))).
     unfold applied. rewrite core_matrix_rows, sum_assoc, sum_assoc. apply sum_ext. intros v _.
     now rewrite (sum_product_comm (columns _)).
   Qed.

@@ -7,7 +7,8 @@ From Pomcheck Require Import Sums.
 Definition takes_actions_of (tau : history) (h : Z) (u : history) : Prop :=
   every (between 1 (steps u - 1)) (fun k => action_at tau (h + k - 1) = action_at u k).
 
-Lemma takes_own_actions past rho u : actions_of rho = actions_of u -> takes_actions_of (with_test past rho) (steps past) u.
+Lemma takes_own_actions past rho u :
+  actions_of rho = actions_of u -> takes_actions_of (with_test past rho) (steps past) u.
 Proof.
   revert rho. induction u as [o | u IH a o]; intros rho E k Hk; [cbn [steps] in Hk; ranges |].
   destruct rho as [seen | rho c seen]; [now apply app_cons_not_nil in E |].
@@ -23,7 +24,8 @@ Proof.
   revert rho. induction u as [o | u IH a o]; intros [seen | rho c seen]; cbn [steps actions_of]; intros Hsteps Htakes;
     try pose proof (steps_positive u); try pose proof (steps_positive rho); [easy | lia | lia |].
   unfold takes_actions_of, every in Htakes. cbn [steps] in Htakes. f_equal.
-  - apply IH; [lia |]. intros k Hk. specialize (Htakes k ltac:(ranges)). now rewrite !action_at_extend in Htakes by ranges.
+  - apply IH; [lia |]. intros k Hk. specialize (Htakes k ltac:(ranges)).
+    now rewrite !action_at_extend in Htakes by ranges.
   - specialize (Htakes (steps u) ltac:(ranges)). rewrite !action_at_last in Htakes by lia. congruence.
 Qed.
 
@@ -76,17 +78,20 @@ Section TestRuns.
       - rewrite <- sum_times_l. apply sum_le. intros rho [_ E]%in_variants; [| easy]. unfold c.
         rewrite lead_in_with_test, If_true by (rewrite <- ?Hsteps; auto using takes_own_actions). lra.
       - intros rho Hrho. apply in_histories; auto using variant_steps.
-      - intros rho [Hrho _]%in_histories; [| easy]. apply Rmult_le_pos; [now apply Hc, fits_with_test | apply Rabs_pos]. }
+      - intros rho [Hrho _]%in_histories; [| easy].
+        apply Rmult_le_pos; [now apply Hc, fits_with_test | apply Rabs_pos]. }
     (* Uniform actions to the end of the episode lose nothing. *)
     eapply Rle_trans; [| eapply Rle_trans; [apply (weighted_separation_grows f g (psr_is_consistent f Hf)
-      (psr_is_consistent g Hg) Hinterface _ (uniform_is_policy f (proj1 Hsizes)) (fun tau => c tau * powerRZ A (k - 1)) k
+      (psr_is_consistent g Hg) Hinterface _ (uniform_is_policy f (proj1 Hsizes))
+          (fun tau => c tau * powerRZ A (k - 1)) k
       (horizon f)) |]]; try lia.
     - apply sum_le. intros tau [_ Hsteps]%in_histories; [| lia]. rewrite uniform_weight, Hsteps by lia. fold A.
       right. field. apply Rgt_not_eq, Hpower.
     - intros tau Htau. apply Rmult_le_pos; auto using Rlt_le.
     - apply sum_le. intros tau [_ Hsteps]%in_histories; [| lia]. rewrite uniform_weight, Hsteps by lia.
       unfold c, test_run_chance, lead_in. fold A. rewrite prefix_prefix by lia.
-      replace (horizon f - 1)%Z with (k - 1 + (horizon f - h - steps u))%Z by lia. rewrite (powerRZ_add A (k - 1)) by lra.
+      replace (horizon f - 1)%Z with (k - 1 + (horizon f - h - steps u))%Z by lia.
+      rewrite (powerRZ_add A (k - 1)) by lra.
       assert (Hsame : takes_actions_of (prefix tau k) (h + 1) u <-> takes_actions_of tau (h + 1) u).
       { split; intros Htakes j Hj; rewrite <- (Htakes j Hj), action_at_prefix by ranges; easy. }
       right. case_If; case_If; try tauto; field; split; apply Rgt_not_eq, Hpower.
@@ -95,7 +100,8 @@ Section TestRuns.
   (** [leads] marks some tests of step h + 1, among which is every sequence of actions of those tests. *)
   Theorem test_runs_bound_products (leads : Z -> Prop) :
     (forall v, In v (below (test_count f (h + 1))) -> exists u,
-       In u (below (test_count f (h + 1))) /\ leads u /\ actions_of (test f (h + 1) v) = actions_of (test f (h + 1) u)) ->
+       In u (below (test_count f (h + 1))) /\ leads u
+         /\ actions_of (test f (h + 1) v) = actions_of (test f (h + 1) u)) ->
     product_gap_by_action <= sum (histories f (horizon f)) (fun tau => lead_in tau *
       (sum (below (test_count f (h + 1))) (fun u => If leads u then test_run_chance (test f (h + 1) u) tau else 0)
        * likelihood_gap f g tau)).
