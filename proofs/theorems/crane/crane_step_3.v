@@ -53,8 +53,8 @@ Section Exploration.
     <= 2 * A * stability * (IZR (action_sequences f) * chance_of_past f tau).
   Proof.
     intros Htau Hsteps. pose proof (steps_positive tau). destruct both_are_regular as [Hregular Hother].
-    pose proof (sum_of_operators f g _ (steps tau) (product_along f tau) Hg Hinterface Htests Hother ltac:(lia)) as
-      Hg_sum.
+    pose proof (sum_of_operators f g _ (steps tau) (product_along f tau) Hg Hinterface Htests Hother ltac:(lia))
+      as Hg_sum.
     pose proof (sum_of_operators f f _ (steps tau) (product_along f tau) Hf (own_interface f) (fun _ _ => eq_refl)
       Hregular ltac:(lia)) as Hf_sum.
     eapply Rle_trans; [| eapply Rle_trans; [apply (Rplus_le_compat _ _ _ _ Hg_sum Hf_sum) |]].
@@ -162,8 +162,8 @@ Proof.
     right. symmetry. apply Rmult_1_l.
   - intros h Hh pi Hpi _. rewrite errors_in_b_are_gap by (auto; ranges). apply Hproducts; [easy | ranges].
   - intros h Hh pi Hpi _.
-    pose proof (errors_in_M_by_products f g Hf Hg Hinterface Htests pi Hpi (h - 1) ltac:(ranges) ltac:(ranges)) as
-      Hsplit.
+    pose proof (errors_in_M_by_products f g Hf Hg Hinterface Htests pi Hpi (h - 1) ltac:(ranges) ltac:(ranges))
+      as Hsplit.
     rewrite Z.sub_add, errors_in_b_are_gap in Hsplit by (auto; ranges).
     pose proof (Hproducts pi Hpi h ltac:(ranges)). pose proof (Hproducts pi Hpi (h - 1)%Z ltac:(ranges)) as Hearlier.
     apply (Rmult_le_compat_l (IZR (actions f) * (IZR (action_sequences f) * / alpha__crane_step_3 f g))) in Hearlier;
