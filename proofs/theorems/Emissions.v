@@ -1,6 +1,6 @@
 (** The emission kernels and the futures of the standard library. *)
 
-From Pomcheck Require Export Statements Unfolding Futures.
+From Pomcheck Require Export Bayes Unfolding Futures.
 Import MatrixNotations.
 
 Lemma onward_unfold M h u : onward M h u = onward_step M (recursive (onward_step M)) (h, u).
@@ -20,9 +20,6 @@ Proof.
     reflexivity.
 Qed.
 
-Lemma shown_shape M h : rows (shown M h) = below (states M) /\ columns (shown M h) = below (observations M).
-Proof. unfold shown. now case_If. Qed.
-
 Section Pomdp.
   Variable M : model.
   Hypothesis HM : is_general_pomdp M.
@@ -30,24 +27,6 @@ Section Pomdp.
   Lemma shown_ignores_the_action h : shown_exists M h -> ignores_the_action M h.
   Proof.
     intros [_ H]. destruct (Z.eq_dec h 1) as [-> | Hh]; [now destruct HM as (_ & _ & _ & ? & _) | apply H; tauto].
-  Qed.
-
-  (** A silent step emits observation 0, so what is shown is what is emitted. *)
-  Lemma shown_cell h s o : In s (below (states M)) -> is_observation M o -> cell (shown M h) s o = emits M h 0 s o.
-  Proof.
-    intros Hs Ho. unfold shown. case_If as Hfirst; [| easy]. destruct Hfirst as [-> Hfirst].
-    pose proof HM as (Hsource & Hsizes & _ & _ & Hzero & _).
-    assert (Hsilent : is_silent M = true).
-    { apply Bool.not_false_is_true. intros Hshows. unfold first_shown in Hfirst. rewrite If_true in Hfirst; [easy |].
-      unfold emission_after_exists, has_states, shows, is_step, is_action. rewrite Hsource.
-      cbn [rows columns emission_after].
-      rewrite !in_below. intuition lia. }
-    specialize (Hzero Hsilent s Hs). cbn [cell]. unfold indicator. case_If as E; [now subst |]. symmetry.
-    assert (Hstep : (1 <= 1 <= horizon M)%Z) by lia.
-    pose proof (sum_emits M HM 1 0 s Hstep (action_0 M HM) Hs) as Htotal.
-    unfold below in Htotal. rewrite sum_first in Htotal by lia. unfold is_observation in *.
-    apply (terms_vanish (between (0 + 1) (observations M - 1))); [| lra | ranges]. intros j Hj.
-    apply emits_nonneg; auto using action_0. unfold is_observation. ranges.
   Qed.
 
   Lemma future_entry h u s : fits M u -> In s (below (states M)) -> entry (future M h u) s = future_chance M h u s.
