@@ -144,6 +144,9 @@ impl Scope<'_, '_> {
         if builtin.is_of_psr() && !matches!(builtin, Builtin::Entries | Builtin::WithEntries) {
             self.require_only_psrs(span)?;
         }
+        if builtin == Builtin::Reward {
+            self.require_absent(span, Builtin::WithParameters)?;
+        }
         let arguments = self.terms(arguments)?;
         let is_nonzero = |matrix: &Term| conditions(&arguments).and(Code::apply("is_nonzero", [&matrix.code]));
         match (builtin, &arguments[..]) {

@@ -7,6 +7,7 @@ use super::names;
 use super::store::Store;
 use super::terms::{Term, conditions};
 use crate::base::error::{Error, Result};
+use crate::lemma::builtins::Builtin;
 use crate::lemma::source::Span;
 use crate::lemma::tree::{Base, Domain, Expr, Fold, GlobalKind, Item, Kind, Property, Range};
 use itertools::Itertools;
@@ -126,10 +127,19 @@ impl<'t, 'a> Scope<'t, 'a> {
 
     /// The tests of a `pomdp`, and the histories that go with them, have no counterpart in Coq.
     pub fn require_only_psrs(&self, span: Span) -> Result<()> {
+        self.require_absent(span, Builtin::WithEntries)?;
         let is_psr = |domain: &Domain| domain.properties.iter().any(|(property, _)| *property == Property::Psr);
         match self.item().givens().all(|(_, _, domain)| sort_of(domain) != Sort::Model || is_psr(domain)) {
             true => Ok(()),
             false => Err(self.refusal(span, "it reads a model as a PSR, so each model must be given as a `psr`")),
+        }
+    }
+
+    /// For what pomcheck chooses anew in the model that this built-in makes.
+    pub fn require_absent(&self, span: Span, maker: Builtin) -> Result<()> {
+        match self.item().expressions().any(|each| matches!(each.kind, Kind::Builtin(own, _) if own == maker)) {
+            true => Err(self.refusal(span, &format!("the lemma also makes a model by `{}`", maker.signature().name()))),
+            false => Ok(()),
         }
     }
 
