@@ -16,9 +16,6 @@ Section Lengths.
   Lemma length_squared x : length_of x * length_of x = dot range x x.
   Proof. apply sqrt_sqrt, dot_nonneg. Qed.
 
-  Lemma length_le x b : 0 <= b -> dot range x x <= b * b -> length_of x <= b.
-  Proof. intros Hb H. rewrite <- (sqrt_square b Hb). now apply sqrt_le_1_alt. Qed.
-
   Lemma length_mono x y : (forall i, In i range -> Rabs (x i) <= Rabs (y i)) -> length_of x <= length_of y.
   Proof. intros H. apply sqrt_le_1_alt, sum_le. intros i Hi. now apply Rsqr_le_abs_1, H. Qed.
 

@@ -29,8 +29,8 @@ Proof.
   assert (0 <= IZR d * (4 * eta)) by (apply Rmult_le_pos; [now apply IZR_le | lra]).
   apply Rle_trans with (IZR d * (4 * eta) / 2); [| lra]. apply Rmult_le_compat_r; [lra |].
   apply maximum_le_nonneg; [easy |]. intros r Hr. apply maximum_le_nonneg; [easy |]. intros s Hs.
-  cbn -[sum] in Hr, Hs |- *. rewrite EA, EA', <- sum_minus, <- sum_below_constant by easy. eapply Rle_trans; [apply abs_sum |].
-  apply sum_le. intros k Hk.
+  cbn -[sum] in Hr, Hs |- *. rewrite EA, EA', <- sum_minus, <- sum_below_constant by easy.
+  eapply Rle_trans; [apply abs_sum |]. apply sum_le. intros k Hk.
   assert (Hfirst := le_half_gap A A' r k Hr ltac:(congruence)).
   assert (Hsecond := le_half_gap B B' k s ltac:(congruence) Hs).
   replace (_ - _) with ((cell A r k - cell A' r k) * cell B k s + (cell B k s - cell B' k s) * cell A' r k) by ring.
