@@ -84,7 +84,7 @@ impl Own {
     /// `None` unless the statement is a `bound` item.
     pub fn of_claim(claim: &Claim) -> Option<Self> {
         let item = claim.text.as_ref().filter(|text| text.is_bound)?.statement.clone();
-        Some(Self { id: interned(&claim.id), item, is_asked_for: true, entry: Some(Arc::new(claim.clone())) })
+        Some(Self { id: interned(&claim.id), item, is_asked_for: true, entry: Some(Arc::new(claim.in_full())) })
     }
 
     /// The key of our bounds that a name stands for.

@@ -120,7 +120,9 @@ pub struct Row {
 
 /// The statement, and those under it, that are not right as printed.
 pub fn errata(id: &str) -> Vec<&'static Claim> {
-    let all = claims::find(id).into_iter().flat_map(|claim| [vec![claim], claim.rests_on()].concat());
+    let all = claims::header(id)
+        .into_iter()
+        .flat_map(|claim| [vec![claim], claim.rests_on_among(claims::headers())].concat());
     all.filter(|claim| matches!(claim.status, Status::FalseAsPrinted | Status::Misprint | Status::ProofGap)).collect()
 }
 

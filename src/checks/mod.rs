@@ -23,31 +23,35 @@ use crate::base::error::{Error, Result};
 use crate::claims::{self, Claim};
 use crate::solve::analysis::Analysis;
 use harness::Check;
-use std::sync::LazyLock;
+use std::sync::{LazyLock, OnceLock};
 
-static CHECKS: LazyLock<Vec<Check>> = LazyLock::new(|| {
-    let adapters = adapters::all();
-    let texts = claims::all()
-        .iter()
-        .filter_map(|claim| Check::of_text(claim, adapters.iter().find(|adapter| adapter.id == claim.id).copied()));
-    let mut checks: Vec<Check> = papers::checks().into_iter().chain(texts).collect();
-    checks.sort_by_cached_key(|check| claims::all().iter().position(|claim| claim.id == check.claim.id));
-    checks
-});
-
-/// The checks of explicit forms, under the ids of the statements that hide their constants.
-static STAND_INS: LazyLock<Vec<Check>> =
-    LazyLock::new(|| all().iter().filter_map(|check| Some(check.under(check.claim.explicit_form_of()?))).collect());
+/// The checks that have the id of a statement. There is at most one, as a test shows.
+fn of_claim(claim: &'static Claim) -> impl Iterator<Item = Check> {
+    static IN_RUST: LazyLock<Vec<Check>> = LazyLock::new(papers::checks);
+    let adapter = adapters::all().into_iter().find(|adapter| adapter.id == claim.id);
+    IN_RUST.iter().filter(|check| check.claim.id == claim.id).cloned().chain(Check::of_text(claim, adapter))
+}
 
 /// Every check, in the order of the claims.
 pub(crate) fn all() -> &'static [Check] {
+    static CHECKS: LazyLock<Vec<Check>> = LazyLock::new(|| claims::headers().iter().flat_map(of_claim).collect());
     &CHECKS
 }
 
-/// The statement's own check or, for one with a hidden constant, that of its explicit form.
+/// The check of its explicit form, under the id of a statement that hides its constant.
+fn stand_in(printed: &'static Claim) -> Option<Check> {
+    let explicit =
+        claims::headers().iter().find(|claim| claim.explicit_form_of().is_some_and(|own| own.id == printed.id))?;
+    Some(of_claim(explicit).next()?.under(printed))
+}
+
+/// The statement's own check or, for one with a hidden constant, that of its explicit form. No other text is compiled.
 pub(crate) fn find(id: &str) -> Result<&'static Check> {
-    let claim = claims::find(id)?;
-    let found = all().iter().chain(&*STAND_INS).find(|check| check.claim.id == claim.id);
+    static FOUND: LazyLock<Vec<OnceLock<Option<Check>>>> =
+        LazyLock::new(|| claims::headers().iter().map(|_| OnceLock::new()).collect());
+    let place = claims::place(id)?;
+    let claim = &claims::headers()[place];
+    let found = FOUND[place].get_or_init(|| of_claim(claim).next().or_else(|| stand_in(claim))).as_ref();
     found.ok_or_else(|| {
         if claim.text.is_some() {
             return Error::new(format!(
@@ -62,10 +66,20 @@ pub(crate) fn find(id: &str) -> Result<&'static Check> {
 /// The checks of a user's paper, which last as long as the process. An unchanged copy of one of ours has its check.
 pub(crate) fn of_paper(claims: Vec<Claim>) -> Vec<&'static Check> {
     let check = |claim: &'static Claim| {
-        let ours = all().iter().find(|check| check.claim.id == claim.id && check.claim.lemma == claim.lemma);
-        ours.filter(|_| claim.lemma.is_some()).or_else(|| Some(Box::leak(Box::new(Check::of_text(claim, None)?))))
+        let is_copy = |ours: &&Check| {
+            let texts = ours.claim.text.as_ref().zip(claim.text.as_ref());
+            ours.claim.id == claim.id && texts.is_some_and(|(ours, theirs)| ours.source == theirs.source)
+        };
+        find(&claim.id).ok().filter(is_copy).or_else(|| Some(Box::leak(Box::new(Check::of_text(claim, None)?))))
     };
     claims.leak().iter().filter_map(check).collect()
+}
+
+/// A check holds only the header of its statement, and a user of the library may read any field.
+fn with_full_claims(mut report: Report) -> Result<Report> {
+    report.claim = claims::find(&report.claim.id)?;
+    report.checked_as = report.checked_as.map(|claim| claims::find(&claim.id)).transpose()?;
+    Ok(report)
 }
 
 /// Checks a statement on `instances` generated instances. One with a hidden constant is checked in
@@ -74,7 +88,7 @@ pub(crate) fn of_paper(claims: Vec<Claim>) -> Vec<&'static Check> {
 /// # Errors
 /// If no statement has this id, or it has no check.
 pub fn on_random(id: &str, instances: usize, seed: u64, budget: &Budget) -> Result<Report> {
-    Ok(find(id)?.statement().on_random(instances, seed, budget))
+    with_full_claims(find(id)?.statement().on_random(instances, seed, budget))
 }
 
 /// Checks a statement on a model, within the budget of its analysis. The seed draws whatever else
@@ -83,7 +97,7 @@ pub fn on_random(id: &str, instances: usize, seed: u64, budget: &Budget) -> Resu
 /// # Errors
 /// If no statement has this id, or it has no check.
 pub fn on_model(id: &str, analysis: &Analysis, seed: u64) -> Result<Report> {
-    Ok(find(id)?.statement().on_model(analysis, seed, &analysis.budget))
+    with_full_claims(find(id)?.statement().on_model(analysis, seed, &analysis.budget))
 }
 
 #[cfg(test)]

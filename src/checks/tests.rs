@@ -138,8 +138,9 @@ fn an_entry_names_a_constant_exactly_if_its_check_reads_it() {
 
 #[test]
 fn a_statement_with_a_hidden_constant_is_checked_in_its_explicit_form_and_says_so() {
-    assert!(STAND_INS.iter().any(|check| check.claim.id == "porl2.lemma-22"));
-    for check in STAND_INS.iter().filter(|check| !check.claim.has_counterexample()) {
+    let stand_ins: Vec<_> = claims::headers().iter().filter_map(stand_in).collect();
+    assert!(stand_ins.iter().any(|check| check.claim.id == "porl2.lemma-22"));
+    for check in stand_ins.iter().filter(|check| !check.claim.has_counterexample()) {
         let (printed, explicit) = (&check.claim.id, format!("{}.explicit", check.claim.id));
         let [asked, own] = [printed, &explicit].map(|id| on_random(id, 6, 0, &Budget::unlimited()).unwrap());
         assert_eq!((&asked.claim.id, asked.checked_as.map(|claim| &claim.id)), (printed, Some(&explicit)));

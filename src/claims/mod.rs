@@ -4,7 +4,7 @@ pub(crate) mod paper;
 mod text;
 
 use crate::base::error::{Error, Result, unknown};
-use crate::base::workers;
+use crate::model::params::interned;
 use include_dir::{Dir, include_dir};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
@@ -124,28 +124,31 @@ pub struct Claim {
     #[serde(skip_serializing)]
     pub(crate) instances: Option<usize>,
     #[serde(skip)]
-    pub(crate) text: Option<text::Text>,
+    pub(crate) text: Option<text::Deferred>,
     /// It is not of a user's paper.
     #[serde(skip)]
     pub(crate) is_built_in: bool,
 }
 
-static CLAIMS: LazyLock<Vec<Claim>> = LazyLock::new(|| {
+/// The folders of the catalogue.
+fn papers() -> impl Iterator<Item = paper::Folder<'static>> {
     let name = |path: &'static std::path::Path| path.file_name()?.to_str();
-    let read = |folder: &'static Dir| {
+    ENTRIES.dirs().filter(|folder| folder.contains(folder.path().join(paper::PAPER_FILE))).map(move |folder| {
         let files = folder.files().filter_map(|file| name(file.path()).zip(file.contents_utf8())).collect();
         let prefix = name(folder.path()).expect("its name is text");
-        let found = paper::Folder { prefix, path: &format!("theorems/{prefix}"), files }.claims(None);
-        let found = found.unwrap_or_else(|fault| panic!("an entry is malformed: {fault}"));
-        found.into_iter().map(|claim| Claim { is_built_in: true, ..claim })
-    };
-    let papers = ENTRIES.dirs().filter(|folder| folder.contains(folder.path().join(paper::PAPER_FILE)));
-    // Checking the types of every text takes a noticeable moment.
-    std::thread::scope(|scope| {
-        let started: Vec<_> = papers.map(|folder| workers::beside(scope, move || read(folder))).collect();
-        started.into_iter().flat_map(|finish| finish()).collect()
+        paper::Folder { prefix, path: interned(&format!("theorems/{prefix}")), files }
     })
+}
+
+static HEADERS: LazyLock<Vec<Claim>> = LazyLock::new(|| {
+    let read = |folder: paper::Folder| folder.claims(None).unwrap_or_else(|fault| malformed(&fault));
+    papers().flat_map(read).map(|claim| Claim { is_built_in: true, ..claim }).collect()
 });
+
+/// The tests read every entry of the catalogue, so a user never meets this.
+fn malformed(fault: &Error) -> ! {
+    panic!("an entry is malformed: {fault}")
+}
 
 /// A key that puts `lemma-2` before `lemma-10`.
 fn natural_order(id: &str) -> (String, usize, String) {
@@ -156,6 +159,7 @@ fn natural_order(id: &str) -> (String, usize, String) {
 
 /// Every statement, in order of id.
 pub fn all() -> &'static [Claim] {
+    static CLAIMS: LazyLock<Vec<Claim>> = LazyLock::new(|| headers().iter().map(Claim::in_full).collect());
     &CLAIMS
 }
 
@@ -164,15 +168,30 @@ pub fn all() -> &'static [Claim] {
 /// # Errors
 /// If there is none; the message names the nearest.
 pub fn find(id: &str) -> Result<&'static Claim> {
-    let found = all().iter().find(|claim| claim.id.eq_ignore_ascii_case(id));
-    found.ok_or_else(|| {
-        Error::new(unknown("claim", id, all().iter().map(|claim| &*claim.id)) + " (`pomcheck claims` lists them)")
-    })
+    place(id).map(|place| &all()[place])
+}
+
+/// As [`all`], without the fields that [`Claim::in_full`] takes from a lemma file's text. A text is compiled
+/// when it is first read, since compiling all takes longer than most commands do.
+pub(crate) fn headers() -> &'static [Claim] {
+    &HEADERS
+}
+
+/// As [`find`], among the [`headers`].
+pub(crate) fn header(id: &str) -> Result<&'static Claim> {
+    place(id).map(|place| &headers()[place])
+}
+
+/// The place of a statement among all.
+pub(crate) fn place(id: &str) -> Result<usize> {
+    let ids = headers().iter().map(|claim| &*claim.id);
+    let found = ids.clone().position(|own| own.eq_ignore_ascii_case(id));
+    found.ok_or_else(|| Error::new(unknown("claim", id, ids) + " (`pomcheck claims` lists them)"))
 }
 
 /// The ids of the statements whose checks read this constant.
 pub(crate) fn readers_of(constant: &str) -> Vec<&'static str> {
-    all().iter().filter(|claim| claim.constant.as_deref() == Some(constant)).map(|claim| &*claim.id).collect()
+    headers().iter().filter(|claim| claim.constant.as_deref() == Some(constant)).map(|claim| &*claim.id).collect()
 }
 
 impl Claim {
@@ -199,7 +218,7 @@ impl Claim {
 
     /// The statement with a hidden constant of which this is the explicit form.
     pub(crate) fn explicit_form_of(&self) -> Option<&'static Self> {
-        find(self.id.strip_suffix(".explicit")?).ok().filter(|printed| printed.hidden_constant)
+        header(self.id.strip_suffix(".explicit")?).ok().filter(|printed| printed.hidden_constant)
     }
 
     /// Whether its id goes on from the name of this paper, or the id of this statement.
@@ -258,6 +277,21 @@ mod tests {
             assert!(claim.uses.iter().all(|id| find(id).is_ok()), "{} uses an unknown id", claim.id);
             assert!(claim.rests_on().iter().all(|used| used.id != claim.id), "{} rests on itself", claim.id);
         }
+    }
+
+    #[test]
+    fn each_paper_passes_what_is_asked_of_a_users() {
+        for folder in papers() {
+            let others: Vec<_> = headers().iter().filter(|claim| !claim.is_of(folder.prefix)).cloned().collect();
+            assert!(!folder.claims(Some(&others)).unwrap().is_empty());
+        }
+    }
+
+    #[test]
+    fn the_public_entries_have_what_comes_from_their_text() {
+        assert_none(|claim| {
+            claim.formula.is_empty() || claim.method.is_empty() || claim.lemma.is_some() != claim.text.is_some()
+        });
     }
 
     #[test]

@@ -6,6 +6,7 @@ use crate::lemma::notation::Notation;
 use crate::model::params::interned;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
+use std::sync::Arc;
 
 /// The file that makes a folder a paper.
 pub const PAPER_FILE: &str = "paper.toml";
@@ -49,11 +50,7 @@ pub fn entry_name(file: &str) -> Option<(&str, bool)> {
 fn fault(claim: &Claim) -> Option<&'static str> {
     let is_faulty = matches!(claim.status, Status::FalseAsPrinted | Status::Misprint | Status::ProofGap);
     let has_text_keys = !claim.variants.is_empty() || claim.counterexample.is_some() || claim.instances.is_some();
-    let is_untestable = |text: &text::Text| text.is_bound || text.statement.constants().next().is_some();
-    match claim.lemma {
-        _ if claim.status == Status::Confirmed && claim.text.as_ref().is_some_and(is_untestable) => {
-            Some("no instance confirms a bound, or a lemma with a `constant`; its status is `not-checkable`")
-        }
+    match claim.text {
         _ if is_faulty && claim.erratum.is_none() => Some("this status needs an `erratum`"),
         _ if claim.hidden_constant && claim.status == Status::Confirmed => {
             Some("no instance confirms a statement with a hidden constant")
@@ -74,7 +71,8 @@ impl Folder<'_> {
         format!("{}/{file}", self.path)
     }
 
-    /// Its statements. What they use must be among them or the `others`.
+    /// Its statements. What they use must be among them or the `others`. Without those it is a paper of the
+    /// catalogue, of which only the headers are read now.
     pub fn claims(&self, others: Option<&[Claim]>) -> Result<Vec<Claim>> {
         let (_, text) = self
             .files
@@ -84,12 +82,16 @@ impl Folder<'_> {
         let paper: Paper = from_toml(text).map_err(|error| error.in_file(self.name_of(PAPER_FILE)))?;
         let (mut claims, mut files) = (Vec::<Claim>::new(), Vec::new());
         let notation = self.files.iter().find(|(name, _)| *name == NOTATION_FILE);
-        let notation =
-            notation.map(|(name, text)| Notation::parse(&self.name_of(name), text)).transpose()?.unwrap_or_default();
+        let notation = Arc::new(match notation {
+            Some((name, text)) if others.is_some() => Notation::parse(&self.name_of(name), text)?,
+            Some((_, text)) => Notation::unchecked(text),
+            None => Notation::default(),
+        });
         let read = |(file, text): &(&str, &str)| {
             let ((name, is_text), file) = (entry_name(file)?, self.name_of(file));
             let entry = match is_text {
-                true => text::read(&file, &notation.complete(text)),
+                true if others.is_some() => text::read(&file, notation.complete(text)),
+                true => text::read_header(&file, text, notation.clone()),
                 false => from_toml(text).map_err(|error| error.in_file(&file)),
             };
             Some((format!("{}.{name}", self.prefix), file, entry))

@@ -25,7 +25,7 @@ pub struct Completions {
 /// These arguments take other spellings too, and suggest near misses, so only the script lists their values.
 fn with_names(command: clap::Command) -> clap::Command {
     let quantities = || QUANTITIES.iter().map(|quantity| quantity.name);
-    let ids = || claims::all().iter().map(|claim| &*claim.id);
+    let ids = || claims::headers().iter().map(|claim| &*claim.id);
     let lists: [(_, _, Vec<&str>); _] = [
         ("claims", "id", ids().collect()),
         ("check", "ids", ids().filter(|id| checks::find(id).is_ok()).collect()),

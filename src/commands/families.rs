@@ -71,8 +71,8 @@ fn bounds_of(library: &Library, name: Option<&str>) -> Result<Vec<Own>> {
 
 /// Those of a `--bound`: a lemma file, a paper's folder, or the id of a bound of the catalogue.
 fn named_bounds(argument: &Path, session: &Session) -> Result<Vec<Own>> {
-    let claims = match argument.to_str().and_then(|id| crate::claims::find(id).ok()) {
-        Some(claim) if claim.lemma.is_some() => vec![claim.clone()],
+    let claims = match argument.to_str().and_then(|id| crate::claims::header(id).ok()) {
+        Some(claim) if claim.text.is_some() => vec![claim.clone()],
         _ if papers::is_paper(argument) => papers::read(argument, session)?.claims()?,
         _ => {
             let (path, name) = split(argument).unwrap_or((argument, None));

@@ -76,7 +76,7 @@ fn refuse_other_path(argument: &str) -> Result<()> {
     let stem = argument.rsplit_once(':').map_or(argument, |(stem, _)| stem);
     let (path, with_ending) = (Path::new(stem), format!("{stem}{EXTENSION}"));
     let why = match () {
-        () if split(argument).is_some() || papers::is_paper(argument) || claims::find(stem).is_ok() => return Ok(()),
+        () if split(argument).is_some() || papers::is_paper(argument) || claims::header(stem).is_ok() => return Ok(()),
         () if Path::new(&with_ending).is_file() => format!("it is no claim; did you mean {}?", quoted(&with_ending)),
         () if papers::is_paper(stem) => "a paper is checked whole; one statement is `FOLDER/NAME.lemma`".to_owned(),
         () if path.is_dir() => {

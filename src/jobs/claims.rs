@@ -19,7 +19,7 @@ pub struct Paper {
 impl Paper {
     pub fn claims(&self) -> Result<Vec<Claim>> {
         // A copy of one of our papers stands in for it.
-        let others = claims::all().iter().filter(|claim| !claim.is_of(&self.prefix)).cloned().collect_vec();
+        let others = claims::headers().iter().filter(|claim| !claim.is_of(&self.prefix)).cloned().collect_vec();
         let files = self.files.iter().map(|(name, text)| (name.as_str(), text.as_str())).collect();
         Folder { prefix: &self.prefix, path: &self.path, files }.claims(Some(&others))
     }
@@ -41,12 +41,12 @@ pub struct Listing {
 impl Request {
     pub fn run(&self) -> Result<Listing> {
         let shown = match self {
-            Self::Catalogue => claims::all().to_vec(),
-            Self::One(id) => vec![claims::find(id)?.clone()],
+            Self::Catalogue => claims::headers().to_vec(),
+            Self::One(id) => vec![claims::header(id)?.in_full()],
             Self::Paper(paper) => paper.claims()?,
         };
         let own = shown.iter().filter(|_| matches!(self, Self::Paper(_)));
-        let known = own.chain(claims::all()).unique_by(|claim| &claim.id).cloned().collect();
+        let known = own.chain(claims::headers()).unique_by(|claim| &claim.id).cloned().collect();
         Ok(Listing { shown, known })
     }
 }

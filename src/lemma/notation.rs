@@ -34,7 +34,12 @@ impl Notation {
             let cause = "a paper's notation has only definitions, families and settings";
             return Err(Error::at(item.source.line(item.span), cause).in_file(name));
         }
-        let text = Source::new(name, text, Dialect::File).text;
+        Ok(Self::unchecked(text))
+    }
+
+    /// Of a text that is known to pass [`Self::parse`].
+    pub fn unchecked(text: &str) -> Self {
+        let text = Source::new("", text, Dialect::File).text;
         let (names, starts): (Vec<_>, Vec<_>) =
             items(&text).into_iter().map(|(name, start)| (name, with_comment(&text, start))).unzip();
         let texts = starts.into_iter().chain([text.len()]).tuple_windows().map(|(start, end)| {
@@ -43,7 +48,7 @@ impl Notation {
             let last = lines.iter().rposition(|line| !line.trim().is_empty() && !line.trim_start().starts_with('#'));
             lines[..last.map_or(0, |last| last + 1)].join("\n")
         });
-        Ok(Self { items: names.into_iter().zip(texts).collect() })
+        Self { items: names.into_iter().zip(texts).collect() }
     }
 
     /// The text, and after it each item that it names, directly or not, and does not define itself.

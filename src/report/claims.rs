@@ -3,7 +3,7 @@
 use super::{Grid, Page};
 use crate::base::error::printable;
 use crate::checks;
-use crate::claims::Claim;
+use crate::claims::{Claim, headers};
 use itertools::Itertools;
 use serde_json::{Value, json};
 
@@ -36,7 +36,7 @@ fn extraction_last<'a>(claims: &[&'a Claim]) -> impl Iterator<Item = &'a Claim> 
 /// The `known` are all that they may rest on or support.
 pub fn json(claims: &[&Claim], known: &[Claim]) -> Value {
     let entry = |claim: &&Claim| {
-        let mut entry = json!(claim);
+        let mut entry = json!(claim.in_full());
         entry["checked"] =
             claim.text.as_ref().map_or_else(|| checks::find(&claim.id).is_ok(), |text| !text.is_bound).into();
         entry["checked_as"] = checked_as(claim).into();
@@ -89,11 +89,16 @@ pub fn one(claim: &Claim) -> String {
         ("erratum", claim.erratum.clone().unwrap_or_default()),
         ("reply", reply.unwrap_or_default()),
         ("consequence", claim.consequence.clone().unwrap_or_default()),
-        ("see also", with_status(claim.repairs())),
+        ("see also", with_status(claim.repairs_among(headers()))),
         ("check", [claim.method.clone()].into_iter().chain(stand_in).join("\n")),
         ("false variants", variants(claim).iter().map(|(name, says)| format!("{name}: {says}")).join("\n")),
-        ("uses", with_status(claim.rests_on().into_iter().filter(|used| claim.uses.contains(&used.id)).collect())),
-        ("rest on it", ids(claim.supports()).join(", ")),
+        (
+            "uses",
+            with_status(
+                claim.rests_on_among(headers()).into_iter().filter(|used| claim.uses.contains(&used.id)).collect(),
+            ),
+        ),
+        ("rest on it", ids(claim.supports_among(headers())).join(", ")),
     ];
     let mut page = Page::default();
     page.heading(format!("{}: {}", claim.id, claim.title));

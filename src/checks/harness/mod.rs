@@ -149,7 +149,7 @@ impl<I: Instance> Builder<I> {
             let from_model = self.draw.clone().map_or(from_model, FromModel::Draw);
             (variant, Arc::new(Typed { generate: self.generate.clone(), evaluate, from_model }) as Arc<dyn Runner>)
         };
-        let claim = claims::find(self.id).expect("every check has an entry");
+        let claim = claims::header(self.id).expect("every check has an entry");
         let runners = self.forms.into_iter().map(runner).collect();
         Check { claim, checked_as: None, instances: self.instances, takes_model, reads_choices: true, runners }
     }

@@ -48,7 +48,7 @@ impl Findings {
         if !self.scope.everything || self.scope.on_model {
             return Vec::new();
         }
-        claims::all().iter().filter(|claim| !has_check(&claim.id)).collect()
+        claims::headers().iter().filter(|claim| !has_check(&claim.id)).collect()
     }
 
     /// The names of the statements without a verdict.

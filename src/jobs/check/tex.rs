@@ -29,7 +29,7 @@ impl Request {
             match statement {
                 Statement::Id(id) => {
                     let (id, variant) = id.split_once(':').map_or((&*id, None), |(id, variant)| (id, Some(variant)));
-                    all.push(typeset(claims::find(id)?, variant, detail)?);
+                    all.push(typeset(claims::header(id)?, variant, detail)?);
                 }
                 Statement::Paper(paper) => {
                     for claim in paper.claims()? {

@@ -12,11 +12,15 @@ use crate::lemma::syntax::{self, Name};
 use crate::lemma::tree::{Expr, Kind};
 use itertools::Itertools;
 use num_traits::Zero;
+use std::sync::LazyLock;
 
 /// The signatures of a name. Only its case tells `M.H` from `M.h`.
 pub fn signatures(word: &str, is_member: bool) -> Vec<&'static Signature> {
+    static NAMED: LazyLock<Vec<(&str, &Signature)>> =
+        LazyLock::new(|| SIGNATURES.iter().map(|signature| (signature.name(), signature)).collect());
     let is_named = |own: &str| if own.len() == 1 { own == word } else { own.eq_ignore_ascii_case(word) };
-    SIGNATURES.iter().filter(|signature| signature.is_member() == is_member && is_named(signature.name())).collect()
+    let named = NAMED.iter().filter(|(name, signature)| is_named(name) && signature.is_member() == is_member);
+    named.map(|(_, signature)| *signature).collect()
 }
 
 impl<'a> Checker<'a, '_> {

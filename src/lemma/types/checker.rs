@@ -227,7 +227,7 @@ impl<'a, 'f> Checker<'a, 'f> {
         let own = self.visible().iter().find(|(own, _)| own.text == name.text).map(|(_, meaning)| *meaning);
         let of_file =
             self.file.items.get(&*name.text).filter(|_| !name.span.is_standard).and_then(|item| of_item(item));
-        let standard = standard::items().iter().filter(|item| !self.is_conjecture() && item.name.text == name.text);
+        let standard = standard::items().iter().filter(|item| item.name.text == name.text && !self.is_conjecture());
         local.into_iter().chain(own).chain(of_file).chain(standard.filter_map(of_item)).collect()
     }
 
