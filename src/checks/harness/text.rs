@@ -224,7 +224,8 @@ impl Runner for Text {
             Ok((settled, instances)) => {
                 let extent = Extent { instances: Some(instances), ..Extent::default() };
                 for values in settled {
-                    self.count(report, &search::Check::with(&self.lemma, values).run(extent, seed, *budget, |_| true));
+                    let trials = search::Check::with(&self.lemma, values).trials(extent, seed, *budget, |_| true);
+                    report.absorb(report.of_search(&search::Report::of_trials(&self.lemma, trials, time_to_report())));
                 }
                 if let Some(note) = sides.note.filter(|_| report.tested > 0) {
                     report.preface(note);

@@ -4,7 +4,7 @@ use super::judge;
 use super::stored::write_instance;
 use crate::base::budget::Budget;
 use crate::exact::{Interval, Q};
-use crate::lemma::evaluate::{Level, MOST_WORK, Policy, Value};
+use crate::lemma::evaluate::{Comparison, Level, MOST_WORK, Policy, Value};
 use crate::lemma::instances::{self, Instance, Shape};
 use crate::lemma::numbers::{Meter, Number};
 use crate::lemma::search::Constants;
@@ -90,6 +90,17 @@ impl Example {
             ));
         }
         lets.extend(evaluator.read.iter().filter_map(|(name, found)| Some(named(name, &found.clone().ok()?.into()))));
+        Self { lets, ..Self::without_lets(lemma, instance, comparison.as_deref(), meter) }
+    }
+
+    /// Of an instance whose deciding comparison is known.
+    pub(super) fn without_lets(
+        lemma: &Item,
+        instance: &Instance,
+        comparison: Option<&Comparison>,
+        meter: &Meter,
+    ) -> Self {
+        let named = |name: &str, value: &Value| (name.to_owned(), shown(value, meter));
         Self {
             at: comparison
                 .iter()
@@ -107,7 +118,7 @@ impl Example {
                 .iter()
                 .map(|(place, entry)| named(&instances::name(lemma, place), &entry.value))
                 .collect(),
-            lets,
+            lets: Vec::new(),
             instance: write_instance(lemma, instance),
         }
     }

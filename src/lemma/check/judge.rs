@@ -90,11 +90,12 @@ impl Check<'_> {
 
     fn as_given(&self, instance: Instance, constants: &Constants, meter: &Meter) -> Trial {
         let mut evaluator = evaluator(self.lemma, &instance, constants, meter);
-        let decision = decide(&mut evaluator, &self.lemma.clauses, None);
-        Trial {
-            judgement: decision.map_or_else(Judgement::stopped, |found| self.judgement(&found, None, &evaluator)),
-            instance,
-        }
+        let judgement = decide(&mut evaluator, &self.lemma.clauses, None).map_or_else(Judgement::stopped, |found| {
+            let judgement = self.judgement(&found, None, &evaluator);
+            let kept = found.truth.comparison.filter(|_| !self.pinned.is_empty() && !meter.is_approximate());
+            Judgement { comparison: kept.map(Arc::from), ..judgement }
+        });
+        Trial { instance, judgement }
     }
 
     /// `None` unless the lemma is linear in a `given` policy, and decided for all at once.

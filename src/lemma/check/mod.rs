@@ -59,6 +59,17 @@ impl<'a> Check<'a> {
 
     /// Runs the units whose numbers are chosen, and shrinks what they find.
     pub fn run(&self, extent: Extent, seed: u64, budget: Budget, is_chosen: impl Fn(usize) -> bool + Sync) -> Part {
+        self.trials(extent, seed, budget, is_chosen).map(|_, trial| trial.instance)
+    }
+
+    /// As [`Self::run`], with the judgement of each instance that is kept.
+    pub fn trials(
+        &self,
+        extent: Extent,
+        seed: u64,
+        budget: Budget,
+        is_chosen: impl Fn(usize) -> bool + Sync,
+    ) -> search::Part<Trial> {
         let mut part = Search { subjects: vec![(self, self.effort(extent))], seed, budget }.run(is_chosen, || ());
         let shrunk = |found: &Trial, constants: &(dyn Fn() -> Constants + Sync)| {
             workers::on_deep_stack(|| Shrinker::shrink(self, found.clone(), constants(), seed, budget))
@@ -75,6 +86,6 @@ impl<'a> Check<'a> {
             };
             *instance = shrunk(&found, &|| Constants::UpTo(constant, search::decimal(*place))).instance;
         }
-        part.map(|_, trial| trial.instance)
+        part
     }
 }

@@ -7,7 +7,7 @@ use crate::base::workers;
 use crate::exact::Q;
 use crate::lemma::instances::{Draft, Instance};
 use crate::lemma::numbers::{MOST_WORK, Meter, Number};
-use crate::lemma::search::{Subject, Tally, Trend, decimal};
+use crate::lemma::search::{self, Subject, Tally, Trend, Trial, decimal};
 use crate::lemma::source::Source;
 use crate::lemma::tree::Item;
 use itertools::Itertools;
@@ -72,6 +72,26 @@ impl Report {
     }
 
     pub fn of(lemma: &Arc<Item>, part: &Part, budget: Budget) -> Self {
+        Self::with_tightest(lemma, part, budget, |instance| Example::of(lemma, instance, None, budget))
+    }
+
+    /// As [`Self::of`], but the tightest instance may lack its `let`s, and is then not evaluated a second time.
+    pub fn of_trials(lemma: &Arc<Item>, trials: search::Part<Trial>, budget: Budget) -> Self {
+        let kept = trials.tightest.as_ref().and_then(|found| found.example.judgement.comparison.clone());
+        Self::with_tightest(lemma, &trials.map(|_, trial| trial.instance), budget, |instance| match &kept {
+            Some(comparison) => {
+                Example::without_lets(lemma, instance, Some(comparison), &Meter::new(MOST_WORK, budget))
+            }
+            None => Example::of(lemma, instance, None, budget),
+        })
+    }
+
+    fn with_tightest(
+        lemma: &Arc<Item>,
+        part: &Part,
+        budget: Budget,
+        show: impl Fn(&Instance) -> Example + Sync,
+    ) -> Self {
         workers::on_deep_stack(|| {
             let constants = lemma.constants().enumerate().filter(|_| part.witness.is_none());
             let tightest = part.tightest.as_ref().filter(|_| lemma.constants().next().is_none());
@@ -82,7 +102,7 @@ impl Report {
                 is_cut_short: part.is_cut_short(),
                 is_ended_by_budget: part.is_ended_by_budget(),
                 witness: part.witness.as_ref().map(|(_, instance)| Example::of(lemma, instance, None, budget)),
-                tightest: tightest.map(|found| Example::of(lemma, &found.example, None, budget)),
+                tightest: tightest.map(|found| show(&found.example)),
                 constants: constants.map(|constant| Constant::of(lemma, part, constant, budget)).collect(),
             }
         })

@@ -29,6 +29,12 @@ pub struct Comparison {
     pub choices: Option<(u64, Choices)>,
 }
 
+impl std::fmt::Debug for Comparison {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        (self.left.0, self.relation, self.right.0).fmt(f)
+    }
+}
+
 #[derive(Clone)]
 pub struct Truth {
     pub level: Level,

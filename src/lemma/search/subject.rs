@@ -2,7 +2,7 @@
 
 use super::Rejection;
 use crate::exact::{Interval, Q};
-use crate::lemma::evaluate::{Distance, Outcome, Truth, Value};
+use crate::lemma::evaluate::{Comparison, Distance, Outcome, Truth, Value};
 use crate::lemma::instances::{Instance, Place, Space};
 use crate::lemma::numbers::{Cause, Found, Gap, Meter, Number};
 use crate::lemma::source::Span;
@@ -122,6 +122,8 @@ pub struct Judgement {
     /// The comparisons and branches of the claim that this instance does not put to the test.
     pub unreached: Vec<Arc<str>>,
     pub figures: Figures,
+    /// The comparison that decides. It is kept where values were given, since judging those again can be dear.
+    pub comparison: Option<Arc<Comparison>>,
 }
 
 #[derive(Clone)]
@@ -138,6 +140,7 @@ impl Judgement {
             slack: f64::INFINITY,
             distance: Distance { signed: f64::MAX, is_tie: false },
             clauses_left: 0,
+            comparison: None,
             rejected_by: None,
             margin: None,
             is_trivial: false,
