@@ -9,8 +9,9 @@ use crate::solve::structure::gamma::Gamma;
 impl Builtin {
     /// A function of numbers, or of the entries of a vector.
     pub fn on_numbers(self, numbers: &[Number], meter: &Meter) -> Found<Number> {
+        // A norm does not depend on the entries that are 0.
         let each = |change: fn(&Number, &Meter) -> Found<Number>| {
-            numbers.iter().map(|x| change(x, meter)).collect::<Found<Vec<_>>>()
+            numbers.iter().filter(|x| !x.is_zero()).map(|x| change(x, meter)).collect::<Found<Vec<_>>>()
         };
         meter.charge(numbers.len())?;
         match (self, numbers) {

@@ -1,7 +1,7 @@
 //! Ranges, and sums, products, extremes, arrays and expectations over them.
 
 use super::value::mistyped;
-use super::{Evaluator, History, Key, Policy, Value};
+use super::{Evaluator, History, Key, Policy, Value, both};
 use crate::exact::{Q, count};
 use crate::lemma::builtins::Builtin;
 use crate::lemma::numbers::{Array, Axis, Cause, Found, Number};
@@ -38,10 +38,8 @@ impl Evaluator<'_> {
         let axis = match range {
             Range::Between(ends) => return between(self.whole(&ends[0])?, self.whole(&ends[1])?),
             Range::Below(size) => return between(0, self.whole(size)? - 1),
-            Range::Rows(array) | Range::Columns(array) | Range::Law(array) => match self.value(array)? {
-                Value::Matrix(matrix) if matches!(range, Range::Rows(_)) => matrix.rows,
-                array => array.array()?.columns,
-            },
+            Range::Rows(array) if matches!(array.ty, Type::Matrix(..)) => self.axes(array)?[0],
+            Range::Rows(array) | Range::Columns(array) | Range::Law(array) => self.axes(array)?[1],
             Range::Histories(parts) => {
                 let (model, step) = (self.value(&parts[0])?, self.value(&parts[1])?);
                 let model = model.model()?;
@@ -50,6 +48,17 @@ impl Evaluator<'_> {
             Range::Policies(_) => return Err(mistyped()),
         };
         as_typed(axis, ty)
+    }
+
+    /// The rows and the columns of an array. `indices(x - y)` asks only that the two fit, so nothing is subtracted.
+    fn axes(&mut self, array: &Expr) -> Found<[Axis; 2]> {
+        if let Kind::Chain(first, rest) = &array.kind
+            && let [(Operator::Subtract, second)] = &rest[..]
+        {
+            let (x, y) = both(self.value(first), || self.value(second))?;
+            return x.array()?.axes_beside(y.array()?).map_err(|gap| self.explain(array.span, gap));
+        }
+        self.value(array)?.array().map(|array| [array.rows, array.columns])
     }
 
     /// As [`Self::range`], and paid for, so that one that is too long is refused at once.

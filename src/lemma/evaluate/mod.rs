@@ -56,6 +56,8 @@ pub struct Evaluator<'a> {
     ignores_distance: bool,
     /// By the address of a function or family, and by its arguments.
     calls: FxHashMap<(usize, Vec<Key>), Value>,
+    /// The matrices whose addresses are in those keys. No other can get such an address while they are here.
+    keyed: Vec<Value>,
     /// By a model's id and a sequence of observations and actions: its chance jointly with each state.
     joints: FxHashMap<u64, FxHashMap<Vec<u32>, Arc<Array>>>,
     /// The policy of a conjecture.
@@ -94,6 +96,7 @@ impl<'a> Evaluator<'a> {
             has_open_given: false,
             ignores_distance: false,
             calls,
+            keyed: Vec::new(),
             joints,
             policy: None,
             to_come,
@@ -234,7 +237,7 @@ impl<'a> Evaluator<'a> {
         self.entries.get(&key).cloned().ok_or_else(|| Cause::Undefined.because("is outside its table"))
     }
 
-    /// A call on small arguments is computed once, so that a recursion over steps and states stays polynomial.
+    /// A call on small arguments, or on the very same matrices, is computed once, so that a recursion over steps and states stays polynomial.
     fn remembered<T>(
         &mut self,
         callee: &T,
@@ -248,8 +251,12 @@ impl<'a> Evaluator<'a> {
         if let Some(known) = key.as_ref().and_then(|key| self.calls.get(key)) {
             return Ok(known.clone());
         }
+        let key = key.filter(|_| self.calls.len() < MOST_REMEMBERED);
+        if key.is_some() {
+            self.keyed.extend(arguments.iter().filter(|argument| matches!(argument, Value::Matrix(_))).cloned());
+        }
         let found = call(self, arguments)?;
-        self.calls.extend(key.filter(|_| self.calls.len() < MOST_REMEMBERED).map(|key| (key, found.clone())));
+        self.calls.extend(key.map(|key| (key, found.clone())));
         Ok(found)
     }
 

@@ -1,7 +1,7 @@
 //! What an expression can stand for.
 
 use super::{Process, Truth};
-use crate::exact::Q;
+use crate::exact::Z;
 use crate::exact::sparse::Sparse;
 use crate::lemma::numbers::{Array, Axis, Cause, Choices, Found, Gap, Number, OpenPolicy};
 use itertools::Itertools;
@@ -34,8 +34,10 @@ pub enum Key {
     Number(i64, i64),
     History(History),
     Model(u64),
-    /// Its length, and its entries that are not 0.
-    Vector(Arc<(usize, Sparse<Q>)>),
+    /// Its length, and the numerators and denominators of its entries that are not 0.
+    Vector(Arc<(usize, Sparse<(Z, Z)>)>),
+    /// Its address, which tells it from others only while it is kept alive.
+    Matrix(usize),
 }
 
 #[derive(Clone)]
@@ -142,6 +144,7 @@ impl Value {
             Self::Number(Number::Small(numerator, denominator)) => Some(Key::Number(*numerator, *denominator)),
             Self::History(history) => Some(Key::History(history.clone())),
             Self::Model(model) => Some(Key::Model(model.id)),
+            Self::Matrix(matrix) => Some(Key::Matrix(Arc::as_ptr(matrix).addr())),
             _ => None,
         }
     }
@@ -154,7 +157,7 @@ impl Value {
                 if nonzero().count() > MOST_KEY_ENTRIES {
                     return None;
                 }
-                let entries = nonzero().map(|(i, x)| Some((i, x.fraction()?))).collect::<Option<_>>()?;
+                let entries = nonzero().map(|(i, x)| Some((i, x.fraction()?.into_raw()))).collect::<Option<_>>()?;
                 Some(Key::Vector(Arc::new((vector.width(), entries))))
             }
             _ => self.key(),
@@ -211,6 +214,7 @@ impl fmt::Display for Key {
             Self::History(history) => write!(f, "({history})"),
             Self::Model(_) => f.write_str("a model"),
             Self::Vector(_) => f.write_str("a vector"),
+            Self::Matrix(_) => f.write_str("a matrix"),
         }
     }
 }

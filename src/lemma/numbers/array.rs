@@ -1,6 +1,6 @@
 //! Vectors and matrices.
 
-use super::{Cause, Found, MOST_BITS, Meter, Number, too_long};
+use super::{Cause, Found, MOST_BITS, Meter, Number, Sum, too_long};
 use crate::exact::{Q, Z, gcd};
 use crate::model::Table;
 use num_traits::One;
@@ -127,7 +127,11 @@ impl Array {
 
     pub fn map(&self, meter: &Meter, change: impl Fn(&Number) -> Found<Number>) -> Found<Self> {
         meter.charge(self.entries.len())?;
-        Ok(Self { entries: self.entries.iter().map(change).collect::<Found<_>>()?, ..*self })
+        let mut entries = Vec::with_capacity(self.entries.len());
+        for x in &self.entries {
+            entries.push(change(x)?);
+        }
+        Ok(Self { entries, ..*self })
     }
 
     pub fn require_shape_of(&self, other: &Self) -> Found<()> {
@@ -139,11 +143,20 @@ impl Array {
 
     /// Entry by entry.
     pub fn zip(&self, other: &Self, meter: &Meter, join: impl Fn(&Number, &Number) -> Found<Number>) -> Found<Self> {
-        self.require_shape_of(other)?;
+        let [rows, columns] = self.axes_beside(other)?;
         meter.charge(self.entries.len())?;
-        let entries = self.entries.iter().zip(&other.entries).map(|(x, y)| join(x, y)).collect::<Found<_>>()?;
+        let mut entries = Vec::with_capacity(self.entries.len());
+        for (x, y) in self.entries.iter().zip(&other.entries) {
+            entries.push(join(x, y)?);
+        }
+        Ok(Self { rows, columns, entries })
+    }
+
+    /// The rows and the columns of what pairs the entries of the two.
+    pub fn axes_beside(&self, other: &Self) -> Found<[Axis; 2]> {
+        self.require_shape_of(other)?;
         let axis = |own: Axis, other: Axis| if own.histories.is_some() { own } else { other };
-        Ok(Self { rows: axis(self.rows, other.rows), columns: axis(self.columns, other.columns), entries })
+        Ok([axis(self.rows, other.rows), axis(self.columns, other.columns)])
     }
 
     pub fn product(&self, other: &Self, meter: &Meter) -> Found<Self> {
@@ -151,21 +164,23 @@ impl Array {
             return Err(mismatch("multiplies arrays", self.width(), other.height()));
         }
         Self::reserve(self.height(), other.width(), meter)?;
-        let mut result = Self {
-            rows: self.rows,
-            columns: other.columns,
-            entries: vec![Number::ZERO; self.height() * other.width()],
-        };
+        let mut entries = Vec::with_capacity(self.height() * other.width());
         for i in 0..self.height() {
             meter.charge(self.width())?;
+            let mut sums = vec![Sum::EMPTY; other.width()];
             for (k, x) in self.row(i).iter().enumerate().filter(|(_, x)| !x.is_zero()) {
                 meter.charge(other.width())?;
-                for (sum, y) in result.row_mut(i).iter_mut().zip(other.row(k)) {
-                    *sum = std::mem::replace(sum, Number::ZERO).add(&x.multiply(y, meter)?, meter)?;
+                for (j, y) in other.row(k).iter().enumerate() {
+                    if !y.is_zero() {
+                        sums[j].add_product(x, y, meter)?;
+                    }
                 }
             }
+            for sum in sums {
+                entries.push(sum.total(meter)?);
+            }
         }
-        Ok(result)
+        Ok(Self { rows: self.rows, columns: other.columns, entries })
     }
 
     pub fn require_square(&self) -> Found<usize> {

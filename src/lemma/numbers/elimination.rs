@@ -35,7 +35,10 @@ impl Array {
             for i in (0..self.height()).filter(|i| *i != row) {
                 meter.charge(self.width())?;
                 let factor = self.at(i, column).clone();
-                for (x, y) in self.row_mut(i).iter_mut().zip(&scaled) {
+                if factor.is_zero() {
+                    continue;
+                }
+                for (x, y) in self.row_mut(i).iter_mut().zip(&scaled).filter(|(_, y)| !y.is_zero()) {
                     *x = x.clone().subtract(&factor.multiply(y, meter)?, meter)?;
                 }
             }

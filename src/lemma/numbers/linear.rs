@@ -23,11 +23,16 @@ pub struct OpenPolicy {
 /// A deterministic policy: an action for some histories, and action 0 for the others.
 pub type Choices = BTreeMap<Vec<u32>, u32>;
 
+/// A sequence, and a coefficient of its weight. That of the empty sequence is a constant.
+type Term = (Arc<[u32]>, Number);
+
 #[derive(Clone)]
 pub struct Linear {
     pub policy: OpenPolicy,
-    /// The coefficient of each sequence's weight. That of the empty sequence is the constant term.
-    terms: BTreeMap<Vec<u32>, Number>,
+    /// In any order. A sequence may stand more than once, so that adding is only appending.
+    terms: Vec<Term>,
+    /// So many different sequences are known to be among them.
+    distinct: usize,
 }
 
 impl OpenPolicy {
@@ -37,55 +42,67 @@ impl OpenPolicy {
             return Ok(Number::ONE);
         }
         meter.charge(ROOM)?;
-        Ok(Number::Linear(Arc::new(Linear { policy: self, terms: [(sequence.to_vec(), Number::ONE)].into() })))
+        Ok(Number::Linear(Arc::new(Linear { policy: self, terms: vec![(sequence.into(), Number::ONE)], distinct: 1 })))
     }
+}
+
+/// Steps that pay for the memory of some terms.
+fn price(terms: &[Term]) -> usize {
+    terms.iter().map(|(sequence, _)| 4 + sequence.len() / 4).sum()
+}
+
+/// One term for each sequence, in lexicographic order.
+fn collected(mut terms: Vec<Term>, meter: &Meter) -> Found<Vec<Term>> {
+    terms.sort_by(|(x, _), (y, _)| x.cmp(y));
+    let mut distinct = Vec::<Term>::with_capacity(terms.len());
+    for (sequence, coefficient) in terms {
+        match distinct.last_mut() {
+            Some((last, sum)) if *last == sequence => *sum = sum.clone().add(&coefficient, meter)?,
+            _ => distinct.push((sequence, coefficient)),
+        }
+    }
+    Ok(distinct)
 }
 
 impl Linear {
     /// A number that is not shared grows in place.
     pub(super) fn add(this: Arc<Self>, other: &Number, meter: &Meter) -> Found<Number> {
         if Arc::strong_count(&this) > 1 {
-            meter.charge(ROOM + this.terms.keys().map(|sequence| 4 + sequence.len() / 4).sum::<usize>())?;
+            meter.charge(ROOM + price(&this.terms))?;
         }
         Arc::unwrap_or_clone(this).plus(other, meter)
     }
 
     fn plus(mut self, other: &Number, meter: &Meter) -> Found<Number> {
-        let constant = [(Vec::new(), other.clone())].into();
-        let terms = match other {
+        let (terms, distinct) = match other {
             Number::Linear(other) if other.policy != self.policy => return Err(nonlinear()),
-            Number::Linear(other) => &other.terms,
-            _ => &constant,
+            Number::Linear(other) => (&other.terms[..], other.distinct),
+            _ => (&[(Arc::default(), other.clone())][..], 1),
         };
-        for (sequence, coefficient) in terms {
-            meter.charge(4 + sequence.len() / 4)?;
-            let sum = self.terms.entry(sequence.clone()).or_insert(Number::ZERO);
-            *sum = sum.clone().add(coefficient, meter)?;
+        meter.charge(price(terms))?;
+        self.terms.extend_from_slice(terms);
+        self.distinct = self.distinct.max(distinct);
+        if self.terms.len() > 2 * self.distinct {
+            self.terms = collected(self.terms, meter)?;
+            self.distinct = self.terms.len();
         }
         Ok(Number::Linear(Arc::new(self)))
     }
 
     pub(super) fn scale(&self, factor: &Number, meter: &Meter) -> Found<Number> {
-        let scaled = |(sequence, coefficient): (&Vec<u32>, &Number)| {
-            meter.charge(4 + sequence.len() / 4)?;
-            Ok((sequence.clone(), coefficient.multiply(factor, meter)?))
-        };
-        meter.charge(ROOM)?;
-        let terms = self.terms.iter().map(scaled).collect::<Found<_>>()?;
-        Ok(Number::Linear(Arc::new(Self { policy: self.policy, terms })))
+        meter.charge(ROOM + price(&self.terms))?;
+        let mut terms = Vec::with_capacity(self.terms.len());
+        for (sequence, coefficient) in &self.terms {
+            terms.push((sequence.clone(), coefficient.multiply(factor, meter)?));
+        }
+        Ok(Number::Linear(Arc::new(Self { terms, ..*self })))
     }
 
     /// The most that the terms can add up to, all of which start with the same sequence of this length.
-    fn best_after(
-        &self,
-        terms: &[(&Vec<u32>, &Number)],
-        length: usize,
-        choices: &mut Choices,
-        meter: &Meter,
-    ) -> Found<Number> {
+    fn best_after(&self, terms: &[Term], length: usize, choices: &mut Choices, meter: &Meter) -> Found<Number> {
         meter.charge(terms.len())?;
         let (mut total, later) = match terms {
-            [(sequence, own), later @ ..] if sequence.len() == length => (Number::clone(own), later),
+            [(sequence, own), later @ ..] if sequence.len() == length => (own.clone(), later),
             _ => (Number::ZERO, terms),
         };
         for seen in later.chunk_by(|(x, _), (y, _)| x[length] == y[length]) {
@@ -117,7 +134,7 @@ impl Number {
         let mut choices = Choices::new();
         match self {
             Self::Linear(linear) if linear.policy.id == id => {
-                Ok((linear.best_after(&linear.terms.iter().collect::<Vec<_>>(), 0, &mut choices, meter)?, choices))
+                Ok((linear.best_after(&collected(linear.terms.clone(), meter)?, 0, &mut choices, meter)?, choices))
             }
             Self::Linear(_) => Err(nonlinear()),
             _ => Ok((self.clone(), choices)),
@@ -130,6 +147,7 @@ impl Number {
         let is_taken = |sequence: &[u32]| {
             (1..sequence.len()).step_by(2).all(|at| choices.get(&sequence[..at]).copied().unwrap_or(0) == sequence[at])
         };
-        Self::total(linear.terms.iter().filter(|(sequence, _)| is_taken(sequence)).map(|(_, x)| x), meter)
+        let taken = linear.terms.iter().filter(|(sequence, _)| is_taken(sequence)).cloned().collect();
+        Self::total(collected(taken, meter)?.iter().map(|(_, x)| x), meter)
     }
 }

@@ -13,6 +13,7 @@ mod functions;
 mod gap;
 mod identity;
 mod linear;
+mod long;
 mod order;
 mod real;
 mod rough;
@@ -24,12 +25,14 @@ pub use gap::{Cause, Found, Gap, MOST_WORK, Meter};
 pub use linear::{Choices, Linear, OpenPolicy};
 pub use order::Order;
 
-use crate::exact::{Interval, PRECISION, Q, Z, ratio};
+use crate::exact::{Interval, PRECISION, Q};
 use float::Float;
+use long::Sum;
 use num_integer::Integer;
 use num_traits::{Signed, ToPrimitive};
 use real::{Real, Recipe};
 use rough::Rough;
+use std::borrow::Cow;
 use std::cmp::Ordering;
 use std::sync::Arc;
 
@@ -63,10 +66,7 @@ fn nonlinear() -> Box<Gap> {
 
 impl From<&Q> for Number {
     fn from(x: &Q) -> Self {
-        match (x.numer().to_i64(), x.denom().to_i64()) {
-            (Some(numerator), Some(denominator)) if numerator != i64::MIN => Self::Small(numerator, denominator),
-            _ => Self::Big(Arc::new(x.clone())),
-        }
+        Self::small(x).unwrap_or_else(|| Self::Big(Arc::new(x.clone())))
     }
 }
 
@@ -97,6 +97,14 @@ impl Number {
         Real::unbounded(Rough { lower, upper: upper.map_or(f64::INFINITY, |end| Rough::of_fraction(end).upper) })
     }
 
+    fn small(x: &Q) -> Option<Self> {
+        Some(Self::Small(x.numer().to_i64().filter(|numerator| *numerator != i64::MIN)?, x.denom().to_i64()?))
+    }
+
+    fn of_fraction(x: Q) -> Self {
+        Self::small(&x).unwrap_or_else(|| Self::Big(Arc::new(x)))
+    }
+
     fn reduced(numerator: i128, denominator: i128) -> Self {
         let short = |n: i128| i64::try_from(n).ok().filter(|n| *n != i64::MIN);
         match (short(numerator), short(denominator)) {
@@ -107,7 +115,7 @@ impl Number {
             }
             _ => {
                 let divisor = numerator.gcd(&denominator);
-                Self::from(&Q::new_raw((numerator / divisor).into(), (denominator / divisor).into()))
+                Self::of_fraction(Q::new_raw((numerator / divisor).into(), (denominator / divisor).into()))
             }
         }
     }
@@ -121,19 +129,17 @@ impl Number {
         Ok(self)
     }
 
-    /// A long fraction costs about the square of its length.
-    fn long(numerator: Z, denominator: Z, meter: &Meter) -> Found<Self> {
-        let words = 1 + numerator.bits().max(denominator.bits()) as usize / 64;
-        meter.charge(4 * words + words * words / 8)?;
-        let x = ratio(numerator, denominator);
-        if x.numer().bits().max(x.denom().bits()) > MOST_BITS { Err(too_long()) } else { Ok(Self::from(&x)) }
-    }
-
     /// The number, if it is held as a fraction.
     pub fn fraction(&self) -> Option<Q> {
+        self.as_fraction().map(Cow::into_owned)
+    }
+
+    fn as_fraction(&self) -> Option<Cow<'_, Q>> {
         match self {
-            Self::Small(numerator, denominator) => Some(Q::new_raw((*numerator).into(), (*denominator).into())),
-            Self::Big(x) => Some(Q::clone(x)),
+            Self::Small(numerator, denominator) => {
+                Some(Cow::Owned(Q::new_raw((*numerator).into(), (*denominator).into())))
+            }
+            Self::Big(x) => Some(Cow::Borrowed(x)),
             Self::Real(_) | Self::Linear(_) | Self::Float(_) => None,
         }
     }
@@ -155,7 +161,7 @@ impl Number {
     pub fn is_same(&self, other: &Self) -> bool {
         match (self, other) {
             (Self::Small(a, b), Self::Small(c, d)) => (a, b) == (c, d),
-            (Self::Big(x), Self::Big(y)) => x == y,
+            (Self::Big(x), Self::Big(y)) => x.numer() == y.numer() && x.denom() == y.denom(),
             (Self::Real(x), Self::Real(y)) => Arc::ptr_eq(x, y),
             _ => false,
         }
@@ -219,17 +225,17 @@ impl Number {
     /// It takes `self` whole, so that a long sum that is linear in a policy grows in place.
     pub fn add(self, other: &Self, meter: &Meter) -> Found<Self> {
         match (self, other) {
-            (Self::Small(a, b), Self::Small(c, d)) if stays_exact([b, *d], meter) => {
-                let [a, b, c, d] = [a, b, *c, *d].map(i128::from);
-                if b == d { Self::reduced(a + c, b) } else { Self::reduced(a * d + c * b, b * d) }.paid(meter)
-            }
             (Self::Small(0, _), y) => Ok(y.clone()),
             (x, Self::Small(0, _)) => Ok(x),
+            (Self::Small(a, b), Self::Small(c, d)) if stays_exact([b, *d], meter) => {
+                let (a, b, c, d) = (i128::from(a), i128::from(b), i128::from(*c), i128::from(*d));
+                if b == d { Self::reduced(a + c, b) } else { Self::reduced(a * d + c * b, b * d) }.paid(meter)
+            }
             (Self::Linear(x), y) => Linear::add(x, y, meter),
             (x, Self::Linear(y)) => Linear::add(y.clone(), &x, meter),
             (x, y) if meter.is_approximate() => x.float()?.add(y.float()?),
-            (x, y) => match x.fraction().zip(y.fraction()) {
-                Some((x, y)) => Self::long(x.numer() * y.denom() + y.numer() * x.denom(), x.denom() * y.denom(), meter),
+            (x, y) => match x.as_fraction().zip(y.as_fraction()) {
+                Some((x, y)) => long::add(&x, &y, meter),
                 None => {
                     let (rough, signs) = (x.rough().add(y.rough()), [&x, y]);
                     let is_positive =
@@ -250,8 +256,8 @@ impl Number {
             (Self::Linear(_), Self::Linear(_)) => Err(nonlinear()),
             (Self::Linear(x), factor) | (factor, Self::Linear(x)) => x.scale(factor, meter),
             (x, y) if meter.is_approximate() => x.float()?.multiply(y.float()?),
-            (x, y) => match x.fraction().zip(y.fraction()) {
-                Some((x, y)) => Self::long(x.numer() * y.numer(), x.denom() * y.denom(), meter),
+            (x, y) => match x.as_fraction().zip(y.as_fraction()) {
+                Some((x, y)) => long::multiply(&x, &y, meter),
                 None => {
                     let (rough, is_positive) = (x.rough().multiply(y.rough()), x.is_positive() && y.is_positive());
                     Real::made(Recipe::Product(x.clone(), y.clone()), rough, is_positive, meter)
@@ -277,6 +283,11 @@ impl Number {
     }
 
     pub fn total<'a>(terms: impl IntoIterator<Item = &'a Self>, meter: &Meter) -> Found<Self> {
-        terms.into_iter().try_fold(Self::ZERO, |sum, term| meter.charge(1).and_then(|()| sum.add(term, meter)))
+        let mut sum = Sum::EMPTY;
+        for term in terms {
+            meter.charge(1)?;
+            sum.add(term, meter)?;
+        }
+        sum.total(meter)
     }
 }

@@ -49,7 +49,7 @@ impl Number {
             }
             (Self::Linear(_), _) | (_, Self::Linear(_)) => Err(nonlinear()),
             (x, y) if meter.is_approximate() => Ok(Order::exactly(x.float()?.compare(y.float()?))),
-            (x, y) => match x.fraction().zip(y.fraction()) {
+            (x, y) => match x.as_fraction().zip(y.as_fraction()) {
                 Some((x, y)) => {
                     meter.charge(4 + (x.denom().bits() + y.denom().bits()) as usize / 32)?;
                     Ok(Order::exactly((x.numer() * y.denom()).cmp(&(y.numer() * x.denom()))))
