@@ -221,9 +221,13 @@ fn one_constant(trial: &Trial, sides: &mut Sides) -> Checked {
 /// The inequality is `squares <= factor·(Λ + 2·log(size)) + added`.
 fn distances_are_bounded(trial: &Trial, sides: &mut Sides, [factor, added]: [usize; 2], size: Q) -> Checked {
     let square = &size * &size;
-    trial.some_member(sides, |squares, ratio| match ratio.is_zero() {
-        true => Ok(false),
-        false => exceeds_logarithm(&((squares - count(added)) / count(factor)), &square / ratio),
+    trial.some_member(sides, |squares, likelihood| {
+        if likelihood.is_zero() {
+            return Ok(false);
+        }
+        // The operators of `Q` would spend most of a run on reducing these two.
+        let excess = ratio(squares.numer() - squares.denom() * added, squares.denom() * factor);
+        exceeds_logarithm(&excess, ratio(square.numer() * likelihood.denom(), square.denom() * likelihood.numer()))
     })
 }
 

@@ -6,7 +6,9 @@ use crate::base::Rng;
 use crate::base::budget::{Budget, Decided, Undecided, within};
 use crate::checks::harness::Checked;
 use crate::checks::papers::simulated::hoeffding;
-use crate::exact::{Interval, Q, Z, common_denominator, count, make_primitive, numerator_over, q, ratio};
+use crate::exact::{
+    Interval, Q, Z, common_denominator, count, make_primitive, numerator_over, q, ratio, sum_of_products,
+};
 use crate::solve::analysis::Analysis;
 use itertools::{Itertools, izip};
 use num_traits::{One, Signed, ToPrimitive, Zero};
@@ -136,8 +138,8 @@ impl Learner {
 
     /// A member's squared distances from the truth, summed over all episodes so far.
     pub fn squared_distances(&self, evidence: &Evidence, member: usize) -> Q {
-        let followed = izip!(&self.squares, &evidence.rounds).filter(|(_, rounds)| **rounds > 0);
-        followed.map(|(squares, rounds)| &squares[member] * count(*rounds)).sum()
+        let rounds = evidence.rounds.iter().copied().map(count).collect_vec();
+        sum_of_products(izip!(&self.squares, &rounds).map(|(squares, rounds)| [&squares[member], rounds]))
     }
 
     /// The first member of the confidence set with the largest value. `slack` is at least 1.

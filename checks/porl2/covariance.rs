@@ -5,7 +5,7 @@ use super::runs::{self, Experiment, Tally};
 use crate::base::Rng;
 use crate::base::budget::{Budget, Decided};
 use crate::checks::harness::{Check, Checked, Instance, Sides, check, ensure, instance, require};
-use crate::exact::{Interval, Q, clear_denominators, count, dense, q, sparse};
+use crate::exact::{Interval, Q, clear_denominators, count, dense, q, sparse, sum_of_products};
 use crate::model::Table;
 use crate::model::families::random;
 use itertools::Itertools;
@@ -46,9 +46,12 @@ impl Sampling {
 
     /// How often each point was expected.
     fn expected(&self, tally: &Tally) -> Vec<Q> {
-        let used = self.laws.rows.iter().zip(&tally.uses).filter(|(_, times)| **times > 0);
-        let terms = used.flat_map(|(law, times)| law.iter().map(|(x, p)| (*x, p * count(*times))));
-        sparse::to_dense(&sparse::accumulate(terms), self.laws.width)
+        let (uses, mut terms) =
+            (tally.uses.iter().copied().map(count).collect_vec(), vec![Vec::new(); self.laws.width]);
+        for (law, times) in self.laws.rows.iter().zip(&uses) {
+            law.iter().for_each(|(x, p)| terms[*x].push([p, times]));
+        }
+        terms.into_iter().map(sum_of_products).collect()
     }
 }
 
@@ -62,7 +65,7 @@ fn is_within_twice(features: &[Vec<Vec<Q>>], [first, second]: [&[Q]; 2], ridge: 
     for points in features {
         let dimension = points[0].len();
         let entry = |(i, j): (usize, usize)| {
-            let moment: Q = weights.iter().zip(points).map(|(weight, x)| weight * &x[i] * &x[j]).sum();
+            let moment = sum_of_products(weights.iter().zip(points).map(|(weight, x)| [weight, &x[i], &x[j]]));
             if i == j { moment + ridge } else { moment }
         };
         let (entries, _) =

@@ -2,7 +2,7 @@
 
 use super::Z;
 use crate::base::budget::{Budget, Decided};
-use num_traits::{One, Signed, Zero};
+use num_traits::{One, Signed, ToPrimitive, Zero};
 
 /// The dense exact matrix, by rows. Elimination works on integers, and evidence is kept in fractions.
 pub type Dense<T = Z> = Vec<Vec<T>>;
@@ -30,8 +30,14 @@ pub fn norm(vector: &[Z]) -> Z {
 /// One step of Bareiss's elimination on `row`: every division is exact.
 pub fn eliminate(row: &mut [Z], pivot_row: &[Z], column: usize, previous_pivot: &Z) {
     let factor = row[column].clone();
+    // A difference of two products of 64-bit integers fits in 128 bits, and is not the least of those.
+    let short = |n: &Z| n.to_i64().map(i128::from);
+    let shorts = short(&pivot_row[column]).zip(short(&factor)).zip(short(previous_pivot));
     for (x, y) in row.iter_mut().zip(pivot_row).filter(|(x, y)| !x.is_zero() || !y.is_zero()) {
-        *x = (&*x * &pivot_row[column] - &factor * y) / previous_pivot;
+        *x = match (shorts, short(x), short(y)) {
+            (Some(((pivot, factor), previous)), Some(x), Some(y)) => ((x * pivot - factor * y) / previous).into(),
+            _ => (&*x * &pivot_row[column] - &factor * y) / previous_pivot,
+        };
     }
 }
 

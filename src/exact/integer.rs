@@ -17,6 +17,9 @@ pub fn count(n: usize) -> Q {
 /// The greatest common divisor, by Lehmer's method. The binary method of `num-bigint` takes a
 /// pass over both numbers for each bit, which dominates searches over long beliefs.
 pub fn gcd(a: &Z, b: &Z) -> Z {
+    if let (Some(a), Some(b)) = (a.magnitude().to_u64(), b.magnitude().to_u64()) {
+        return a.gcd(&b).into();
+    }
     let (mut a, mut b) = (a.abs(), b.abs());
     loop {
         if a < b {
@@ -63,7 +66,11 @@ pub fn lcm(a: &Z, b: &Z) -> Z {
 /// `numerator / denominator` in lowest terms.
 pub fn ratio(numerator: Z, denominator: Z) -> Q {
     assert!(!denominator.is_zero(), "division by zero");
-    let divisor = gcd(&numerator, &denominator) * denominator.signum();
+    let divisor = gcd(&numerator, &denominator);
+    let divisor = if denominator.is_negative() { -divisor } else { divisor };
+    if divisor.is_one() {
+        return Q::new_raw(numerator, denominator);
+    }
     Q::new_raw(numerator / &divisor, denominator / divisor)
 }
 
@@ -88,6 +95,19 @@ pub fn sum<'a>(numbers: impl IntoIterator<Item = &'a Q> + Clone) -> Q {
     let denominator = common_denominator(numbers.clone());
     let total = numbers.into_iter().map(|x| numerator_over(x, &denominator)).sum();
     ratio(total, denominator)
+}
+
+/// A sum of products that is reduced once, at the end.
+pub fn sum_of_products<'a, const N: usize>(terms: impl IntoIterator<Item = [&'a Q; N]>) -> Q {
+    let (mut total, mut common) = (Z::zero(), Z::one());
+    for factors in terms.into_iter().filter(|factors| !factors.iter().any(|x| x.is_zero())) {
+        let [numerator, denominator] = [Q::numer, Q::denom].map(|part| factors.map(part).into_iter().product::<Z>());
+        let shared = gcd(&common, &denominator);
+        let lacking = denominator / &shared;
+        total = total * &lacking + numerator * (&common / shared);
+        common *= lacking;
+    }
+    ratio(total, common)
 }
 
 /// The greatest common divisor of all entries; zero if they all are.
@@ -163,6 +183,17 @@ mod tests {
         let x = ratio(6.into(), (-4).into());
         assert_eq!((x.numer(), x.denom()), (&(-3).into(), &2.into()));
         assert_eq!(sum(&[q(1, 2), q(1, 3), q(1, 6)]), q(1, 1));
+    }
+
+    #[test]
+    fn a_sum_of_products_agrees_with_plain_fractions() {
+        fn agrees(written: Vec<(i32, u8, i8, u32)>) -> bool {
+            let fraction = |top: i64, bottom: i64| q(top, bottom + 1);
+            let pair = |(a, b, c, d): (i32, u8, i8, u32)| [fraction(a.into(), b.into()), fraction(c.into(), d.into())];
+            let pairs: Vec<_> = written.into_iter().map(pair).collect();
+            sum_of_products(pairs.iter().map(<[Q; 2]>::each_ref)) == pairs.iter().map(|[x, y]| x * y).sum()
+        }
+        property(agrees as fn(_) -> _);
     }
 
     #[test]

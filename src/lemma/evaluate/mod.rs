@@ -161,6 +161,17 @@ impl<'a> Evaluator<'a> {
     }
 
     pub fn value(&mut self, expression: &Expr) -> Found<Value> {
+        // Most expressions are variables, which go no deeper.
+        let known = match expression.kind {
+            Kind::Local(place) => Some(&self.locals[self.base + place]),
+            Kind::Global(place) if !matches!(expression.ty, Type::Statement) => {
+                self.globals[place].as_ref().and_then(|found| found.as_ref().ok())
+            }
+            _ => None,
+        };
+        if let Some(value) = known {
+            return self.meter.charge(1).map(|()| value.clone()).map_err(|gap| self.explain(expression.span, gap));
+        }
         self.deeper(|evaluator| evaluator.by_kind(expression)).map_err(|gap| self.explain(expression.span, gap))
     }
 
