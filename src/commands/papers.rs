@@ -27,7 +27,7 @@ pub fn statement(argument: &str) -> Option<(PathBuf, &str)> {
         [path.with_file_name(prefix)].into_iter().chain(current).find(|folder| is_paper(folder))
     };
     let found = name.match_indices('.').filter(|(at, _)| *at > 0).find_map(|(at, _)| folder(&name[..at]))?;
-    claims::find(Named::split(argument).0).is_err().then_some((found, name))
+    claims::header(Named::split(argument).0).is_err().then_some((found, name))
 }
 
 /// A statement or a false variant, of the catalogue or of a user's paper.

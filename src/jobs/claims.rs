@@ -19,7 +19,7 @@ pub struct Paper {
 impl Paper {
     pub fn claims(&self) -> Result<Vec<Claim>> {
         // A copy of one of our papers stands in for it.
-        let others = claims::all().iter().filter(|claim| !claim.is_of(&self.prefix)).cloned().collect_vec();
+        let others = claims::headers().iter().filter(|claim| !claim.is_of(&self.prefix)).cloned().collect_vec();
         let files = self.files.iter().map(|(name, text)| (name.as_str(), text.as_str())).collect();
         Folder { prefix: &self.prefix, path: &self.path, files }.claims(Some(&others))
     }
@@ -40,7 +40,7 @@ impl Named {
 
     /// The entry with this id, in any letter case, among those of its paper.
     pub fn find(&self, id: &str) -> Result<Claim> {
-        let Some(paper) = &self.paper else { return claims::find(id).cloned() };
+        let Some(paper) = &self.paper else { return claims::header(id).map(Claim::in_full) };
         let claims = paper.claims()?;
         let found = claims.iter().find(|claim| claim.id.eq_ignore_ascii_case(id)).cloned();
         found
@@ -63,7 +63,7 @@ pub struct Listing {
 impl Request {
     pub fn run(&self) -> Result<Listing> {
         let shown = match self {
-            Self::Catalogue => claims::all().to_vec(),
+            Self::Catalogue => claims::headers().to_vec(),
             Self::One(named) => vec![named.find(&named.name)?],
             Self::Paper(paper) => paper.claims()?,
         };
@@ -72,7 +72,7 @@ impl Request {
             Self::One(Named { paper: Some(paper), .. }) => paper.claims()?,
             _ => Vec::new(),
         };
-        let known = own.iter().chain(claims::all()).unique_by(|claim| &claim.id).cloned().collect();
+        let known = own.iter().chain(claims::headers()).unique_by(|claim| &claim.id).cloned().collect();
         Ok(Listing { shown, known })
     }
 }

@@ -36,7 +36,7 @@ fn extraction_last<'a>(claims: &[&'a Claim]) -> impl Iterator<Item = &'a Claim> 
 /// The `known` are all that they may rest on or support.
 pub fn json(claims: &[&Claim], known: &[Claim]) -> Value {
     let entry = |claim: &&Claim| {
-        let mut entry = json!(claim);
+        let mut entry = json!(claim.in_full());
         entry["checked"] =
             claim.text.as_ref().map_or_else(|| checks::find(&claim.id).is_ok(), |text| !text.is_bound).into();
         entry["checked_as"] = checked_as(claim).into();
