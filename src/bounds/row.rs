@@ -130,6 +130,15 @@ impl Row {
     pub(crate) fn errata(&self) -> Vec<&'static Claim> {
         if self.guarantee == Guarantee::Unverified { Vec::new() } else { errata(self.id) }
     }
+
+    /// Of an explicit bound, what Coq has proved under it, and what is taken on trust.
+    pub(crate) fn proved_and_trusted(&self) -> (Vec<&'static Claim>, Vec<&'static Claim>) {
+        if self.guarantee == Guarantee::Explicit {
+            claims::proof::proved_and_trusted(self.id)
+        } else {
+            Default::default()
+        }
+    }
 }
 
 impl Bound {

@@ -1,7 +1,10 @@
 //! The statements of the papers, and what is known about each.
 
 pub(crate) mod paper;
+pub(crate) mod proof;
 mod text;
+
+pub use proof::Proof;
 
 use crate::base::error::{Error, Result, unknown};
 use crate::model::params::interned;
@@ -60,6 +63,10 @@ pub struct Claim {
     pub id: String,
     /// What is known about it.
     pub status: Status,
+    /// What Coq accepts, if that is the whole statement or its negation.
+    pub proof: Option<Proof>,
+    /// What it says beyond its text, if Coq has proved that text alone.
+    pub unproved_part: Option<String>,
     /// Its subject, in a few words.
     pub title: String,
     /// The title and version of the paper.
@@ -69,7 +76,7 @@ pub struct Claim {
     pub source: String,
     /// What sort of statement it is, such as `identity`.
     pub kind: String,
-    /// It is derived here and unrefereed, not taken from the paper.
+    /// It is derived here, and not taken from the paper.
     #[serde(default)]
     pub derived: bool,
     /// What it assumes.
@@ -210,10 +217,19 @@ impl Claim {
         self.kind.starts_with("asymptotic")
     }
 
-    /// Its status in words, with a warning if the fault may not be the paper's.
+    /// Its status in words, with what Coq has done.
+    pub(crate) fn status_in_words(&self) -> String {
+        match (self.status, self.in_coq()) {
+            (Status::Confirmed, Some(proof)) => proof.to_owned(),
+            (status, Some(proof)) => format!("{}; {proof}", status.describe()),
+            (status, None) => status.describe().to_owned(),
+        }
+    }
+
+    /// The same, with a warning if the fault may not be the paper's.
     pub(crate) fn standing(&self) -> String {
         let warning = if self.extraction { ", perhaps from text extraction" } else { "" };
-        format!("{}{warning}", self.status.describe())
+        format!("{}{warning}", self.status_in_words())
     }
 
     /// The statement with a hidden constant of which this is the explicit form.

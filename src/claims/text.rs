@@ -64,7 +64,10 @@ impl Text {
         let is_lemma = |name: &&String| text.variants.iter().any(|(own, _)| own == *name);
         if let Some(name) = entry.variants.keys().find(|name| !is_lemma(name)) {
             let hint = if name.contains('_') { "; its key has `-` for each `_` of the lemma's name" } else { "" };
-            return refuse(&format!("variants.{name}"), &format!("the variant {} has no lemma after the statement{hint}", quoted(name)));
+            return refuse(
+                &format!("variants.{name}"),
+                &format!("the variant {} has no lemma after the statement{hint}", quoted(name)),
+            );
         }
         if let Some((name, lemma)) = text.variants.iter().find(|(name, _)| !entry.variants.contains_key(name)) {
             let cause =
@@ -79,7 +82,10 @@ impl Text {
             return refuse("counterexample", &format!("its `counterexample` is malformed: {}", error.cause()));
         }
         if entry.status == Status::Confirmed && (text.is_bound || text.statement.constants().next().is_some()) {
-            return refuse("status", "no instance confirms a bound, or a lemma with a `constant`; its status is `not-checkable`");
+            return refuse(
+                "status",
+                "no instance confirms a bound, or a lemma with a `constant`; its status is `not-checkable`",
+            );
         }
         Ok(text)
     }

@@ -42,6 +42,7 @@ pub fn json(report: &Report) -> Value {
         "instances": report.instances,
         "tied": report.tied,
         "status": report.claim.status,
+        "proof": report.claim.proof.filter(|_| report.variant.is_none()),
         "literal": report.claim.literal,
         "extraction": report.claim.extraction,
         "contradicts_status": report.contradicts,
@@ -176,6 +177,22 @@ fn witness(page: &mut Page, heading: String, report: &Report, witness: &Witness,
     }
 }
 
+/// The statements that are more than tested.
+fn in_coq(page: &mut Page, reports: &[Report]) {
+    let statements = reports.iter().filter(|report| report.variant.is_none());
+    let groups = statements.filter_map(|report| Some((report.claim.in_coq()?, &report.claim.id))).into_group_map();
+    if !groups.is_empty() {
+        page.heading("Beyond these tests (`pomcheck claims ID` says more)");
+        page.columns(
+            &groups
+                .into_iter()
+                .sorted()
+                .map(|(proof, ids)| vec![proof.to_owned(), ids.iter().join(", ")])
+                .collect_vec(),
+        );
+    }
+}
+
 /// The page of `check`. With `in_full`, notes and counterexamples follow the table.
 pub fn text(reports: &[Report], unchecked: &[&Claim], in_full: bool, style: &Style) -> String {
     let mut page = Page::default();
@@ -189,6 +206,7 @@ pub fn text(reports: &[Report], unchecked: &[&Claim], in_full: bool, style: &Sty
         page.heading(section.heading());
         page.columns(&[header].into_iter().chain(reports.map(row)).collect_vec());
     }
+    in_coq(&mut page, reports);
     if !unchecked.is_empty() {
         page.heading("No check of their own (`pomcheck claims ID` says why)");
         page.paragraph(unchecked.iter().map(|claim| &claim.id).join(", "));

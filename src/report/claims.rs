@@ -57,7 +57,7 @@ pub fn list(claims: &[&Claim], folder: Option<&str>) -> String {
         page.heading(printable(heading));
         page.columns(
             &claims
-                .map(|claim| [&claim.id, claim.status.describe(), &claim.title].map(printable).to_vec())
+                .map(|claim| [&claim.id, &claim.status_in_words(), &claim.title].map(|text| printable(text)).to_vec())
                 .collect_vec(),
         );
     }
@@ -69,7 +69,11 @@ pub fn list(claims: &[&Claim], folder: Option<&str>) -> String {
 }
 
 pub fn one(claim: &Claim, known: &[Claim]) -> String {
-    let origin = if claim.derived { "derived here and unrefereed, after " } else { "" };
+    let origin = match (claim.derived, claim.proof) {
+        (false, _) => "",
+        (true, Some(_)) => "derived here, after ",
+        (true, None) => "derived here and unrefereed, after ",
+    };
     let with_status =
         |claims: Vec<&Claim>| claims.iter().map(|used| format!("{} ({})", used.id, used.standing())).join(", ");
     let reply = claim.reply.as_ref().map(|reply| format!("(One that we anticipate, not the authors' words.) {reply}"));
@@ -79,6 +83,7 @@ pub fn one(claim: &Claim, known: &[Claim]) -> String {
         ("source", format!("{origin}{} of {}", claim.source, claim.paper)),
         ("kind", claim.kind.clone()),
         ("status", claim.standing()),
+        ("not proved", claim.unproved_part.clone().unwrap_or_default()),
         ("caution", if claim.extraction { EXTRACTION_NOTE } else { "" }.to_owned()),
         ("assumes", claim.hypotheses.join("\n")),
         ("says", claim.statement.clone()),

@@ -139,7 +139,11 @@ impl Runner for Text {
                 let extent = Extent { instances: Some(instances), ..Extent::default() };
                 for values in settled {
                     let trials = search::Check::with(&self.lemma, values).trials(extent, seed, *budget, |_| true);
-                    report.absorb(report.of_search(&search::Report::of_trials(&self.lemma, trials, time_to_report(budget))));
+                    report.absorb(report.of_search(&search::Report::of_trials(
+                        &self.lemma,
+                        trials,
+                        time_to_report(budget),
+                    )));
                 }
                 if let Some(note) = sides.note.filter(|_| report.tested > 0) {
                     report.preface(note);

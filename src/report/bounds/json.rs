@@ -41,6 +41,8 @@ fn row_json(row: &Row) -> Value {
     let mut entry = json!({"id": row.id, "kind": kind(row)});
     row.applies.iter().for_each(|applies| entry["applies"] = (*applies).into());
     row.episodes.iter().for_each(|episodes| entry["episodes"] = optional(episodes));
+    let (proved, trusted) = row.proved_and_trusted();
+    let ids = |claims: &[&Claim]| claims.iter().map(|claim| claim.id.clone()).collect_vec();
     let rest = json!({
         "reason": row.reason,
         "constants": constants(matches!(row.guarantee, Guarantee::Explicit | Guarantee::Unverified)),
@@ -55,6 +57,8 @@ fn row_json(row: &Row) -> Value {
         "sources": inputs_json(&row.inputs, |input| input.source.as_str().into()),
         "factors": row.factors.iter().map(|(name, value)| json!({"name": name, "value": number_json(value)})).collect_vec(),
         "rests_on": errata_json(&row.errata()),
+        "proved": ids(&proved),
+        "on_trust": ids(&trusted),
         "notes": row.notes,
     });
     rest.as_object().into_iter().flatten().for_each(|(key, value)| entry[key] = value.clone());

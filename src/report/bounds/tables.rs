@@ -180,11 +180,15 @@ fn details(row: &Row, style: &Style) -> Option<Grid> {
         .map(|source| format!("{}: {source}", by_source[source].join(", ")))
         .join("\n");
     let regret = row.regret.as_ref().map(|regret| style.large(regret)).unwrap_or_default();
+    let (proved, trusted) = row.proved_and_trusted();
+    let ids = |claims: &[&Claim]| claims.iter().map(|claim| &claim.id).join(", ");
     let parts = [
         ("inputs", inputs),
         ("factors", factors(row, style)),
         ("regret", regret),
         ("rests on", errata_text(&row.errata())),
+        ("proved in Coq", ids(&proved)),
+        ("on trust", ids(&trusted)),
         ("notes", row.notes.join("\n")),
     ];
     parts
