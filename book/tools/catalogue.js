@@ -10,6 +10,8 @@ import { BOOK, pomcheck } from "./pomcheck.js";
  * @typedef {object} Claim
  * @property {string} id
  * @property {Exclude<Standing, "text-extraction">} status
+ * @property {"proved" | "refuted" | null} proof What Coq accepts.
+ * @property {string | null} unproved_part What it says beyond its text, if Coq has proved that text alone.
  * @property {string} title
  * @property {string} paper
  * @property {string} paper_name
@@ -56,6 +58,15 @@ export const STATUSES = {
   predicate: { colour: "#ffffff", mark: "", means: "A definition or assumption, which a model may or may not meet." },
 };
 
+/** What Coq has done. In a graph, the first two take the place of the status's colour. */
+export const PROOFS = {
+  proved: { colour: "#3cb58f", mark: "∎", means: "Coq accepts a proof of it, for all sizes." },
+  "proved-in-part": { colour: "#6dc9ab", mark: "◧", means: "Coq accepts a proof of its text, and its words say more." },
+  refuted: { colour: "#f2a273", mark: "∎", means: "Coq accepts a proof that its text is false." },
+};
+
+export const LABELS = { ...STATUSES, ...PROOFS };
+
 /** @type {Claim[]} */
 export const CLAIMS = JSON.parse(pomcheck("claims", "--json")).claims;
 
@@ -65,15 +76,18 @@ export const CLAIMS = JSON.parse(pomcheck("claims", "--json")).claims;
  */
 export const standing = ({ extraction, status }) => (extraction ? "text-extraction" : status);
 
+/** @type {(claim: Claim) => keyof typeof PROOFS | null} */
+export const proofOf = ({ proof, unproved_part }) => (unproved_part ? "proved-in-part" : proof);
+
 /** @type {(claim: Claim) => boolean} */
 export const hasCounterexample = ({ literal, status }) => literal || status === "false-as-printed";
 
 /**
- * @param {Standing} status
+ * @param {keyof typeof LABELS} status
  * @returns {string}
  */
 export function badge(status) {
-  const { colour, mark } = STATUSES[status];
+  const { colour, mark } = LABELS[status];
   return `<span class="status" style="background: ${colour}">${[mark, status].join(" ").trim()}</span>`;
 }
 

@@ -2,10 +2,11 @@
 
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { badge, CLAIMS, counterexamples, hasCounterexample, STATUSES, standing } from "./catalogue.js";
+import { badge, CLAIMS, counterexamples, hasCounterexample, proofOf, STATUSES, standing } from "./catalogue.js";
 import { foundations, graph } from "./graph.js";
 import { plain, table } from "./markdown.js";
 import { BOOK } from "./pomcheck.js";
+import { PROOF_BADGES, proofNote } from "./proofs.js";
 
 /** @typedef {import("./catalogue.js").Claim} Claim */
 /** @typedef {import("./catalogue.js").Standing} Standing */
@@ -76,7 +77,8 @@ function claimPage(claim) {
     `# ${plain(claim.title)}`,
     `<code>${id}</code> ${badge(claim.status)}`,
     claim.extraction && `${badge("text-extraction")} ${STATUSES["text-extraction"].means}`,
-    derived ? `Derived in this project and unrefereed. It concerns ${origin}` : origin,
+    proofNote(claim),
+    derived ? `Derived in this project${claim.proof ? "" : " and unrefereed"}. It concerns ${origin}` : origin,
     printed.length > 0 && `As printed: ${list(printed.map((other) => other.id))}.`,
     hypotheses.length > 0 && `## Hypotheses\n\n${hypotheses.map((line) => `- ${plain(line)}`).join("\n")}`,
     `## Statement\n\n${plain(claim.statement)}\n\n$$\n${claim.formula}\n$$`,
@@ -109,9 +111,15 @@ function claimPage(claim) {
 /** @type {(claims: Claim[]) => string} */
 const catalogue = (claims) =>
   table(
-    ["claim", "status", "subject"],
-    claims.map((claim) => [`\`${claim.id}\``, badge(standing(claim)), plain(claim.title)]),
+    ["claim", "status", "Coq", "subject"],
+    claims.map((claim) => {
+      const proof = proofOf(claim);
+      return [`\`${claim.id}\``, badge(standing(claim)), proof ? badge(proof) : "", plain(claim.title)];
+    }),
   );
+
+/** @type {() => string} */
+export const legend = () => [...STATUS_NAMES.map(badge), ...PROOF_BADGES].join(" ");
 
 /** @returns {Page[]} */
 export function paperPages() {
@@ -124,7 +132,7 @@ export function paperPages() {
       `*${plain(claims[0].paper).replace(" (", "* (")}.`,
       "## The paper as printed",
       "An arrow leads from a statement to one that rests on it, unless a longer path does. Each box is a link.",
-      STATUS_NAMES.map(badge).join(" "),
+      legend(),
       graph(printed),
       "The page of each claim has its own part of the graph. There, a derived statement has a dashed border.",
       "## The claims",

@@ -1,7 +1,7 @@
 // The graph of what rests on what, as SVG whose nodes link to the claims' pages.
 
 import { instance } from "@viz-js/viz";
-import { CLAIMS, STATUSES, standing } from "./catalogue.js";
+import { CLAIMS, PROOFS, proofOf, STATUSES, standing } from "./catalogue.js";
 
 /** @typedef {import("./catalogue.js").Claim} Claim */
 
@@ -14,11 +14,24 @@ const graphviz = await instance();
 const lines = (id) => id.replace(/^\w+\./, "").replace(/(?<=\w{4})-|\./g, "\\n");
 
 /**
- * Draws these claims for a page in claims/. An arrow that a longer path implies is left out.
+ * A proved misprint keeps its mark, since only its evident reading is proved.
+ * @param {Claim} claim
+ * @returns {{ colour: string, mark: string }}
+ */
+function look(claim) {
+  const [status, proof] = [STATUSES[standing(claim)], proofOf(claim)];
+  if (!proof) return status;
+  const mark = `${claim.status === "confirmed" ? "" : status.mark}${PROOFS[proof].mark}`;
+  return { colour: proof === "refuted" ? status.colour : PROOFS[proof].colour, mark };
+}
+
+/**
+ * Draws these claims, with links to their pages in `folder`. An arrow that a longer path implies is left out.
  * @param {Claim[]} claims
+ * @param {string} folder
  * @returns {string}
  */
-export function graph(claims) {
+export function graph(claims, folder = "") {
   const edges = claims.flatMap((head) => {
     const used = claims.filter(({ id }) => head.uses.includes(id));
     const direct = used.filter((tail) => !used.some(({ id }) => tail.supports.includes(id)));
@@ -27,11 +40,13 @@ export function graph(claims) {
   const nodes = claims.map((claim) => ({
     name: claim.id,
     attributes: {
-      label: `${lines(claim.id)} ${STATUSES[standing(claim)].mark}`.trim(),
-      fillcolor: STATUSES[standing(claim)].colour,
+      label: `${lines(claim.id)} ${look(claim).mark}`.trim(),
+      fillcolor: look(claim).colour,
       style: `filled,rounded${claim.derived ? ",dashed" : ""}`,
-      href: `${claim.id}.html`,
-      tooltip: `${claim.title}: ${claim.status}${claim.extraction ? ", perhaps from text extraction" : ""}`,
+      href: `${folder}${claim.id}.html`,
+      tooltip: [`${claim.title}: ${claim.status}`, claim.extraction && "perhaps from text extraction", proofOf(claim)]
+        .filter(Boolean)
+        .join(", "),
     },
   }));
   const svg = graphviz.renderString(

@@ -3,13 +3,14 @@
 import { cpSync, readFileSync, rmSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
 import { CLAIMS } from "./catalogue.js";
-import { errataList, paperPages, replayed, slips, statusTable } from "./claims.js";
+import { errataList, legend, paperPages, replayed, slips, statusTable } from "./claims.js";
 import { commandHelp } from "./commands.js";
 import { runExamples } from "./examples.js";
 import { checkLemmas, exampleFiles, standardLibrary } from "./lemmas.js";
 import { rewrite } from "./markdown.js";
 import { copyFonts, renderMaths } from "./maths.js";
 import { GENERATED } from "./pomcheck.js";
+import { partsUnproved, proofTable, takenOnTrust } from "./proofs.js";
 import { typeset } from "./typeset.js";
 
 /**
@@ -28,10 +29,14 @@ const GENERATORS = {
   commands: commandHelp,
   errata: errataList,
   examples: exampleFiles,
+  legend,
+  parts: partsUnproved,
+  proofs: proofTable,
   replay: replayed,
   slips,
   standard: standardLibrary,
   statuses: statusTable,
+  trust: takenOnTrust,
   typeset,
 };
 
