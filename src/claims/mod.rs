@@ -217,16 +217,7 @@ impl Claim {
         self.kind.starts_with("asymptotic")
     }
 
-    /// Its status in words, with what Coq has done.
-    pub(crate) fn status_in_words(&self) -> String {
-        match (self.status, self.in_coq()) {
-            (Status::Confirmed, Some(proof)) => proof.to_owned(),
-            (status, Some(proof)) => format!("{}; {proof}", status.describe()),
-            (status, None) => status.describe().to_owned(),
-        }
-    }
-
-    /// The same, with a warning if the fault may not be the paper's.
+    /// Its status in words, with a warning if the fault may not be the paper's.
     pub(crate) fn standing(&self) -> String {
         let warning = if self.extraction { ", perhaps from text extraction" } else { "" };
         format!("{}{warning}", self.status_in_words())

@@ -26,6 +26,19 @@ impl Claim {
         }
     }
 
+    /// Its status with that, briefly enough for a column.
+    pub(crate) fn status_in_words(&self) -> String {
+        let proof = match (self.status, self.proof, self.in_coq()) {
+            (status, _, None) => return status.describe().to_owned(),
+            (Status::Confirmed, _, Some(words)) => return words.to_owned(),
+            (_, None, Some(words)) => words,
+            (_, Some(Proof::Proved), _) => "proved as read",
+            (Status::Misprint, ..) => "literal text refuted",
+            _ => "refuted",
+        };
+        format!("{}; {proof}", self.status.describe())
+    }
+
     /// A user's entry has a proof only if it is an unchanged copy of ours.
     pub(super) fn with_our_proof(self) -> Self {
         let is_copied = |ours: &&Self| {

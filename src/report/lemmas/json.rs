@@ -78,6 +78,7 @@ pub fn json(report: &Report) -> Value {
         "verdict": report.verdict.name(),
         "checked_as": null,
         "status": null,
+        "proof": null,
         "literal": false,
         "extraction": false,
         "contradicts_status": false,
