@@ -7,6 +7,7 @@ mod cassandra;
 mod certificates;
 mod checks;
 mod command;
+mod coq;
 mod corpus;
 mod cuda;
 mod examples;

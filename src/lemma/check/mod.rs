@@ -4,6 +4,7 @@ mod example;
 mod judge;
 mod outline;
 mod report;
+mod small;
 mod stored;
 mod values;
 
