@@ -3021,12 +3021,12 @@ Definition earned__porl2_theorem_19_core_exists (spanner : matrix Z Z -> matrix 
 
 Definition lost (spanner : matrix Z Z -> matrix Z Z) (M : model) (L : Z) (pi_data : policy) (k : Z) (lambda : R) (N :
     model) (c : Z) : R :=
-  policy_maximum M (fun sigma' => value M sigma') - expectation (first_law M) (fun o => earned__porl2_theorem_19_core
+  policy_maximum M (fun sigma => value M sigma) - expectation (first_law M) (fun o => earned__porl2_theorem_19_core
     spanner M L pi_data k lambda N c (first_seen o)).
 
 Definition lost_exists (spanner : matrix Z Z -> matrix Z Z) (M : model) (L : Z) (pi_data : policy) (k : Z) (lambda : R)
     (N : model) (c : Z) : Prop :=
-  every_policy M (fun sigma' => value_exists M sigma') /\ first_law_exists M /\ is_law (first_law M) /\ on_support
+  every_policy M (fun sigma => value_exists M sigma) /\ first_law_exists M /\ is_law (first_law M) /\ on_support
     (first_law M) (fun o => first_seen_exists o /\ earned__porl2_theorem_19_core_exists spanner M L pi_data k lambda N
     c (first_seen o)).
 
@@ -4810,7 +4810,7 @@ Definition D__crane_probability_clock_core_exists (c : R) (rho : R) (H : Z) (h :
 Definition crane_probability_clock_core_hypotheses (c : R) (rho : R) (H : Z) : Prop :=
   (- 1 <= c /\ c <= 1)
   /\ (0 < rho /\ rho <= 1 / 2)
-  /\ In H (between 2%Z 10%Z).
+  /\ (1 <= H)%Z.
 
 Definition crane_probability_clock_core_claims (c : R) (rho : R) (H : Z) : Prop :=
   (((H < 0)%Z -> (2 <> 0)%Z) /\ is_whole (powerRZ 2 H) /\ every (below (floor (powerRZ 2 H))) (fun e => law_exists c
@@ -4841,9 +4841,9 @@ Definition crane_remark_1_hypotheses (f : model) : Prop :=
 
 Definition crane_remark_1_claims (f : model) : Prop :=
   every (between 0%Z (horizon f - 1)%Z) (fun h => K_exists f h /\ max_column_sum_exists (pinv (K f h)) /\
-    d__crane_remark_1_exists f h /\ (d__crane_remark_1 f h >= 0)%Z /\ singular_value_exists (K f h) (d__crane_remark_1 f h) /\
-    singular_value (K f h) (d__crane_remark_1 f h) <> 0 -> max_column_sum (pinv (K f h)) <= sqrt (IZR (d__crane_remark_1 f h)) /
-    singular_value (K f h) (d__crane_remark_1 f h)).
+    d__crane_remark_1_exists f h /\ (d__crane_remark_1 f h >= 0)%Z /\ singular_value_exists (K f h) (d__crane_remark_1
+    f h) /\ singular_value (K f h) (d__crane_remark_1 f h) <> 0 -> max_column_sum (pinv (K f h)) <= sqrt (IZR
+    (d__crane_remark_1 f h)) / singular_value (K f h) (d__crane_remark_1 f h)).
 
 Definition crane_remark_1_statement : Prop :=
   forall (f : model),
@@ -4851,8 +4851,8 @@ Definition crane_remark_1_statement : Prop :=
 
 Definition crane_remark_1_reached (f : model) : Prop :=
   some (between 0%Z (horizon f - 1)%Z) (fun h => K_exists f h /\ max_column_sum_exists (pinv (K f h)) /\
-    d__crane_remark_1_exists f h /\ (d__crane_remark_1 f h >= 0)%Z /\ singular_value_exists (K f h) (d__crane_remark_1 f h) /\
-    singular_value (K f h) (d__crane_remark_1 f h) <> 0).
+    d__crane_remark_1_exists f h /\ (d__crane_remark_1 f h >= 0)%Z /\ singular_value_exists (K f h) (d__crane_remark_1
+    f h) /\ singular_value (K f h) (d__crane_remark_1 f h) <> 0).
 
 Definition crane_remark_1_nonvacuous : Prop :=
   exists (f : model),
@@ -4945,11 +4945,11 @@ Definition crane_revealing_vs_regular_hypotheses (f : model) : Prop :=
 
 Definition crane_revealing_vs_regular_claims (f : model) : Prop :=
   m_exists f -> every (between 1%Z (horizon f - m f + 1)%Z) (fun h => m_exists f /\ reveals_surely f h (m f) ->
-    K_exists f (h - 1)%Z /\ psr_rank_at_exists f (h - 1)%Z /\ singular_value_exists (K f (h - 1)%Z) (psr_rank_at f (h - 1)%Z) /\
-    d__crane_revealing_vs_regular_exists f /\ Obs__crane_revealing_vs_regular_corrected_exists f h /\ states_exists f
-    /\ singular_value_exists (Obs__crane_revealing_vs_regular_corrected f h) (states f) -> singular_value (K f (h - 1)%Z) (psr_rank_at f
-    (h - 1)%Z) ^ 2 <= IZR (d__crane_revealing_vs_regular f) ^ 2 * singular_value (Obs__crane_revealing_vs_regular_corrected f h)
-    (states f) ^ 2).
+    K_exists f (h - 1)%Z /\ psr_rank_at_exists f (h - 1)%Z /\ singular_value_exists (K f (h - 1)%Z) (psr_rank_at f (h -
+    1)%Z) /\ d__crane_revealing_vs_regular_exists f /\ Obs__crane_revealing_vs_regular_corrected_exists f h /\
+    states_exists f /\ singular_value_exists (Obs__crane_revealing_vs_regular_corrected f h) (states f) ->
+    singular_value (K f (h - 1)%Z) (psr_rank_at f (h - 1)%Z) ^ 2 <= IZR (d__crane_revealing_vs_regular f) ^ 2 *
+    singular_value (Obs__crane_revealing_vs_regular_corrected f h) (states f) ^ 2).
 
 Definition crane_revealing_vs_regular_statement : Prop :=
   forall (f : model),
@@ -4957,9 +4957,9 @@ Definition crane_revealing_vs_regular_statement : Prop :=
 
 Definition crane_revealing_vs_regular_reached (f : model) : Prop :=
   m_exists f /\ some (between 1%Z (horizon f - m f + 1)%Z) (fun h => (m_exists f /\ reveals_surely f h (m f)) /\
-    (K_exists f (h - 1)%Z /\ psr_rank_at_exists f (h - 1)%Z /\ singular_value_exists (K f (h - 1)%Z) (psr_rank_at f (h - 1)%Z)
-    /\ d__crane_revealing_vs_regular_exists f /\ Obs__crane_revealing_vs_regular_corrected_exists f h /\ states_exists
-    f /\ singular_value_exists (Obs__crane_revealing_vs_regular_corrected f h) (states f))).
+    (K_exists f (h - 1)%Z /\ psr_rank_at_exists f (h - 1)%Z /\ singular_value_exists (K f (h - 1)%Z) (psr_rank_at f (h
+    - 1)%Z) /\ d__crane_revealing_vs_regular_exists f /\ Obs__crane_revealing_vs_regular_corrected_exists f h /\
+    states_exists f /\ singular_value_exists (Obs__crane_revealing_vs_regular_corrected f h) (states f))).
 
 Definition crane_revealing_vs_regular_nonvacuous : Prop :=
   exists (f : model),
@@ -5114,17 +5114,17 @@ Definition omle_block_mdp_hypotheses (M : model) : Prop :=
   is_general_pomdp M /\ has_papers_form M /\ all_emissions M is_block.
 
 Definition omle_block_mdp_claims (M : model) : Prop :=
-  every (between 1%Z (horizon M)) (fun h => emission_exists M h /\ states_exists M /\ singular_value_exists (emission M h)
-    (states M) /\ (observations M >= 0)%Z /\ sqrt (IZR (observations M)) <> 0 -> singular_value (emission M h) (states M) >= 1 /
-    sqrt (IZR (observations M))).
+  every (between 1%Z (horizon M)) (fun h => emission_exists M h /\ states_exists M /\ singular_value_exists (emission M
+    h) (states M) /\ (observations M >= 0)%Z /\ sqrt (IZR (observations M)) <> 0 -> singular_value (emission M h)
+    (states M) >= 1 / sqrt (IZR (observations M))).
 
 Definition omle_block_mdp_statement : Prop :=
   forall (M : model),
   omle_block_mdp_hypotheses M -> omle_block_mdp_claims M.
 
 Definition omle_block_mdp_reached (M : model) : Prop :=
-  some (between 1%Z (horizon M)) (fun h => emission_exists M h /\ states_exists M /\ singular_value_exists (emission M h)
-    (states M) /\ (observations M >= 0)%Z /\ sqrt (IZR (observations M)) <> 0).
+  some (between 1%Z (horizon M)) (fun h => emission_exists M h /\ states_exists M /\ singular_value_exists (emission M
+    h) (states M) /\ (observations M >= 0)%Z /\ sqrt (IZR (observations M)) <> 0).
 
 Definition omle_block_mdp_nonvacuous : Prop :=
   exists (M : model),
@@ -5231,7 +5231,8 @@ Definition revealing_sigma (M : model) (m : Z) : R :=
 
 Definition revealing_sigma_exists (M : model) (m : Z) : Prop :=
   every (between (first_shown M) (horizon M - m + 1)%Z) (fun h => emission_matrix_exists M h m /\ states_exists M /\
-    singular_value_exists (emission_matrix M h m) (states M)) /\ is_inhabited (between (first_shown M) (horizon M - m + 1)%Z).
+    singular_value_exists (emission_matrix M h m) (states M)) /\ is_inhabited (between (first_shown M) (horizon M - m +
+    1)%Z).
 
 Definition alpha__omle_lemma_31 (M : model) (N : model) (m : Z) : R :=
   Rmin (revealing_sigma M m) (revealing_sigma N m).
@@ -5445,14 +5446,14 @@ Definition part_exists (M : model) (h : Z) (m : Z) (actions' : Z) : Prop :=
     future_exists M h tau /\ In s (indices (future M h tau))))) /\ is_inhabited (below (states M)).
 
 Definition best (M : model) (h : Z) (m : Z) : R :=
-  maximum (below (floor (powerRZ (IZR (actions M)) (m - 1)%Z))) (fun actions' => singular_value (part M h m actions') (states
-    M)).
+  maximum (below (floor (powerRZ (IZR (actions M)) (m - 1)%Z))) (fun actions' => singular_value (part M h m actions')
+    (states M)).
 
 Definition best_exists (M : model) (h : Z) (m : Z) : Prop :=
   ((m - 1 < 0)%Z -> (actions M <> 0)%Z) /\ is_whole (powerRZ (IZR (actions M)) (m - 1)%Z) /\ every (below (floor
     (powerRZ (IZR (actions M)) (m - 1)%Z))) (fun actions' => part_exists M h m actions' /\ states_exists M /\
-    singular_value_exists (part M h m actions') (states M)) /\ is_inhabited (below (floor (powerRZ (IZR (actions M)) (m -
-    1)%Z))).
+    singular_value_exists (part M h m actions') (states M)) /\ is_inhabited (below (floor (powerRZ (IZR (actions M)) (m
+    - 1)%Z))).
 
 Definition omle_proposition_3_hypotheses (M : model) (m : Z) : Prop :=
   (is_general_pomdp M /\ has_papers_form M)
@@ -5614,7 +5615,8 @@ Definition reveals__multi_observation_proposition_3_converse_possibly (K : matri
   repeated_exists K k -> (rank (repeated K k) = height K)%Z.
 
 Definition multi_observation_proposition_3_converse_hypotheses (k : Z) (gaps : vector Z) : Prop :=
-  In k (between 2%Z 3%Z)
+  (1 <= k)%Z
+  /\ (k >= 2)%Z
   /\ (is_distribution_on (k + 3)%Z gaps /\ all_entries is_positive gaps).
 
 Definition multi_observation_proposition_3_converse_claims (k : Z) (gaps : vector Z) : Prop :=
@@ -5651,9 +5653,9 @@ Definition alpha__multi_observation_proposition_3_exists (k : Z) (K : matrix Z Z
   revealing_exists K k.
 
 Definition multi_observation_proposition_3_hypotheses (k : Z) (S : Z) (O : Z) (K : matrix Z Z) : Prop :=
-  In k (between 1%Z 2%Z)
-  /\ In S (between 2%Z 3%Z)
-  /\ In O (between 2%Z (4 - k)%Z)
+  (1 <= k)%Z
+  /\ (1 <= S)%Z
+  /\ (1 <= O)%Z
   /\ is_kernel_on S O K
   /\ (alpha__multi_observation_proposition_3_exists k K /\ alpha__multi_observation_proposition_3 k K > 0).
 
@@ -5673,9 +5675,9 @@ Definition multi_observation_proposition_3_nonvacuous : Prop :=
   multi_observation_proposition_3_hypotheses k S O K /\ multi_observation_proposition_3_reached k S O K.
 
 Definition multi_observation_proposition_8_hypotheses (k : Z) (S : Z) (O : Z) (K : matrix Z Z) : Prop :=
-  In k (between 1%Z 3%Z)
-  /\ In S (between 2%Z 4%Z)
-  /\ In O (between 2%Z 4%Z)
+  (1 <= k)%Z
+  /\ (1 <= S)%Z
+  /\ (1 <= O)%Z
   /\ is_kernel_on S O K
   /\ (repeated_exists K k /\ (rank (repeated K k) = S)%Z).
 

@@ -94,7 +94,7 @@ def backing_theorems(root: Path, proofs: dict[str, str]) -> list[tuple[str, str,
     modules = {
         theorem: "Pomcheck." + path.removesuffix(".v").replace("/", ".")
         for path, text in sources(root).items()
-        for theorem in re.findall(r"^Theorem (\w+)", text, flags=re.M)
+        for theorem in re.findall(r"^(?:Theorem|  attempt) (\w+)", text, flags=re.M)
     }
     found = []
     for lemma, proof in proofs.items():

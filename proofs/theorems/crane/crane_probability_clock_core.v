@@ -158,7 +158,7 @@ End Clock.
 
 Theorem crane_probability_clock_core_proved : crane_probability_clock_core_statement.
 Proof.
-  intros c rho H (Hc & Hrho & HH%in_between). split.
+  intros c rho H (Hc & Hrho & HH). split.
   - intros _. rewrite power_of_whole, floor_IZR by lia. apply clock_is_valid; [lra | easy | lia].
   - intros h Hh _. apply clock_rank; [lra | easy | ranges].
 Qed.

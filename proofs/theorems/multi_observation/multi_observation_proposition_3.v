@@ -57,7 +57,7 @@ End OneMore.
 
 Theorem multi_observation_proposition_3_proved : multi_observation_proposition_3_statement.
 Proof.
-  intros k S O K (Hk%in_between & _ & _ & HK & _ & Halpha) [[_ Hdivisor] _]. assert (Hk0 : (0 <= k)%Z) by lia.
+  intros k S O K (Hk & _ & _ & HK & _ & Halpha) [[_ Hdivisor] _]. assert (Hk0 : (0 <= k)%Z) by lia.
   revert Halpha. unfold alpha__multi_observation_proposition_3, revealing. case_If as Hfull; [lra |]. intros _.
   pose proof (rank_grows S O k K HK Hk0). rewrite If_false by lia. destruct Hdivisor as (_ & _ & Hnonzero); [lia |].
   destruct (left_inverse_norm_mono (transpose (repeated K k)) (transpose (repeated K (k + 1)))) as [Hnonneg Hle].

@@ -14,7 +14,7 @@ Qed.
 
 Theorem multi_observation_proposition_3_converse_proved : multi_observation_proposition_3_converse_statement.
 Proof.
-  intros k gaps (Hk%in_between & [[_ Hindices] _] & Hpositive). pose (K := coins (k + 2) gaps).
+  intros k gaps (_ & Hk & [[_ Hindices] _] & Hpositive). pose (K := coins (k + 2) gaps).
   assert (Hcoin : forall s, cell K s 0%Z = 1 - cell K s 1%Z) by (intros; cbn [K coins cell];
     now rewrite If_false, If_true).
   assert (Hheight : height K = (k + 2)%Z) by (apply count_below; lia).

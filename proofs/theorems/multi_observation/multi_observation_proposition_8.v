@@ -4,7 +4,7 @@ From Pomcheck Require Import Laws Repeated.
 
 Theorem multi_observation_proposition_8_proved : multi_observation_proposition_8_statement.
 Proof.
-  intros k S O K (Hk%in_between & _ & _ & [(Hsizes & Hrows & Hcolumns) _] & _ & Hrank) s Hs t Ht _.
+  intros k S O K (Hk & _ & _ & [(Hsizes & Hrows & Hcolumns) _] & _ & Hrank) s Hs t Ht _.
   apply Rnot_le_lt. intros Hclose. rewrite (repeated_digits K O), Hrows in Hrank by (easy || lia).
   assert (Hsame : forall o, In o (below O) -> cell K s o = cell K t o).
   { rewrite <- Hcolumns. intros o Ho. pose proof (entry_le_norm1 (vector_subtract (row K s) (row K t)) o Ho) as H.
