@@ -21,7 +21,9 @@ AXIOMS = {
     "Coq.Logic.Epsilon.epsilon_statement",
 }
 # What no file may hold, even where no theorem rests on it.
-FORBIDDEN = re.compile(r"\b(Admitted|admit|Admit|Axioms?|Parameters?\s+\w+\s*:|Conjectures?|bypass_check|Unset\s+\w+\s+Checking)\b")
+FORBIDDEN = re.compile(
+    r"\b(Admitted|admit|Admit|Axioms?|Parameters?\s+\w+\s*:|Conjectures?|bypass_check|Unset\s+\w+\s+Checking)\b"
+)
 # For each value of a `proof` field, the endings of the theorems that back it, each with what it must state.
 BACKING = {
     "proved": {"_proved": "{}_statement", "_instance": "{}_nonvacuous"},
@@ -102,7 +104,9 @@ def backing_theorems(root: Path, proofs: dict[str, str]) -> list[tuple[str, str,
         for ending, statement in BACKING[proof].items():
             if name + ending not in modules:
                 raise Failure(f"{lemma} is marked as {proof}, and there is no `Theorem {name}{ending}`")
-            found.append((modules[name + ending], name + ending, statement.format(f"Pomcheck.generated.Statements.{name}")))
+            found.append(
+                (modules[name + ending], name + ending, statement.format(f"Pomcheck.generated.Statements.{name}"))
+            )
     return found
 
 

@@ -1,10 +1,12 @@
-"""The audit on a project of one lemma. POMCHECK names the binary."""
+"""The audit on a project of one lemma, and the proof in the book. POMCHECK names the binary."""
 
 import os
 import shutil
+import subprocess
 from pathlib import Path
 
 import pytest
+
 from audit import Failure, audit
 
 PROOFS = Path(__file__).resolve().parent.parent
@@ -29,7 +31,7 @@ def check(root, proof="proved", update=False):
 @pytest.fixture(scope="module")
 def built(tmp_path_factory):
     root = tmp_path_factory.mktemp("proofs")
-    for folder in ["language", "compute"]:
+    for folder in ["language", "library", "compute"]:
         shutil.copytree(PROOFS / folder, root / folder)
     (root / "generated").mkdir()
     (root / "square.lemma").write_text(LEMMA)
@@ -83,3 +85,14 @@ def test_a_changed_text_fails_and_so_does_its_old_proof(root):
         check(root)
     with pytest.raises(Failure, match="`make` failed"):
         check(root, update=True)
+
+
+def test_the_proof_in_the_book_is_accepted(tmp_path):
+    examples = PROOFS.parent / "book" / "examples"
+    subprocess.run([os.environ["POMCHECK"], "check", examples / "contraction.lemma", "--coq", tmp_path], check=True)
+    (tmp_path / "proof").mkdir()
+    folders = ["language", "library"]
+    library = [word for folder in folders for word in ["-R", PROOFS / folder, f"Pomcheck.{folder}"]]
+    for path in [tmp_path / "Statements.v", examples / "contraction.v"]:
+        shutil.copy(path, tmp_path / "proof")
+        subprocess.run(["coqc", *library, "-R", ".", "Pomcheck", path.name], cwd=tmp_path / "proof", check=True)

@@ -89,6 +89,7 @@ class ValueOptions(Reading, total=False):
 
 class CheckOutput(Style, total=False):
     witness_out: StrPath | None
+    coq: StrPath | None
     plot: StrPath | None
 
 
