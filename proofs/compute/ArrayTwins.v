@@ -27,13 +27,15 @@ Section Tables.
 End Tables.
 
 #[export] Instance vector_twin I `{Twin I} : Twin (vector I) := twin_by (fun x => (indices x, entry x)).
-#[export] Instance matrix_twin I J `{Twin I, Twin J} : Twin (matrix I J) := twin_by (fun K => (rows K, columns K, cell K)).
+#[export] Instance matrix_twin I J `{Twin I, Twin J} : Twin (matrix I J) :=
+  twin_by (fun K => (rows K, columns K, cell K)).
 
 Lemma Vector_refines I `{Equality I} : refines (@Vector I) (fun range f => (range, tabulated (A := R) range f)).
 Proof. intros range range' Hrange f f' Hf. split; [easy | now apply (tabulated_sound range)]. Qed.
 
 Lemma Matrix_refines I J `{Equality I, Equality J} : refines (@Matrix I J)
-  (fun these those f => (these, those, tabulated (I := I) (A := J -> R) these (fun i => tabulated (A := R) those (f i)))).
+  (fun these those f =>
+    (these, those, tabulated (I := I) (A := J -> R) these (fun i => tabulated (A := R) those (f i)))).
 Proof.
   intros these these' Hthese those those' Hthose f f' Hf. split; [easy |].
   apply (tabulated_sound these); [easy |]. intros i i' Hi. apply (tabulated_sound those); [easy | now apply Hf].
@@ -85,7 +87,8 @@ Class Limit (A : Type) `{Result A, Twin A} : Type := {
 
 #[export] Instance real_limit : Limit R := Build_Limit R _ _ if_held if_held_sound.
 #[export] Instance whole_limit : Limit Z := Build_Limit Z whole_result _ (if_fixed Z) if_fixed_sound.
-#[export] Instance history_limit : Limit history := Build_Limit history history_result _ (if_fixed history) if_fixed_sound.
+#[export] Instance history_limit : Limit history :=
+  Build_Limit history history_result _ (if_fixed history) if_fixed_sound.
 
 #[export, refine] Instance vector_limit I `{Equality I} : Limit (vector I) :=
   Build_Limit (vector I) _ _ (fun x => (if_fixed (list I) (fst x), fun i => if_held (snd x i))) _.
@@ -106,17 +109,22 @@ Defined.
 Section Recursion.
   Context {X A : Type} `{Twin X, Twin A} `{!Keep (X -> A)}.
 
-  Fixpoint to_depth (depth : nat) (step : twin ((X -> A) -> X -> A)) : twin (X -> A) :=
+  Fixpoint to_depth (depth : nat) (step : twin ((X -> A) -> X -> A)) (base : twin (X -> A)) : twin (X -> A) :=
     match depth with
-    | O => unknown
-    | S less => let deeper := promised (fun _ => to_depth less step) in keep (X -> A) (step (fun x => forced deeper x))
+    | O => base
+    | S less =>
+      let deeper := promised (fun _ => to_depth less step base) in keep (X -> A) (step (fun x => forced deeper x))
     end.
 
-  Lemma to_depth_sound depth (step : (X -> A) -> X -> A) step' base m :
-    refines step step' -> (depth <= m)%nat -> refines (Nat.iter m step base) (to_depth depth step').
+  Lemma to_depth_sound depth (step : (X -> A) -> X -> A) step' base base' :
+    refines step step' -> refines base base' -> refines (Nat.iter depth step base) (to_depth depth step' base').
+  Proof. intros Hstep Hbase. induction depth as [| less IH]; [easy | apply keep_sound, Hstep, IH]. Qed.
+
+  Lemma deeper_sound depth (step : (X -> A) -> X -> A) step' base m :
+    refines step step' -> (depth <= m)%nat -> refines (Nat.iter m step base) (to_depth depth step' unknown).
   Proof.
-    intros Hstep. revert m. induction depth as [| less IH]; intros m Hm; [intros x x' _; apply unknown_refines |].
-    destruct m; [lia |]. apply keep_sound, Hstep, (IH m). lia.
+    intros Hstep Hm. replace m with (depth + (m - depth))%nat by lia. unfold Nat.iter. rewrite nat_rect_plus.
+    apply to_depth_sound; [easy | apply unknown_refines].
   Qed.
 End Recursion.
 
@@ -124,24 +132,55 @@ Definition most_depth : nat := Z.to_nat 5000.
 
 Lemma recursive_refines X A (result : Result A) {twins : Twin A} {limit : Limit A} `{Twin X} `{!Keep (X -> A)} :
   refines (@recursive X A result)
-    (fun step => let calls := to_depth (X := X) (A := A) most_depth step in fun x => settled (calls x)).
+    (fun step => let calls := to_depth (X := X) (A := A) most_depth step unknown in fun x => settled (calls x)).
 Proof.
   intros step step' Hstep x x' Hx. refine (@settled_sound A result twins limit most_depth _ _ _). intros m Hm.
-  exact (to_depth_sound _ _ _ _ m Hstep Hm x x' Hx).
+  exact (deeper_sound _ _ _ _ m Hstep Hm x x' Hx).
 Qed.
 
-Lemma recursive_exists_refines X `{Twin X} `{!Keep (X -> Prop)} :
-  refines (@recursive_exists X) (fun step x => when_true (to_depth (X := X) (A := Prop) most_depth step x)).
+Section Existence.
+  Context {X : Type} `{Twin X} `{!Keep (X -> Prop)}.
+
+  (** The call fails at this [depth], and at each later one up to where it fails whatever lies deeper. *)
+  Fixpoint fails_from (tries depth : nat) (step : twin ((X -> Prop) -> X -> Prop)) (x : twin X) : bool :=
+    match tries, to_depth (A := Prop) depth step unknown x, to_depth (A := Prop) depth step (fun _ => Some false) x with
+    | _, Some false, _ => true
+    | S fewer, _, Some false => fails_from fewer (S depth) step x
+    | _, _, _ => false
+    end.
+
+  Lemma fails_from_sound (step : (X -> Prop) -> X -> Prop) step' x x' tries : refines step step' -> refines x x' ->
+    forall depth m, fails_from tries depth step' x' = true -> (depth <= m)%nat -> ~ Nat.iter m step (fun _ => False) x.
+  Proof.
+    intros Hstep Hx. induction tries as [| fewer IH]; intros depth m Hfails Hm; cbn [fails_from] in Hfails.
+    all: pose proof (deeper_sound (A := Prop) depth _ _ (fun _ => False) m Hstep Hm x x' Hx) as Hdeeper.
+    all: destruct (to_depth depth step' unknown x') as [[|] |]; try easy.
+    all: pose proof (to_depth_sound (A := Prop) depth _ _ (fun _ => False) (fun _ => Some false) Hstep
+      (fun _ _ _ => False_refines) x x' Hx) as Hown.
+    all: destruct (to_depth depth step' _ x') as [[|] |]; try easy.
+    all: destruct (Nat.eq_dec depth m) as [<- |]; [easy | apply (IH (S depth)); [easy | lia]].
+  Qed.
+End Existence.
+
+Lemma recursive_exists_refines X `{Twin X} `{!Keep (X -> Prop)} : refines (@recursive_exists X) (fun step =>
+  let calls := to_depth (X := X) (A := Prop) most_depth step unknown in
+  fun x => match calls x with
+           | Some false => if fails_from most_depth 0 step x then Some false else None
+           | other => other
+           end).
 Proof.
-  intros step step' Hstep x x' Hx. apply (refines_if _ (Nat.iter most_depth step (fun _ => False) x)).
-  - now exists most_depth.
-  - now apply (to_depth_sound (A := Prop)).
+  generalize most_depth. intros most step step' Hstep x x' Hx. cbv beta zeta.
+  pose proof (deeper_sound (A := Prop) most _ _ (fun _ => False) _ Hstep (le_n _) x x' Hx) as Hdeep.
+  destruct (to_depth most step' unknown x') as [[|] |]; [now exists most | | easy].
+  destruct (fails_from most 0 step' x') eqn:Hfails; [| easy].
+  intros (depth & Hends). revert Hends. apply (fails_from_sound _ _ _ _ _ Hstep Hx _ _ Hfails). lia.
 Qed.
 
 (** * Determinants *)
 
 Lemma expansion_equation J : @expansion J = fun minor f before after =>
-  fold_with_rest (fun j rest others before => f j * minor (before ++ rest) - others (before ++ [j])) (fun _ => 0) after before.
+  fold_with_rest (fun j rest others before => f j * minor (before ++ rest) - others (before ++ [j]))
+    (fun _ => 0) after before.
 Proof.
   extensionality minor. extensionality f. extensionality before. extensionality after.
   revert before. induction after as [| j rest IH]; intros; cbn; now rewrite ?IH.

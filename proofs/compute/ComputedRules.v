@@ -1,4 +1,5 @@
-(** A rule for spanners and one for designs that can be computed. A statement is about all rules, so any will refute it. *)
+(** A rule for spanners and one for designs that can be computed. A statement is about all rules, so any may
+    refute it. *)
 
 From Pomcheck Require Import Designs.
 From Pomcheck Require Export Elimination Translation Sums.
@@ -22,7 +23,8 @@ Definition shows_spanner (K B : matrix Z Z) : Prop :=
   rows B = below (rank K) /\ columns B = columns K
   /\ every (rows B) (fun k => some (rows K) (fun i => vector_equal (row B k) (row K i)))
   /\ every (rows K) (fun i =>
-       every (rows B) (fun k => -1 <= cell C i k <= 1) /\ vector_equal (row K i) (row_times (Vector (rows B) (cell C i)) B)).
+       every (rows B) (fun k => -1 <= cell C i k <= 1)
+       /\ vector_equal (row K i) (row_times (Vector (rows B) (cell C i)) B)).
 
 Definition computed_spanner (K : matrix Z Z) : matrix Z Z :=
   let B := rows_at K (spanning_rows K) in
@@ -33,7 +35,8 @@ Definition guessed_design (K : matrix Z Z) (u : R) : vector Z :=
   let places := spanning_rows K in
   repeatedly 400 (fun later counts =>
     let w := vector_scale (/ total counts) counts in
-    let undo := guessed_pinv (Matrix (columns K) (columns K) (fun j k => expectation w (fun i => cell K i j * cell K i k))) in
+    let undo := guessed_pinv (Matrix (columns K) (columns K) (fun j k =>
+      expectation w (fun i => cell K i j * cell K i k))) in
     let leverages := Vector (rows K) (fun i => inner (row_times (row K i) undo) (row K i)) in
     let most := largest leverages in
     If most <= (1 + u) * IZR (count_of places) then w else first_with (rows K) (fun i => entry leverages i = most)
@@ -41,7 +44,8 @@ Definition guessed_design (K : matrix Z Z) (u : R) : vector Z :=
     (fun counts => counts) (Vector (rows K) (fun i => If In i places then 1 else 0)).
 
 Definition computed_design (K : matrix Z Z) (u : R) : vector Z :=
-  let w := guessed_design K u in If is_design K u w then w else left_open (chosen (fun K _ => row K 0%Z) is_design_rule K u).
+  let w := guessed_design K u in
+  If is_design K u w then w else left_open (chosen (fun K _ => row K 0%Z) is_design_rule K u).
 
 Definition computed_spanner_derived := derivation_of computed_spanner.
 
@@ -53,7 +57,8 @@ Lemma is_spanner_rule_of_ours_refines : refines is_spanner_rule_of_ours (Some tr
 Proof.
   intros K Hrows Hcolumns HK. unfold computed_spanner. generalize (rows_at K (spanning_rows K)). intros B. cbv zeta.
   destruct (classic (shows_spanner K B)) as [HB |]; [rewrite If_true by easy | rewrite If_false by easy].
-  - destruct HB as (Hheight & Hwidth & Hamong & Hspans). do 3 (split; [easy |]). intros i Hi. eexists. exact (Hspans i Hi).
+  - destruct HB as (Hheight & Hwidth & Hamong & Hspans). do 3 (split; [easy |]). intros i Hi. eexists.
+    exact (Hspans i Hi).
   - now apply (chosen_spec (fun K => K) _ spanner_rule_exists).
 Qed.
 

@@ -14,7 +14,8 @@ Section Ranges.
   Definition grain (size : Z) : Q := Qpower 2 (size - 2 * Z.of_nat digits - 8).
   Definition size_of (q : Q) : Z := Z.log2 (Z.abs (Qnum q)) - Z.log2 (Zpos (Qden q)).
 
-  Definition rounded_down (q : Q) : Q := let unit := grain (size_of q) in smaller (inject_Z (Qfloor (q / unit)) * unit) q.
+  Definition rounded_down (q : Q) : Q :=
+    let unit := grain (size_of q) in smaller (inject_Z (Qfloor (q / unit)) * unit) q.
 
   Lemma rounded_down_le q : Q2R (rounded_down q) <= Q2R q.
   Proof. unfold rounded_down. rewrite Q2R_smaller. apply Rmin_r. Qed.
@@ -126,7 +127,8 @@ Section Ranges.
     if Qle_bool low 0 then Anything else ln_by_roots digits n)).
   Proof.
     intros x n Hx. apply (with_range_sound x); [easy |]. intros low high _ _ Hrange.
-    destruct (at_most_spec low 0) as [| Hlow]; [easy |]. rewrite Q2R_zero in Hlow. apply ln_by_roots_sound; [lra | easy].
+    destruct (at_most_spec low 0) as [| Hlow]; [easy |]. rewrite Q2R_zero in Hlow.
+    apply ln_by_roots_sound; [lra | easy].
   Qed.
 End Ranges.
 

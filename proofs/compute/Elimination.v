@@ -16,7 +16,8 @@ Section Elimination.
   Implicit Types (K : matrix I J) (places : list (I * J)).
 
   Definition eliminated K (i : I) (j : J) : matrix I J :=
-    Matrix (rows K) (columns K) (fun r => let factor := cell K r j / cell K i j in fun c => cell K r c - factor * cell K i c).
+    Matrix (rows K) (columns K)
+      (fun r => let factor := cell K r j / cell K i j in fun c => cell K r c - factor * cell K i c).
 
   Definition pivots K : list (I * J) :=
     repeatedly (length (rows K)) (fun later rest =>
@@ -69,7 +70,8 @@ Proof.
   extensionality K. cbv zeta.
   destruct (classic (is_pseudo_inverse K (guessed_pinv K))) as [HG |]; [rewrite If_true by easy | now rewrite If_false].
   apply pinv_unique in HG as [_ HG]; [| reflexivity ..]. unfold pinv at 1. f_equal. extensionality j. extensionality i.
-  destruct (classic (In j (columns K) /\ In i (rows K))) as [[Hj Hi] |]; [rewrite If_true by easy | now rewrite If_false].
+  destruct (classic (In j (columns K) /\ In i (rows K))) as [[Hj Hi] |];
+    [rewrite If_true by easy | now rewrite If_false].
   symmetry. now apply HG.
 Qed.
 

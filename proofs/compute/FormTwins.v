@@ -27,7 +27,8 @@ Lemma form_if_refines : refines form_if terms_if_twin. Proof. as_terms terms_if.
 Definition plus_terms_twin := twin_of (@app (R * monomial)).
 Lemma plus_form_refines : refines plus_form plus_terms_twin. Proof. as_terms (@app (R * monomial)). Qed.
 Definition sum_terms_twin (I : Set) `{Twin I} := twin_of (@sum_terms I).
-Lemma sum_form_refines (I : Set) `{Twin I} : refines (@sum_form I) (sum_terms_twin I). Proof. as_terms (@sum_terms I). Qed.
+Lemma sum_form_refines (I : Set) `{Twin I} : refines (@sum_form I) (sum_terms_twin I).
+Proof. as_terms (@sum_terms I). Qed.
 
 (** * Maxima *)
 
@@ -43,16 +44,19 @@ Qed.
 
 Lemma form_size_equation : form_size = fun M f =>
   let '(p, q) := (terms_of f, opposite_terms (terms_of f)) in
-  If is_linear_in_weights M p /\ is_linear_in_weights M q then Rmax (best_of M p) (best_of M q) else left_open (form_size M f).
+  If is_linear_in_weights M p /\ is_linear_in_weights M q then Rmax (best_of M p) (best_of M q)
+    else left_open (form_size M f).
 Proof.
   extensionality M. extensionality f. set (p := terms_of f). set (q := opposite_terms p).
   destruct (classic (is_linear_in_weights M p /\ is_linear_in_weights M q)) as [[Hp Hq] |];
     [rewrite If_true by easy | now rewrite If_false].
   assert (Habs : forall pi, Rabs (at_policy f pi) = Rmax (polynomial_at pi p) (polynomial_at pi q)).
-  { intros. unfold q, p. rewrite opposite_terms_at, form_is_polynomial. unfold Rabs, Rmax. destruct Rcase_abs, Rle_dec; lra. }
+  { intros. unfold q, p. rewrite opposite_terms_at, form_is_polynomial. unfold Rabs, Rmax.
+    destruct Rcase_abs, Rle_dec; lra. }
   apply maximum_if_attained.
   - intros pi Hpi. rewrite Habs. apply Rmax_lub; apply Rmax_Rle; [left | right]; now apply le_best_of.
-  - apply Rmax_case; [destruct (best_of_attained M p Hp) as (pi & Hpi & <-) | destruct (best_of_attained M q Hq) as (pi & Hpi & <-)];
+  - apply Rmax_case;
+    [destruct (best_of_attained M p Hp) as (pi & Hpi & <-) | destruct (best_of_attained M q Hq) as (pi & Hpi & <-)];
       exists pi; rewrite Habs; auto using Rmax_l, Rmax_r.
 Qed.
 

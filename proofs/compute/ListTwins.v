@@ -46,7 +46,8 @@ Section Lists.
   Lemma length_refines : refines (@length A) (option_map (@length _)).
   Proof. intros l l' Hl. known l' Hl. induction Hl; cbn in *; congruence. Qed.
 
-  Lemma nth_refines : refines (@nth A) (fun n l other => when_known A n (fun n => when_known A l (fun l => nth n l other))).
+  Lemma nth_refines :
+    refines (@nth A) (fun n l other => when_known A n (fun n => when_known A l (fun l => nth n l other))).
   Proof.
     intros n n' Hn l l' Hl x x' Hx. known n' Hn. known l' Hl. revert n. induction Hl; intros [| n]; cbn in *; auto.
   Qed.
@@ -89,7 +90,10 @@ Section Lists.
   Qed.
 
   Fixpoint distinct_twin (l : list (twin A)) : truth :=
-    match l with [] => Some true | x :: rest => both_twin (not_twin (In_twin x (Some rest))) (fun _ => distinct_twin rest) end.
+    match l with
+    | [] => Some true
+    | x :: rest => both_twin (not_twin (In_twin x (Some rest))) (fun _ => distinct_twin rest)
+    end.
 
   Lemma NoDup_refines : refines (@NoDup A) (fun l => when_known Prop l distinct_twin).
   Proof.

@@ -18,11 +18,13 @@ Fixpoint in_tree {A} (t : tree A) (p : positive) : A :=
   let (value, even, odd) := t in match p with xH => forced value | xO p => in_tree even p | xI p => in_tree odd p end.
 
 Definition by_number {A} (f : Z -> A) : Z -> A :=
-  let table := tree_of (fun p => f (Zpos p - 1)%Z) in fun n => match (n + 1)%Z with Zpos p => in_tree table p | _ => f n end.
+  let table := tree_of (fun p => f (Zpos p - 1)%Z) in
+  fun n => match (n + 1)%Z with Zpos p => in_tree table p | _ => f n end.
 
 Lemma by_number_eq {A} (f : Z -> A) n : by_number f n = f n.
 Proof.
-  assert (E : forall p (g : positive -> A), in_tree (tree_of g) p = g p) by (induction p; intros; cbn; now rewrite ?IHp).
+  assert (E : forall p (g : positive -> A), in_tree (tree_of g) p = g p)
+    by (induction p; intros; cbn; now rewrite ?IHp).
   unfold by_number. destruct (n + 1)%Z eqn:Hn; try easy. rewrite E. f_equal. lia.
 Qed.
 
@@ -32,7 +34,8 @@ Fixpoint by_history (steps : nat) {A} (f : history -> A) : history -> A :=
   | O => f
   | S fewer =>
     let first := by_number (fun o => f (first_seen o)) in
-    let later := promised (fun _ => by_history fewer (fun tau => by_number (fun a => by_number (fun o => f (extend tau a o))))) in
+    let later :=
+      promised (fun _ => by_history fewer (fun tau => by_number (fun a => by_number (fun o => f (extend tau a o))))) in
     fun tau => match tau with first_seen o => first o | extend before a o => forced later before a o end
   end.
 
@@ -51,7 +54,8 @@ Arguments keep A {_ _}.
 
 #[export] Instance keep_nothing A `{Twin A} : Keep A | 10 := Build_Keep A _ (fun x => x) (fun _ _ own => own).
 
-Definition kept_by {X A} `{Keep A} (by_key : (X -> twin A) -> X -> twin A) (f : option X -> twin A) : option X -> twin A :=
+Definition kept_by {X A} `{Keep A} (by_key : (X -> twin A) -> X -> twin A) (f : option X -> twin A) :
+  option X -> twin A :=
   let table := by_key (fun x => keep A (f (Some x))) in fun x => match x with Some x => table x | None => f None end.
 
 Lemma kept_by_sound {X A} `{Flat X, Keep A} by_key : (forall f x, by_key f x = f x) ->
@@ -63,11 +67,13 @@ Proof. intros E f f' Hf x [x' |] Hx; unfold kept_by; [rewrite E; apply keep_soun
 #[export] Instance keep_by_history A `{Keep A} : Keep (history -> A) :=
   Build_Keep (history -> A) _ (kept_by (@by_history 64 _)) (kept_by_sound _ (@by_history_eq 64 _)).
 
-#[export, refine] Instance keep_by_pair X Y A `{Twin X, Twin Y, Twin A} {curried : Keep (X -> Y -> A)} : Keep (X * Y -> A) :=
+#[export, refine] Instance keep_by_pair X Y A `{Twin X, Twin Y, Twin A} {curried : Keep (X -> Y -> A)} :
+  Keep (X * Y -> A) :=
   Build_Keep (X * Y -> A) _
     (fun f => let table := keep (X -> Y -> A) (fun x y => f (x, y)) in fun both => table (fst both) (snd both)) _.
 Proof.
-  intros f f' Hf [x y] [x' y'] [Hx Hy]. refine (@keep_sound _ _ curried (fun x y => f (x, y)) (fun x y => f' (x, y)) _ x x' Hx y y' Hy).
+  intros f f' Hf [x y] [x' y'] [Hx Hy].
+  refine (@keep_sound _ _ curried (fun x y => f (x, y)) (fun x y => f' (x, y)) _ x x' Hx y y' Hy).
   intros u u' Hu v v' Hv. now apply Hf.
 Defined.
 

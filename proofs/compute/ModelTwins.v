@@ -20,7 +20,9 @@ Proof. intros tau tau' Htau f f' Hf g g' Hg. known tau' Htau. destruct tau; [now
 
 Lemma as_history_fold {A} (f : history -> A) first next : (forall o, f (first_seen o) = first o) ->
   (forall before a o, f (extend before a o) = next before (f before) a o) -> f = history_fold first next.
-Proof. intros Hfirst Hnext. extensionality tau. induction tau as [| before IH a o]; [apply Hfirst | now rewrite Hnext, IH]. Qed.
+Proof.
+  intros Hfirst Hnext. extensionality tau. induction tau as [| before IH a o]; [apply Hfirst | now rewrite Hnext, IH].
+Qed.
 
 Lemma takes_actions_below_equation :
   takes_actions_below = fun n => history_fold (fun _ => True) (fun _ earlier a _ => earlier /\ (0 <= a < n)%Z).
@@ -57,7 +59,8 @@ Definition source_parts (own : source) : Z * (history -> R) * (Z -> R) * (Z -> Z
 Lemma source_parts_refines : refines source_parts (fun own => own).
 Proof. now intros own own' Hown. Qed.
 
-Lemma From_tables_refines : refines From_tables (Some 0%Z, fun _ => Anything, fun _ => Anything, fun _ _ _ _ _ => Anything).
+Lemma From_tables_refines :
+  refines From_tables (Some 0%Z, fun _ => Anything, fun _ => Anything, fun _ _ _ _ _ => Anything).
 Proof. now repeat split. Qed.
 
 Lemma From_operators_refines : refines From_operators (fun own first operators => (Some 2%Z, own, first, operators)).
@@ -71,7 +74,11 @@ Proof.
 Defined.
 
 Definition source_case {A} (own : source) (tables : unit -> A) by_likelihood by_operators : A :=
-  match own with From_tables => tables tt | From_likelihood p => by_likelihood p | From_operators p x y => by_operators p x y end.
+  match own with
+  | From_tables => tables tt
+  | From_likelihood p => by_likelihood p
+  | From_operators p x y => by_operators p x y
+  end.
 
 Lemma source_case_equation A : @source_case A = fun own tables by_likelihood by_operators =>
   let '(kind, p, x, y) := source_parts own in
@@ -82,7 +89,8 @@ Definition choices_case {A} (own : choices) next : A := let (a, b, c, d, e, f) :
 Definition model_case {A} (M : model) next : A :=
   let (a, b, c, d, e, f, g, h, i, j, k, l, m, n) := M in next a b c d e f g h i j k l m n.
 
-#[export] Instance choices_twin : Twin choices := twin_by (fun own => choices_case own (fun a b c d e f => (a, b, c, d, e, f))).
+#[export] Instance choices_twin : Twin choices :=
+  twin_by (fun own => choices_case own (fun a b c d e f => (a, b, c, d, e, f))).
 #[export] Instance model_twin : Twin model :=
   twin_by (fun M => model_case M (fun a b c d e f g h i j k l m n => (a, b, c, d, e, f, g, h, i, j, k, l, m, n))).
 
@@ -133,7 +141,8 @@ Proof. extensionality M. apply least_up_to_spec. now intros n []. Qed.
 (** * PSRs *)
 
 Lemma action_sequences_at_equation : action_sequences_at = fun f h =>
-  count_of (fold_right (fun own others => If In own others then others else own :: others) [] (map actions_of (tests_of f h))).
+  count_of (fold_right (fun own others => If In own others then others else own :: others) []
+    (map actions_of (tests_of f h))).
 Proof.
   extensionality f. extensionality h. unfold action_sequences_at. f_equal.
   induction (map actions_of (tests_of f h)) as [| own rest IH]; cbn; [easy |]. rewrite <- IH.
@@ -154,7 +163,8 @@ Proof. reflexivity. Qed.
 
 Lemma operator_product_equation : operator_product = fun f first operators =>
   history_fold (fun _ => first) (fun before earlier a _ => kept_below (test_count f (steps before + 1)) (fun u =>
-    sum (below (test_count f (steps before))) (fun v => operators (steps before) (last_seen before) a u v * earlier v))).
+    sum (below (test_count f (steps before))) (fun v =>
+      operators (steps before) (last_seen before) a u v * earlier v))).
 Proof. extensionality f. extensionality first. extensionality operators. now apply as_history_fold. Qed.
 
 Lemma observation_weights_equation : observation_weights = fun f operators later =>
@@ -176,7 +186,8 @@ Definition table_place_case {A} (place : table_place) in_initial in_emission in_
 Definition parameter_place_case {A} (place : parameter_place) in_start in_operator : A :=
   match place with In_start u => in_start u | In_operator h o a u v => in_operator h o a u v end.
 
-Lemma table_place_case_refines A `{Twin A} : refines (@table_place_case A) (fun place f g k => when_known A place (fun place =>
+Lemma table_place_case_refines A `{Twin A} :
+  refines (@table_place_case A) (fun place f g k => when_known A place (fun place =>
   table_place_case place (fun s => f (Some s)) (fun h a s o => g (Some h) (Some a) (Some s) (Some o))
     (fun h a s t => k (Some h) (Some a) (Some s) (Some t)))).
 Proof.
@@ -184,7 +195,8 @@ Proof.
   destruct place; [now apply Hf | now apply Hg | now apply Hk].
 Qed.
 
-Lemma parameter_place_case_refines A `{Twin A} : refines (@parameter_place_case A) (fun place f g => when_known A place (fun place =>
+Lemma parameter_place_case_refines A `{Twin A} :
+  refines (@parameter_place_case A) (fun place f g => when_known A place (fun place =>
   parameter_place_case place (fun u => f (Some u)) (fun h o a u v => g (Some h) (Some o) (Some a) (Some u) (Some v)))).
 Proof.
   intros place place' Hplace f f' Hf g g' Hg. known place' Hplace. destruct place; [now apply Hf | now apply Hg].

@@ -71,8 +71,8 @@ Proof. unfold larger, Rmax. destruct (at_most_spec p q), Rle_dec; lra. Qed.
 Lemma Q2R_smaller p q : Q2R (smaller p q) = Rmin (Q2R p) (Q2R q).
 Proof. unfold smaller, Rmin. destruct (at_most_spec p q), Rle_dec; lra. Qed.
 
-#[export] Hint Rewrite Q2R_reduced Q2R_plus Q2R_minus Q2R_opp Q2R_mult Q2R_inverse Q2R_larger Q2R_smaller Q2R_zero Q2R_one
-  : fractions.
+#[export] Hint Rewrite Q2R_reduced Q2R_plus Q2R_minus Q2R_opp Q2R_mult Q2R_inverse Q2R_larger Q2R_smaller
+  Q2R_zero Q2R_one : fractions.
 
 (** * Arithmetic *)
 

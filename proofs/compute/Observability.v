@@ -1,4 +1,5 @@
-(** The γ of a kernel, from a linear program for each pattern of signs. Their solutions count only if they pass a test. *)
+(** The γ of a kernel, from a linear program for each pattern of signs. Their solutions count only if they
+    pass a test. *)
 
 From Pomcheck Require Export Matrices ArrayTwins Sums.
 
@@ -16,10 +17,12 @@ Definition simplex (n : Z) (lines : list ((Z -> R) * R)) : (Z -> R) * (Z -> R) :
       let ratio i := cell T i (n + m)%Z / cell T i j in
       let least := minimum limits ratio in
       first_with limits (fun i => ratio i = least) (fun i =>
-        later (tableau (fun r c => let own := cell T i c / cell T i j in If r = i then own else cell T r c - cell T r j * own))
+        later (tableau (fun r c =>
+          let own := cell T i c / cell T i j in If r = i then own else cell T r c - cell T r j * own))
           (fun r => If r = i then j else basic r)) (fun _ => solution T basic)) (fun _ => solution T basic))
     solution
-    (tableau (fun i j => If (j < n)%Z then fst (line i) j else If (j = n + m)%Z then snd (line i) else If (j = n + i)%Z then 1 else 0))
+    (tableau (fun i j =>
+      If (j < n)%Z then fst (line i) j else If (j = n + m)%Z then snd (line i) else If (j = n + i)%Z then 1 else 0))
     (fun i => n + i)%Z.
 
 Definition subsets {I} : list I -> list (list I) := fold_right (fun i others => map (cons i) others ++ others) [[]].
@@ -49,7 +52,8 @@ Section Kernel.
   Definition separates (gamma : R) (positive : list I) (x : Z -> R) : Prop :=
     let y j := x (position_in (columns K) j + 2)%Z - 1 in
     every (columns K) (fun j => Rabs (y j) <= 1)
-    /\ every (rows K) (fun i => gamma <= sign_in positive i * (sum (columns K) (fun j => cell K i j * y j) - (x 1%Z - 1))).
+    /\ every (rows K) (fun i =>
+      gamma <= sign_in positive i * (sum (columns K) (fun j => cell K i j * y j) - (x 1%Z - 1))).
 
   Definition is_told_apart (gamma : R) (p q : I -> R) : Prop :=
     let difference := vector_subtract (Vector (rows K) p) (Vector (rows K) q) in
@@ -61,8 +65,10 @@ Section Kernel.
     intros Hall [_ Hp] [_ Hq]. destruct (subset_with (rows K) (fun i => 0 <= p i - q i)) as (positive & Hin & Hsigns).
     destruct (Hall positive Hin) as (x & Hsmall & Hrows). unfold is_told_apart, norm1, total in *. cbn -[sum] in *.
     pose (y j := x (position_in (columns K) j + 2)%Z - 1).
-    apply Rle_trans with (sum (rows K) (fun i => (p i - q i) * sum (columns K) (fun j => cell K i j * y j) - (p i - q i) * (x 1%Z - 1))).
-    - rewrite <- sum_times_l. apply sum_le. intros i Hi. specialize (Hrows i Hi). unfold sign_in, y in *. cbv beta in Hrows.
+    apply Rle_trans with
+      (sum (rows K) (fun i => (p i - q i) * sum (columns K) (fun j => cell K i j * y j) - (p i - q i) * (x 1%Z - 1))).
+    - rewrite <- sum_times_l. apply sum_le. intros i Hi. specialize (Hrows i Hi). unfold sign_in, y in *.
+      cbv beta in Hrows.
       unfold Rabs. destruct Rcase_abs; [rewrite If_false in Hrows | rewrite If_true in Hrows]; rewrite ?Hsigns; try nra;
         intuition lra.
     - rewrite sum_minus, sum_times_r, sum_minus, Hp, Hq, <- sum_assoc. ring_simplify. apply sum_le. intros j Hj.
@@ -75,7 +81,8 @@ Section Kernel.
     let part sign i := If sign_in positive i = sign then 2 * multipliers (position_in (rows K) i) else 0 in
     let law sign := Vector (rows K) (fun i => part sign i / sum (rows K) (part sign)) in
     let difference := vector_subtract (law 1) (law (-1)) in
-    is_law (law 1) /\ is_law (law (-1)) /\ 0 < norm1 difference /\ norm1 (row_times difference K) <= gamma * norm1 difference.
+    is_law (law 1) /\ is_law (law (-1)) /\ 0 < norm1 difference
+    /\ norm1 (row_times difference K) <= gamma * norm1 difference.
 
   Definition shows_gamma (gamma : R) (solved : list (list I * ((Z -> R) * (Z -> R)))) : Prop :=
     gamma <= 1 /\ every solved (fun own => separates gamma (fst own) (fst (snd own)))

@@ -8,7 +8,8 @@ Section Planning.
   (** The choices in the [n] steps that start at [tau]. *)
   Definition choices_from (n : nat) : history -> list (history * Z) :=
     repeatedly n (fun later tau => flat_map (fun a =>
-      (tau, a) :: flat_map (fun o => later (extend tau a o)) (below (observations M))) (below (actions M))) (fun _ => []).
+      (tau, a) :: flat_map (fun o => later (extend tau a o)) (below (observations M))) (below (actions M)))
+      (fun _ => []).
 
   Definition all_steps : nat := Z.to_nat (horizon M).
   Definition every_choice := flat_map (fun o => choices_from all_steps (first_seen o)) (below (observations M)).
@@ -25,7 +26,8 @@ Section Planning.
       sum choices (fun choice => weight_with pi (fst choice) (snd choice) * gain (fst choice) (snd choice)).
 
     Lemma earned_next pi n tau : earned pi (choices_from (S n) tau) = sum (below (actions M)) (fun a =>
-      weight_with pi tau a * gain tau a + sum (below (observations M)) (fun o => earned pi (choices_from n (extend tau a o)))).
+      weight_with pi tau a * gain tau a
+      + sum (below (observations M)) (fun o => earned pi (choices_from n (extend tau a o)))).
     Proof.
       unfold earned at 1. cbn [choices_from repeatedly Nat.iter nat_rect]. rewrite sum_flat_map. apply sum_ext.
       intros a _. now rewrite sum_cons, sum_flat_map.
@@ -41,20 +43,23 @@ Section Planning.
       apply Rle_trans with (weight_with pi tau a * worth (best_from n) tau a).
       - unfold worth. rewrite Rmult_plus_distr_l, <- sum_times_l. apply Rplus_le_compat_l, sum_le. intros o _.
         now apply (IH (extend tau a o)).
-      - pose proof (le_maximum _ (worth (best_from n) tau) a Ha : _ <= best_from (S n) tau). unfold weight_with in *. nra.
+      - pose proof (le_maximum _ (worth (best_from n) tau) a Ha : _ <= best_from (S n) tau). unfold weight_with in *.
+        nra.
     Qed.
 
     Hypothesis has_actions : (1 <= actions M)%Z.
 
     Definition is_best (tau : history) (a : Z) : Prop :=
-      let n := Z.to_nat (horizon M - steps tau) in In a (below (actions M)) /\ best_from (S n) tau = worth (best_from n) tau a.
+      let n := Z.to_nat (horizon M - steps tau) in
+      In a (below (actions M)) /\ best_from (S n) tau = worth (best_from n) tau a.
     Definition greedy : policy :=
       Policy (actions M) (horizon M) (fun tau a => If a = chosen 0%Z (is_best tau) then 1 else 0).
 
     Lemma greedy_is_best tau : is_best tau (chosen 0%Z (is_best tau)).
     Proof. apply chosen_spec, maximum_attained, (inhabited_by _ 0%Z), in_below. lia. Qed.
 
-    Lemma greedy_mean tau f : sum (below (actions M)) (fun a => chance_to_take greedy tau a * f a) = f (chosen 0%Z (is_best tau)).
+    Lemma greedy_mean tau f :
+      sum (below (actions M)) (fun a => chance_to_take greedy tau a * f a) = f (chosen 0%Z (is_best tau)).
     Proof.
       rewrite (sum_single _ _ _ (below_distinct _) (proj1 (greedy_is_best tau))); cbn.
       - rewrite If_true by easy. ring.
@@ -64,7 +69,8 @@ Section Planning.
     Lemma greedy_is_policy : is_policy M greedy.
     Proof.
       split; [easy |]. intros tau. split.
-      - intros a _. cbn. destruct (classic (a = chosen 0%Z (is_best tau))); [rewrite If_true by easy | rewrite If_false by easy]; lra.
+      - intros a _. cbn.
+        destruct (classic (a = chosen 0%Z (is_best tau))); [rewrite If_true by easy | rewrite If_false by easy]; lra.
       - etransitivity; [| exact (greedy_mean tau (fun _ => 1))]. apply sum_ext. intros. cbn. ring.
     Qed.
 
@@ -81,7 +87,8 @@ Section Planning.
 
   (** * Polynomials that are linear in the weights *)
 
-  Definition coefficient (p : polynomial) (m : monomial) : R := sum p (fun term => If snd term = m then fst term else 0).
+  Definition coefficient (p : polynomial) (m : monomial) : R :=
+    sum p (fun term => If snd term = m then fst term else 0).
   Definition gain_in (p : polynomial) (tau : history) (a : Z) : R := coefficient p ((tau, a) :: path_to tau).
 
   (** Each monomial is 1, or the weight of exactly one choice. *)
@@ -93,7 +100,8 @@ Section Planning.
     coefficient p [] + sum (below (observations M)) (fun o => best_from (gain_in p) all_steps (first_seen o)).
 
   Lemma polynomial_as_gains pi p : is_linear_in_weights p -> polynomial_at pi p =
-    coefficient p [] + sum (below (observations M)) (fun o => earned (gain_in p) pi (choices_from all_steps (first_seen o))).
+    coefficient p []
+    + sum (below (observations M)) (fun o => earned (gain_in p) pi (choices_from all_steps (first_seen o))).
   Proof.
     intros [_ Honce]. set (weights := [] :: map _ _) in Honce.
     transitivity (sum weights (fun m => coefficient p m * monomial_at pi m)).
@@ -119,7 +127,8 @@ Section Planning.
     rewrite greedy_earns_best; [apply Rmult_1_l | apply Hp | unfold all_steps; cbn; lia].
   Qed.
 
-  Lemma maximum_if_attained f most : every_policy M (fun pi => f pi <= most) -> some_policy M (fun pi => most <= f pi) ->
+  Lemma maximum_if_attained f most :
+    every_policy M (fun pi => f pi <= most) -> some_policy M (fun pi => most <= f pi) ->
     policy_maximum M f = most.
   Proof.
     intros Hle (pi & Hpi & Hge). assert (Hbound : forall x, some_policy M (fun pi => x = f pi) -> x <= most).

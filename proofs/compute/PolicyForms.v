@@ -7,7 +7,8 @@ From Pomcheck Require Import Twins Terms.
 Notation monomial := (list (history * Z)).
 Notation polynomial := (list (R * monomial)).
 
-Definition monomial_at (pi : policy) (m : monomial) : R := product m (fun choice => chance_to_take pi (fst choice) (snd choice)).
+Definition monomial_at (pi : policy) (m : monomial) : R :=
+  product m (fun choice => chance_to_take pi (fst choice) (snd choice)).
 Definition polynomial_at (pi : policy) (p : polynomial) : R := sum p (fun term => fst term * monomial_at pi (snd term)).
 
 (** The choices that lead to a history. *)
@@ -32,13 +33,17 @@ Definition terms_if (P : Prop) (p q : polynomial) : polynomial := If P then p el
 Definition sum_terms {I} (range : list I) (p : I -> polynomial) : polynomial := flat_map p range.
 
 Lemma opposite_terms_at pi p : polynomial_at pi (opposite_terms p) = - polynomial_at pi p.
-Proof. unfold polynomial_at, opposite_terms. rewrite sum_map, <- sum_opp. apply sum_ext. intros. cbn [fst snd]. ring. Qed.
+Proof.
+  unfold polynomial_at, opposite_terms. rewrite sum_map, <- sum_opp. apply sum_ext. intros. cbn [fst snd]. ring.
+Qed.
 
 Definition constant_form (c : R) : form.
 Proof. apply (Form (fun _ => c) (constant_terms c)). intros. cbn. ring. Defined.
 
 Definition weight_form (tau : history) : form.
-Proof. apply (Form (fun pi => weight pi tau) (weight_terms tau)). intros. rewrite weight_by_path. cbn -[monomial_at]. ring. Defined.
+Proof.
+  apply (Form (fun pi => weight pi tau) (weight_terms tau)). intros. rewrite weight_by_path. cbn -[monomial_at]. ring.
+Defined.
 
 Definition chance_form (tau : history) (a : Z) : form.
 Proof. apply (Form (fun pi => chance_to_take pi tau a) (chance_terms tau a)). intros. cbn. ring. Defined.
@@ -67,7 +72,8 @@ Defined.
 Definition form_if (P : Prop) (f g : form) : form.
 Proof.
   apply (Form (fun pi => If P then at_policy f pi else at_policy g pi) (terms_if P (terms_of f) (terms_of g))). intros.
-  unfold terms_if. destruct (classic P); [rewrite !If_true by easy | rewrite !If_false by easy]; apply form_is_polynomial.
+  unfold terms_if.
+  destruct (classic P); [rewrite !If_true by easy | rewrite !If_false by easy]; apply form_is_polynomial.
 Defined.
 
 Definition sum_form {I} (range : list I) (f : I -> form) : form.
@@ -131,4 +137,5 @@ Ltac2 as_maximum model function :=
   let (head, arguments) := spine term in
   let (maximum, term) := if Constr.equal head 'Rabs then 'form_size, List.hd arguments else 'form_maximum, term in
   let form () := let own := as_form pi 0 term in if is_free_of pi own then own else Control.zero Not_found in
-  or_else (fun () => call maximum [model; form ()]) (fun () => call '@left_open ['R; call 'policy_maximum [model; function]]).
+  or_else (fun () => call maximum [model; form ()])
+    (fun () => call '@left_open ['R; call 'policy_maximum [model; function]]).

@@ -74,7 +74,8 @@ Definition of_each_law (own : rules) (P : vector Z -> Prop) : Prop :=
 Definition of_each_law_twin := twin_of of_each_law.
 Lemma of_each_law_refines : refines of_each_law of_each_law_twin. Proof. derived. Qed.
 
-Lemma always_refines : refines always (fun pi p => when_known Prop (snd pi) (fun own => when_true (of_each_law_twin (Some own) p))).
+Lemma always_refines :
+  refines always (fun pi p => when_known Prop (snd pi) (fun own => when_true (of_each_law_twin (Some own) p))).
 Proof.
   intros pi [parts [own |]] [_ Hpi] P p HP; [cbn in Hpi; subst pi | easy].
   apply (refines_if _ (of_each_law own P)); [| now apply of_each_law_refines].
@@ -87,14 +88,16 @@ Proof.
   assert (positive : forall rho, (1 <= steps rho)%Z) by (induction rho; cbn; lia).
   assert (unfold : forall K rho a o,
     window_of K (extend rho a o) = if (K <=? 1)%Z then first_seen o else extend (window_of (K - 1) rho) a o).
-  { intros N rho a o. unfold window_of. cbn. destruct (Z.leb_spec N 1), (Z.leb_spec (steps rho + 1) (steps rho + 1 - N + 1));
+  { intros N rho a o. unfold window_of. cbn.
+    destruct (Z.leb_spec N 1), (Z.leb_spec (steps rho + 1) (steps rho + 1 - N + 1));
       try lia; [easy | do 2 f_equal; lia]. }
   revert L K. induction tau as [| before IH a o]; intros L K Hle; [easy |]. rewrite !unfold.
   destruct (Z.leb_spec K 1); rewrite ?unfold; destruct (Z.leb_spec L 1); try easy; [lia | rewrite IH by lia; easy].
 Qed.
 
 Lemma reads_a_window_refines : refines reads_a_window (fun L pi =>
-  when_known Prop L (fun L => when_known Prop (snd pi) (fun own => if (rules_window own <=? L)%Z then Some true else None))).
+  when_known Prop L (fun L =>
+    when_known Prop (snd pi) (fun own => if (rules_window own <=? L)%Z then Some true else None))).
 Proof.
   intros L [L' |] HL pi [parts [own |]] [_ Hpi]; try easy. cbn in *. subst.
   destruct (Z.leb_spec (rules_window own) L') as [Hle |]; [| easy]. intros tau rho Hsteps Hwindow a _.
@@ -112,7 +115,8 @@ Definition whatever_the_chances (M : model) (P : policy -> Prop) : Prop :=
   forall chances, P (Policy (actions M) (horizon M) chances).
 
 Definition of_some_rules (listed : list rules) (M : model) (P : policy -> Prop) : Prop :=
-  every (listed ++ [uniform_rules (actions M) (horizon M)]) (fun own => is_policy M (policy_of own) -> P (policy_of own)).
+  every (listed ++ [uniform_rules (actions M) (horizon M)])
+    (fun own => is_policy M (policy_of own) -> P (policy_of own)).
 
 Definition whatever_the_chances_twin := twin_of whatever_the_chances.
 Definition of_some_rules_twin := twin_of of_some_rules.
@@ -131,7 +135,8 @@ Proof.
   specialize (sufficient M M' HM P p HP). specialize (necessary _ _ (lifted (list rules) suspects) M M' HM P p HP).
   destruct (whatever_the_chances_twin M' p) as [[|] |].
   { intros [A H0 chances] [[HA HH] _]. cbn in HA, HH. subst. apply sufficient. }
-  all: destruct (of_some_rules_twin _ M' p) as [[|] |]; try easy; intros Hall; apply necessary; intros own _; apply Hall.
+  all: destruct (of_some_rules_twin _ M' p) as [[|] |]; try easy; intros Hall; apply necessary; intros own _;
+    apply Hall.
 Qed.
 
 Lemma some_policy_refines `{Suspects} :

@@ -18,7 +18,8 @@ Section Squares.
       let along := fun '(i, j) => cell S i i + 2 * cell S i j + cell S j j in
       first_with (list_prod (rows K) (rows K)) (fun place => along place <> 0) (fun '(i, j) =>
         let '(d, u) := (/ along (i, j), entry (vector_add (row S i) (row S j))) in
-        (d, u) :: later (Matrix (rows K) (rows K) (fun r c => cell S r c - d * u r * u c))) (fun _ => [])) (fun _ => []) K.
+        (d, u) :: later (Matrix (rows K) (rows K) (fun r c => cell S r c - d * u r * u c))) (fun _ => []))
+      (fun _ => []) K.
 
   Definition is_sum_of K (squares : list (R * (I -> R))) : Prop := rows K = columns K /\
     every_cell K (fun i j => cell K i j = sum squares (fun own => fst own * snd own i * snd own j)).
@@ -33,9 +34,11 @@ Section Squares.
     transitivity (sum (rows K) (fun j => sum (rows K) (fun i =>
       sum squares (fun own => fst own * (x i * snd own i * (x j * snd own j)))))).
     - apply sum_ext. intros j Hj. rewrite <- sum_times_r. apply sum_ext. intros i Hi.
-      rewrite (Hcells i Hi j) by now rewrite <- Hsquare. rewrite <- sum_times_l, <- sum_times_r. apply sum_ext. intros. ring.
+      rewrite (Hcells i Hi j) by now rewrite <- Hsquare. rewrite <- sum_times_l, <- sum_times_r. apply sum_ext. intros.
+      ring.
     - rewrite (sum_ext _ _ _ (fun j _ => sum_swap _ _ _)), sum_swap. apply sum_ext. intros own _.
-      rewrite <- (sum_times_l _ (sum _ _)), <- sum_times_l. apply sum_ext. intros j _. now rewrite sum_times_l, sum_times_r.
+      rewrite <- (sum_times_l _ (sum _ _)), <- sum_times_l. apply sum_ext. intros j _.
+      now rewrite sum_times_l, sum_times_r.
   Qed.
 
   Definition shifted K (t : R) : matrix I I := matrix_subtract K (matrix_scale t (unit_matrix (rows K))).
@@ -43,7 +46,8 @@ Section Squares.
   Lemma quadratic_shifted K t x : NoDup (rows K) -> rows K = columns K ->
     quadratic (shifted K t) x = quadratic K x - t * across K x x.
   Proof.
-    intros Hdistinct Hsquare. unfold quadratic, inner, across. cbn -[sum]. rewrite <- Hsquare, <- sum_times_l, <- sum_minus.
+    intros Hdistinct Hsquare. unfold quadratic, inner, across. cbn -[sum].
+    rewrite <- Hsquare, <- sum_times_l, <- sum_minus.
     apply sum_ext. intros j Hj. rewrite (sum_ext _ _ (fun i => x i * cell K i j - t * (x i * If i = j then 1 else 0)))
       by (intros; ring).
     rewrite sum_minus, sum_times_l, sum_unit_r by easy. ring.
@@ -52,13 +56,15 @@ Section Squares.
   Definition those_with (P : R -> Prop) (squares : list (R * (I -> R))) : list (I -> R) :=
     flat_map (fun own => If P (fst own) then [snd own] else []) squares.
 
-  Lemma in_those_with (P : R -> Prop) squares own : In own squares -> P (fst own) -> In (snd own) (those_with P squares).
+  Lemma in_those_with (P : R -> Prop) squares own :
+    In own squares -> P (fst own) -> In (snd own) (those_with P squares).
   Proof. intros Hown HP. apply in_flat_map. exists own. rewrite If_true by easy. now split; [| left]. Qed.
 
   Definition combination K (k : Z) (B : Z -> I -> R) (c : Z -> R) : I -> R :=
     entry (row_times (Vector (below k) c) (Matrix (below k) (rows K) B)).
 
-  Lemma across_combination K k B c u : across K u (combination K k B c) = sum (below k) (fun r => c r * across K u (B r)).
+  Lemma across_combination K k B c u :
+    across K u (combination K k B c) = sum (below k) (fun r => c r * across K u (B r)).
   Proof. apply sum_assoc. Qed.
 
   (** * Bounds *)
@@ -105,13 +111,16 @@ Section Squares.
   Proof.
     intros Hdistinct (Hrank & Hvanish & Hsum). set (B := space_without _ _ _) in *. exists B. split; [easy |]. intros c.
     set (x := combination K k B c). change (t * across K x x <= quadratic K x).
-    enough (Hsign : 0 <= quadratic (shifted K t) x) by (rewrite quadratic_shifted in Hsign by (easy || apply Hsum); lra).
-    rewrite (quadratic_by_squares _ _ _ Hsum). apply sum_nonneg. intros own Hown. destruct (Rlt_dec (fst own) 0); [| nra].
+    enough (Hsign : 0 <= quadratic (shifted K t) x)
+      by (rewrite quadratic_shifted in Hsign by (easy || apply Hsum); lra).
+    rewrite (quadratic_by_squares _ _ _ Hsum). apply sum_nonneg. intros own Hown.
+    destruct (Rlt_dec (fst own) 0); [| nra].
     change (across (shifted K t)) with (across K). unfold x. rewrite across_combination, sum_zero; [lra |].
     intros q Hq. rewrite (Hvanish (snd own)); [ring | now apply in_those_with | easy].
   Qed.
 
-  Definition shows_between K k (low high : R) : Prop := shows_at_most K k high /\ shows_at_least K k low /\ NoDup (rows K).
+  Definition shows_between K k (low high : R) : Prop :=
+    shows_at_most K k high /\ shows_at_least K k low /\ NoDup (rows K).
 
   Lemma shown_between K k low high : shows_between K k low high -> low <= eigenvalue K k <= high.
   Proof.
@@ -124,7 +133,8 @@ Section Squares.
   Definition bisected (times : nat) K (k : Z) : list (R * R) :=
     let far := IZR (ceil (sum (rows K) (fun i => norm1 (row K i)))) in
     let '(low, high) := repeatedly times (fun '(low, high) => let t := (low + high) / 2 in
-      If (count_of (those_with (Rlt 0) (signed_squares (shifted K t))) < k)%Z then (low, t) else (t, high)) (- far, far) in
+      If (count_of (those_with (Rlt 0) (signed_squares (shifted K t))) < k)%Z then (low, t) else (t, high))
+      (- far, far) in
     let simple := simplest_fraction times low high in [(simple, simple); (low, high)].
 
   Definition shows_semidefinite K : Prop :=
@@ -148,5 +158,6 @@ Proof.
   assert (Hshows : refines (@shows_semidefinite Z) shows_semidefinite_twin) by derived.
   intros K K' HK. apply (refines_if _ (shows_semidefinite K)); [| now apply Hshows].
   intros (Hsymmetric & Hsum & Hsigns). split; [easy |]. intros x. change (0 <= quadratic K x).
-  rewrite (quadratic_by_squares _ _ _ Hsum). apply sum_nonneg. intros own Hown. specialize (Hsigns own Hown). cbn in Hsigns. nra.
+  rewrite (quadratic_by_squares _ _ _ Hsum). apply sum_nonneg. intros own Hown. specialize (Hsigns own Hown).
+  cbn in Hsigns. nra.
 Qed.

@@ -60,7 +60,8 @@ Ltac2 companion head ending :=
   let letter i := if Int.lt i length then String.get own i else String.get ending (Int.sub i length) in
   List.iter (fun i => String.set text i (letter i)) (List.seq 0 1 (String.length text));
   let is_ours found :=
-    if Ident.equal (List.hd (Env.path found)) @Pomcheck then Bool.neg (is_generated (Env.instantiate found)) else false in
+    if Ident.equal (List.hd (Env.path found)) @Pomcheck then Bool.neg (is_generated (Env.instantiate found))
+      else false in
   match List.find_opt is_ours (Env.expand [Option.get (Ident.of_string text)]) with
   | Some found => Env.instantiate found
   | None => has_no_twin head
@@ -81,7 +82,8 @@ Ltac2 rec split_types type arguments :=
   | _ => [], arguments
   end.
 
-Ltac2 instance_of class := let found := constr:(_ : $class) in match kind found with Cast own _ _ => own | _ => found end.
+Ltac2 instance_of class :=
+  let found := constr:(_ : $class) in match kind found with Cast own _ _ => own | _ => found end.
 
 (** A lemma applied to instances of the classes that it asks for, and the arguments of its conclusion. *)
 Ltac2 rec with_instances lemma :=
@@ -102,7 +104,8 @@ Ltac2 rec hash term :=
   | Prod binder body => Int.add 7 (Int.add (hash (Constr.Binder.type binder)) (hash body))
   | Sort _ => 1
   | _ =>
-    let name := Ident.to_string (match kind term with Var name => name | _ => List.last (Env.path (reference term)) end) in
+    let name :=
+      Ident.to_string (match kind term with Var name => name | _ => List.last (Env.path (reference term)) end) in
     Int.add (String.length name) (Char.to_int (String.get name (Int.div (String.length name) 2)))
   end.
 

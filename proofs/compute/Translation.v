@@ -6,7 +6,8 @@ From Pomcheck Require Export ListTwins Memory.
 From Pomcheck Require Import Terms PolicyForms.
 
 (** A twin beside its proof, which is never run. One that is named [f_derived] spares later translations of [f]. *)
-Record derivation {A} `{Twin A} (x : A) : Type := Derivation { its_twin : twin A; its_proof : unit -> refines x its_twin }.
+Record derivation {A} `{Twin A} (x : A) : Type :=
+  Derivation { its_twin : twin A; its_proof : unit -> refines x its_twin }.
 
 From Ltac2 Require Import Ltac2.
 Import Constr.Unsafe.
@@ -47,7 +48,8 @@ Ltac2 rewritten (head : constr) (arguments : constr list) : constr option :=
   lazy_match! head with
   | and => with_count 2 (fun () => call 'both [argument 0; delayed (argument 1)])
   | or => with_count 2 (fun () => call 'either [argument 0; delayed (argument 1)])
-  | @branch => with_count 4 (fun () => call '@choose [argument 0; argument 1; delayed (argument 2); delayed (argument 3)])
+  | @branch =>
+    with_count 4 (fun () => call '@choose [argument 0; argument 1; delayed (argument 2); delayed (argument 3)])
   | @Nat.iter => with_count 2 (fun () => call '@repeatedly [argument 1; argument 0])
   | policy_maximum => with_count 2 (fun () => as_maximum (argument 0) (argument 1))
   | policy_minimum => Some (opened (call head arguments))
@@ -111,7 +113,8 @@ Ltac2 named_when_needed state term own :=
   let keep := instance_of (at_type state '@Keep type []) in
   let compute := delayed (own.(twin_term)) in
   named state type term (call 'promise [twin_type]) (at_type state '@shared type [keep; compute])
-    (fun twin => call '@forced [twin_type; twin]) (at_type state '@shared_sound type [keep; term; compute; own.(proof_term)]).
+    (fun twin => call '@forced [twin_type; twin])
+    (at_type state '@shared_sound type [keep; term; compute; own.(proof_term)]).
 
 (** Splits arguments into the values of the goal's context that they start with, and the rest. *)
 Ltac2 rec split_fixed scope arguments :=
@@ -163,7 +166,8 @@ Ltac2 rec translate state scope term :=
             proof_term := lambda name type (lambda twin twin_type (lambda proof claim (body.(proof_term)))) } arguments
   | LetIn binder value body => translate state scope (call (make (Lambda binder body)) (value :: arguments))
   | Cast inner _ _ => translate state scope (call inner arguments)
-  | Case _ result _ scrutinee branches => translate state scope (call (case_as_call result scrutinee branches) arguments)
+  | Case _ result _ scrutinee branches =>
+    translate state scope (call (case_as_call result scrutinee branches) arguments)
   | Prod binder body =>
     let type := Constr.Binder.type binder in
     let is_implication := Constr.equal (substnl ['tt] 0 body) body in
@@ -207,7 +211,8 @@ with of_constant state head types fixed :=
         let equation := call '@f_equal [List.hd sides; type; at_fixed; general; List.last sides; equation] in
         let own := translate state [] other in
         { twin_term := own.(twin_term);
-          proof_term := at_type state '@refines_by_equation type [term; other; own.(twin_term); equation; own.(proof_term)] }
+          proof_term :=
+            at_type state '@refines_by_equation type [term; other; own.(twin_term); equation; own.(proof_term)] }
       end in
     match fixed with [] => named_at_once state term own | _ => named_when_needed state term own end).
 
@@ -220,15 +225,18 @@ Ltac2 rec under lets body :=
     | own :: earlier =>
       let (name, type, value) := own in
       let names := List.tl names in
-      wrap earlier names (make (LetIn (Constr.Binder.make (Some name) (closenl names 1 type)) (closenl names 1 value) body))
+      wrap earlier names
+        (make (LetIn (Constr.Binder.make (Some name) (closenl names 1 type)) (closenl names 1 value) body))
     end in
   wrap lets names (closenl names 1 body).
 
 Ltac2 derive term :=
-  let state := { count := 0; instances := new_table (); direct := new_table (); constants := new_table (); twins := []; proofs := [] } in
+  let state := { count := 0; instances := new_table (); direct := new_table (); constants := new_table ();
+                 twins := []; proofs := [] } in
   state, translate state [] term.
 
-Ltac2 exact_twin term := let (state, own) := derive term in Control.refine (fun () => under (state.(twins)) (own.(twin_term))).
+Ltac2 exact_twin term :=
+  let (state, own) := derive term in Control.refine (fun () => under (state.(twins)) (own.(twin_term))).
 
 Ltac2 prove_refines () :=
   let (_, sides) := spine (Control.goal ()) in
@@ -250,9 +258,10 @@ Ltac2 prove_by_twin () :=
   | Some true =>
     let is_true := call '@eq ['truth; own.(twin_term); found] in
     let computed := make (Cast (call '@eq_refl ['truth; found])
-      (match kind constr:(tt <: unit) with Cast _ by_vm _ => by_vm | _ => Control.throw Assertion_failure end) is_true) in
-    Std.exact_no_check
-      (under (List.append (state.(proofs)) (state.(twins))) (call 'by_twin [goal; own.(twin_term); own.(proof_term); computed]))
+      (match kind constr:(tt <: unit) with Cast _ by_vm _ => by_vm | _ => Control.throw Assertion_failure end)
+      is_true) in
+    Std.exact_no_check (under (List.append (state.(proofs)) (state.(twins)))
+      (call 'by_twin [goal; own.(twin_term); own.(proof_term); computed]))
   | Some false => refuse (Message.of_string "it is false")
   | _ => refuse (Message.of_string "the computation does not decide it")
   end.

@@ -4,7 +4,8 @@
     be [unknown]. The twin of a proposition is its truth value, and that of a function takes twins to twins.
 
     Translation.v finds the twin of a constant [f] by the name of a lemma: [f_refines] gives it, and [f_equation]
-    gives another term to translate in its place. A [match] on a type [t] is read as a call of [t_case]. *)
+    gives another term to translate in its place. Any other constant is unfolded. A [match] on a type [t] is read as a
+    call of [t_case]. *)
 
 From Pomcheck Require Export Sums Language.
 
@@ -240,7 +241,9 @@ Lemma prod_case_refines A B C `{Twin A, Twin B, Twin C} : refines (@prod_case A 
 Proof. intros [a b] [a' b'] [Ha Hb] f f' Hf. now apply Hf. Qed.
 
 Lemma bool_case_equation A : @bool_case A = fun b yes no => If b = true then yes tt else no tt.
-Proof. extensionality b. extensionality x. extensionality y. destruct b; [now rewrite If_true | now rewrite If_false]. Qed.
+Proof.
+  extensionality b. extensionality x. extensionality y. destruct b; [now rewrite If_true | now rewrite If_false].
+Qed.
 
 Lemma option_case_refines A B `{Flat A, Flat (option A), Twin B} : refines (@option_case A B)
   (fun x some none => when_known B x (fun x => match x with Some a => some (Some a) | None => none None end)).

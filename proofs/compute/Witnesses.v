@@ -60,7 +60,8 @@ Definition latent_reward_in t h s a := number_at (part_at (part_at (latent_rewar
 Definition choices_in (own : chosen_lists) : choices :=
   let at_level lists h := nth (Z.to_nat h) lists [] in
   Choices (fun h => at_level (chosen_tests own) (h - 1)%Z) (chosen_futures own) (at_level (chosen_matrix_histories own))
-    (at_level (chosen_basis_histories own)) (at_level (chosen_dynamics_tests own)) (at_level (chosen_dynamics_histories own)).
+    (at_level (chosen_basis_histories own)) (at_level (chosen_dynamics_tests own))
+      (at_level (chosen_dynamics_histories own)).
 
 Definition model_of (t : tables) (own : chosen_lists) : model := {|
   states := state_count t;

@@ -68,16 +68,11 @@ fn a_project_has_all_that_its_files_import_and_no_more() {
 }
 
 #[test]
-fn what_coq_cannot_compute_leaves_the_statement_and_a_note() {
-    for (claim, why) in [
-        ("given K: kernel(2, 2) claim left_inverse_norm(K) < 1", "`left_inverse_norm`"),
-        ("given M: pomdp(1, 2, 2, 12) claim M.value < 0", "too large"),
-    ] {
-        let (scratch, found) = project_of(&format!("lemma hard: {claim}"));
-        assert!(found.err.contains("has no refutation in Coq") && found.err.contains(why), "{}", found.err);
-        assert!(scratch.read("Statements.v").contains("hard_statement"));
-        assert!(!scratch.read("Refutations.v").contains("hard"));
-    }
+fn a_witness_that_is_too_large_leaves_the_statement_and_a_note() {
+    let (scratch, found) = project_of("lemma long: given M: pomdp(1, 2, 2, 12) claim M.value < 0");
+    assert!(found.err.contains("has no refutation in Coq") && found.err.contains("too large"), "{}", found.err);
+    assert!(scratch.read("Statements.v").contains("long_statement"));
+    assert!(!scratch.read("Refutations.v").contains("long"));
 }
 
 const TIE_OF_ROOTS: &str = "lemma roots: given x: real in [2, 2] assume sqrt(x) * sqrt(x) == x claim x < 1";

@@ -62,8 +62,8 @@ fn exact_parts(expression: &Expr) -> Vec<&Expr> {
         Kind::Not(inner) | Kind::Exists(inner) => vec![inner],
         Kind::Quantified(Quantifier::Some, _, body) => vec![body],
         Kind::Builtin(
-            Floor | Ceil | Mod | Rank | Inverse | PseudoInverse | Sigma | Eigenvalue | Observability | WithEntries
-            | WithParameters,
+            Floor | Ceil | Mod | Sqrt | Ln | Log2 | Rank | Inverse | PseudoInverse | Sigma | Eigenvalue | Observability
+            | WithEntries | WithParameters,
             arguments,
         ) => arguments.iter().collect(),
         Kind::Call(_, arguments) => arguments.iter().filter(|each| each.ty == Type::Statement).collect(),
@@ -94,18 +94,26 @@ pub fn of_lemma(item: &Item) -> Option<&'static str> {
     let asks_for_a_policy =
         |own: &&Expr| matches!(&own.kind, Kind::Quantified(Quantifier::Some, binders, _) if has_policies(binders));
     let is_over_policies = |own: &&Expr| matches!(&own.kind, Kind::Fold(_, binders, _) if has_policies(binders));
-    let recurses = |own: &&Expr| matches!(&own.kind, Kind::Call(function, _) if item.functions[*function].is_recursive);
+    let recurses = |own: &&Expr| match &own.kind {
+        Kind::Call(function, arguments) if item.functions[*function].is_recursive => {
+            arguments.iter().any(|argument| matches!(argument.ty, Type::Policy(_)))
+        }
+        _ => false,
+    };
+    let is_bounded_only = |own: &&Expr| matches!(&own.kind, Kind::Builtin(Builtin::LeftInverseNorm, _));
     let chooses = |own: &&Expr| matches!(&own.kind, Kind::Builtin(Builtin::Spanner | Builtin::Design, _));
     if item.constants().next().is_some() {
         Some("it has a constant")
     } else if all.iter().any(chooses) {
         Some("Coq may choose another spanner or design")
+    } else if all.iter().any(is_bounded_only) {
+        Some("Coq only has a range for `left_inverse_norm`")
     } else if exact.iter().any(|own| may_be_irrational(item, own)) {
         Some("it may need an irrational number exactly")
     } else if exact.iter().any(is_about_policies) || all.iter().any(asks_for_a_policy) {
         Some("it may need a comparison to hold for every policy")
     } else if item.read_by(all.iter().copied().filter(is_over_policies).collect_vec()).iter().any(recurses) {
-        Some("it has a recursion under an extreme over all policies")
+        Some("a recursion reads a policy under an extreme over all policies")
     } else {
         None
     }

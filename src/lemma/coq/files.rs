@@ -21,14 +21,14 @@ pub const LANGUAGE: &[(&str, &str)] = embedded!("language":
 /// How Coq computes a statement on an instance.
 const COMPUTE: &[(&str, &str)] = embedded!("compute":
     Twins ListTwins NumberTwins Memory Terms PolicyForms Translation Elementary ArrayTwins ModelTwins PolicyTwins
-    Witnesses Elimination PsrTwins Spectra Planning FormTwins Observability ComputedRules);
+    Witnesses Elimination PsrTwins Spectra Planning FormTwins Observability LeftInverses ComputedRules);
 
 /// The facts that those rest on.
 const LIBRARY: &[(&str, &str)] = embedded!("library":
     Basics Sums Unfolding Matrices RowSpace Rank PseudoInverse Laws Forms RankInMathComp Determinant Spanners Designs);
 
 /// The file that has the twin of each word, where that is not among the imports of `Witnesses`.
-const TWINS: [(&str, &str); 9] = [
+const TWINS: [(&str, &str); 10] = [
     ("rank", "Elimination"),
     ("pinv", "Elimination"),
     ("eigenvalue", "Spectra"),
@@ -36,6 +36,7 @@ const TWINS: [(&str, &str); 9] = [
     ("policy_maximum", "FormTwins"),
     ("is_psr", "PsrTwins"),
     ("observability", "Observability"),
+    ("left_inverse_norm", "LeftInverses"),
     ("is_spanner_rule", "ComputedRules"),
     ("is_design_rule", "ComputedRules"),
 ];

@@ -8,7 +8,7 @@ use crate::lemma::check::Check;
 use crate::lemma::evaluate::{History, Policy, Value};
 use crate::lemma::instances::Instance;
 use crate::lemma::numbers::{MOST_WORK, Meter, Number};
-use crate::lemma::tree::{GlobalKind, Item};
+use crate::lemma::tree::{Binder, GlobalKind, Item};
 use itertools::Itertools;
 use std::collections::BTreeSet;
 
@@ -16,9 +16,6 @@ use std::collections::BTreeSet;
 const MOST_STEPS: u64 = 5_000_000;
 const MOST_HISTORIES: usize = 5_000;
 const MOST_TEXT: usize = 200_000;
-
-/// What has no twin in `proofs/compute`.
-const NOT_COMPUTED: [&str; 1] = ["left_inverse_norm"];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Shows {
@@ -39,10 +36,10 @@ pub struct Theorem {
 
 /// The name and value of each `given`.
 fn givens(item: &Item, instance: &Instance, meter: &Meter) -> Option<Vec<(String, String)>> {
-    let given = |(place, indices, domain): (usize, &[_], _)| {
+    let given = |(place, indices, domain): (usize, &[Binder], _)| {
         let own = instance.0.iter().filter(|((given, _), _)| *given == place);
         let entries = own.map(|((_, keys), entry)| Some((&keys[..], values::value(entry, sort_of(domain), meter)?)));
-        let value = values::function(indices.len(), &entries.collect::<Option<Vec<_>>>()?, sort_of(domain));
+        let value = values::function(indices, &entries.collect::<Option<Vec<_>>>()?, sort_of(domain));
         Some((format!("{}_{place}", names::plain(&item.globals[place].name)), value))
     };
     item.givens().map(given).collect()
@@ -61,9 +58,6 @@ impl Theorem {
         let root = format!("{own}_{}", if shows == Shows::Refutation { "statement" } else { "nonvacuous" });
         let statement = alone.store.text([root]);
         let words = files::words_behind(&statement);
-        if let Some(word) = NOT_COMPUTED.iter().find(|word| words.contains(**word)) {
-            return Err(format!("Coq cannot compute `{word}` yet"));
-        }
         let meter = &Meter::new(MOST_WORK, budget);
         let comparison = Check::of(item).deciding(instance, meter);
         let is_too_large =

@@ -5,7 +5,7 @@ use crate::exact::sparse;
 use crate::lemma::evaluate::{Key, Policy, Process, Rules, Value};
 use crate::lemma::instances::Entry;
 use crate::lemma::numbers::{Array, Meter, Number};
-use crate::lemma::tree::Property;
+use crate::lemma::tree::{Binder, Property, Type};
 use crate::model::{SILENT, Trace};
 use crate::solve::analysis::{Analysis, Settings};
 use crate::solve::structure::core_tests::Tests;
@@ -149,9 +149,9 @@ fn filler(sort: Sort) -> &'static str {
     }
 }
 
-/// A table with this many indices as a function, from its entries in order.
-pub fn function(indices: usize, entries: &[(&[Key], String)], sort: Sort) -> String {
-    let Some(rest) = indices.checked_sub(1) else {
+/// A table with these indices as a function, from its entries in order.
+pub fn function(indices: &[Binder], entries: &[(&[Key], String)], sort: Sort) -> String {
+    let Some((first, rest)) = indices.split_first() else {
         return entries.first().map_or_else(|| filler(sort).to_owned(), |(_, text)| text.clone());
     };
     let branches = entries.chunk_by(|x, y| x.0[0] == y.0[0]).map(|same| {
@@ -163,5 +163,6 @@ pub fn function(indices: usize, entries: &[(&[Key], String)], sort: Sort) -> Str
         let inner = same.iter().map(|(keys, text)| (&keys[1..], text.clone())).collect_vec();
         format!("\nIf index = {key} then ({}) else", function(rest, &inner, sort))
     });
-    format!("fun index => {} {}", branches.collect::<String>(), function(rest, &[], sort))
+    let ty = if first.ty == Type::History { "history" } else { "Z" };
+    format!("fun index : {ty} => {} {}", branches.collect::<String>(), function(rest, &[], sort))
 }
