@@ -12,22 +12,13 @@ Section Ranges.
 
   (** A power of two that is small beside [q]. Half of the digits are lost on the way to a logarithm. *)
   Definition grain (size : Z) : Q := Qpower 2 (size - 2 * Z.of_nat digits - 8).
-  Definition size_of (q : Q) : Z := Z.log2 (Z.abs (Qnum q)) - Z.log2 (Zpos (Qden q)).
 
-  Definition rounded_down (q : Q) : Q :=
-    let unit := grain (size_of q) in smaller (inject_Z (Qfloor (q / unit)) * unit) q.
-
-  Lemma rounded_down_le q : Q2R (rounded_down q) <= Q2R q.
-  Proof. unfold rounded_down. rewrite Q2R_smaller. apply Rmin_r. Qed.
-
-  Definition widened (n : number) : number :=
-    match n with Within low high x => Within (rounded_down low) (- rounded_down (- high)) x | _ => n end.
-
-  Lemma widened_sound (x : R) n : refines x n -> refines x (widened n).
-  Proof.
-    destruct n as [| low high y |]; try easy. intros [Hy Hx]. split; [easy |].
-    pose proof (rounded_down_le low). pose proof (rounded_down_le (- high)). autorewrite with fractions in *. lra.
-  Qed.
+  (** How often an argument is halved, if it lies this far from where the tangent is taken. *)
+  Definition halvings (distance : number) : nat :=
+    match distance with
+    | Exactly q | Within _ q _ => Z.to_nat (Z.of_nat digits + Z.max (- Z.of_nat digits) (Z.min 24 (2 * size_of q)))
+    | Anything => 0
+    end.
 
   (** * Roots. A guess is checked by squaring it. *)
 
@@ -74,13 +65,13 @@ Section Ranges.
   Fixpoint exp_by_halving (times : nat) (n : number) : number :=
     match times with
     | O => widened (exp_by_tangents n)
-    | S fewer => let root := exp_by_halving fewer (times_twin n (Exactly (1 # 2))) in widened (times_twin root root)
+    | S fewer => let root := exp_by_halving fewer (times_twin n (Exactly (1 # 2))) in times_twin root root
     end.
 
   Lemma exp_by_halving_sound times : refines exp (exp_by_halving times).
   Proof.
-    induction times as [| fewer IH]; intros x n Hx; apply widened_sound.
-    - apply (with_range_sound x); [easy |]. intros low high y Hy Hrange.
+    induction times as [| fewer IH]; intros x n Hx.
+    - apply widened_sound, (with_range_sound x); [easy |]. intros low high y Hy Hrange.
       destruct (at_most_spec 1 high); [easy |]. split; [now apply holds_image |]. autorewrite with fractions in *.
       pose proof (exp_ineq1_le x). pose proof (exp_ineq1_le (- x)). split; [lra |].
       rewrite <- (Ropp_involutive x), exp_Ropp. apply Rinv_le_contravar; lra.
@@ -88,7 +79,7 @@ Section Ranges.
       apply Rmult_refines; apply IH, Rmult_refines; try easy; cbn; unfold Q2R; cbn; lra.
   Qed.
 
-  Lemma exp_refines : refines exp (fun n => if is_zero n then Exactly 1 else exp_by_halving digits n).
+  Lemma exp_refines : refines exp (fun n => if is_zero n then Exactly 1 else exp_by_halving (halvings n) n).
   Proof.
     intros x n Hx. destruct (is_zero n) eqn:E; [| now apply exp_by_halving_sound].
     cbn. now rewrite (is_zero_sound x n), exp_0, Q2R_one.
@@ -124,7 +115,8 @@ Section Ranges.
   Qed.
 
   Lemma ln_refines : refines ln (fun n => with_range R n (fun low _ _ =>
-    if Qle_bool low 0 then Anything else ln_by_roots digits n)).
+    if Qle_bool low 0 then Anything
+    else ln_by_roots (Nat.min digits (halvings (plus_twin n (Exactly (-1))))) n)).
   Proof.
     intros x n Hx. apply (with_range_sound x); [easy |]. intros low high _ _ Hrange.
     destruct (at_most_spec low 0) as [| Hlow]; [easy |]. rewrite Q2R_zero in Hlow.

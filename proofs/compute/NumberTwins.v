@@ -46,7 +46,6 @@ Lemma with_range_sound {A} `{Twin A} (x : R) (y : A) n next : refines x n ->
   refines y (with_range A n next).
 Proof. destruct n; cbn; intros Hx Hnext; [apply Hnext; cbn; lra | now apply Hnext | apply unknown_refines]. Qed.
 
-Lemma Q2R_reduced q : Q2R (Qred q) = Q2R q. Proof. apply Qeq_eqR, Qred_correct. Qed.
 Lemma Q2R_whole n : Q2R (inject_Z n) = IZR n. Proof. unfold Q2R. cbn. field. Qed.
 Lemma Q2R_zero : Q2R 0 = 0. Proof. apply (Q2R_whole 0). Qed.
 Lemma Q2R_one : Q2R 1 = 1. Proof. apply (Q2R_whole 1). Qed.
@@ -71,8 +70,74 @@ Proof. unfold larger, Rmax. destruct (at_most_spec p q), Rle_dec; lra. Qed.
 Lemma Q2R_smaller p q : Q2R (smaller p q) = Rmin (Q2R p) (Q2R q).
 Proof. unfold smaller, Rmin. destruct (at_most_spec p q), Rle_dec; lra. Qed.
 
-#[export] Hint Rewrite Q2R_reduced Q2R_plus Q2R_minus Q2R_opp Q2R_mult Q2R_inverse Q2R_larger Q2R_smaller
-  Q2R_zero Q2R_one : fractions.
+(** Sums and products in lowest terms. A common factor is sought among the operands, of which one is often short. *)
+Definition common_factor (m n : Z) : Z := if (Z.abs m <=? Z.abs n)%Z then Z.gcd m (n mod m) else Z.gcd (m mod n) n.
+
+Definition cancelled (factor : Z) (q : Q) : Q :=
+  if (factor =? 1)%Z then q else
+  match Z.div_eucl (Qnum q) factor, Z.div_eucl (Zpos (Qden q)) factor with
+  | (above, 0%Z), (Zpos below, 0%Z) => above # below
+  | _, _ => q
+  end.
+
+Lemma Q2R_cancelled factor q : Q2R (cancelled factor q) = Q2R q.
+Proof.
+  unfold cancelled. destruct (factor =? 1)%Z; [easy |].
+  pose proof (Z.div_eucl_eq (Qnum q) factor) as Habove. pose proof (Z.div_eucl_eq (Zpos (Qden q)) factor) as Hbelow.
+  destruct (Z.eq_dec factor 0) as [-> | Hfactor]; [now destruct q as [[] ?] |].
+  destruct (Z.div_eucl (Qnum q) factor) as [above []], (Z.div_eucl (Zpos (Qden q)) factor) as [[] []]; try easy.
+  apply Qeq_eqR. unfold Qeq. cbn [Qnum Qden]. rewrite (Habove Hfactor), (Hbelow Hfactor). ring.
+Qed.
+
+Definition added (p q : Q) : Q :=
+  let shared := common_factor (Zpos (Qden p)) (Zpos (Qden q)) in
+  let whole := cancelled shared (p + q) in cancelled (common_factor (Qnum whole) shared) whole.
+
+Definition multiplied (p q : Q) : Q :=
+  cancelled (common_factor (Qnum p) (Zpos (Qden q)) * common_factor (Qnum q) (Zpos (Qden p))) (p * q).
+
+Lemma Q2R_added p q : Q2R (added p q) = Q2R p + Q2R q.
+Proof. unfold added. now rewrite !Q2R_cancelled, Q2R_plus. Qed.
+Lemma Q2R_multiplied p q : Q2R (multiplied p q) = Q2R p * Q2R q.
+Proof. unfold multiplied. now rewrite Q2R_cancelled, Q2R_mult. Qed.
+
+#[export] Hint Rewrite Q2R_added Q2R_multiplied Q2R_plus Q2R_minus Q2R_opp Q2R_mult Q2R_inverse
+  Q2R_larger Q2R_smaller Q2R_zero Q2R_one : fractions.
+
+(** * Rounding *)
+
+Definition size_of (q : Q) : Z := Z.log2 (Z.abs (Qnum q)) - Z.log2 (Zpos (Qden q)).
+
+(** A multiple of 2 to this [power], just below [q]. *)
+Definition rounded_down (power : Z) (q : Q) : Q :=
+  let scale := Z.to_pos (Z.shiftl 1 (- power)) in Z.shiftl (Qnum q) (Z.max 0 (- power)) / Zpos (Qden q) # scale.
+
+Lemma rounded_down_le power q : Q2R (rounded_down power q) <= Q2R q.
+Proof.
+  apply Qle_Rle. unfold rounded_down, Qle. cbn [Qnum Qden].
+  replace (Zpos (Z.to_pos (Z.shiftl 1 (- power)))) with (2 ^ Z.max 0 (- power))%Z.
+  - rewrite Z.shiftl_mul_pow2, Z.mul_comm by lia. now apply Z.mul_div_le.
+  - rewrite Z.shiftl_1_l. destruct (Z.le_gt_cases 0 (- power)).
+    + rewrite Z.max_r, Z2Pos.id; [easy | now apply Z.pow_pos_nonneg | easy].
+    + now rewrite Z.max_l, (Z.pow_neg_r 2 (- power)) by lia.
+Qed.
+
+(** It keeps the ends of a range short, and widens it by a millionth. *)
+Definition widened (n : number) : number :=
+  match n with
+  | Within low high x =>
+    let width := (high - low)%Q in let power := (size_of width - 20)%Z in
+    if (Qnum width =? 0)%Z then n else Within (rounded_down power low) (- rounded_down power (- high)) x
+  | _ => n
+  end.
+
+Lemma widened_sound (x : R) n : refines x n -> refines x (widened n).
+Proof.
+  destruct n as [| low high y |]; try easy. unfold widened. destruct (_ =? 0)%Z; [easy |].
+  generalize (size_of (high - low) - 20)%Z. intros power [Hy Hx]. split; [easy |].
+  pose proof (rounded_down_le power low). pose proof (rounded_down_le power (- high)).
+  autorewrite with fractions in *. lra.
+Qed.
 
 (** * Arithmetic *)
 
@@ -103,7 +168,7 @@ Proof.
 Qed.
 
 Definition plus_twin : number -> number -> number :=
-  binary Rplus (fun p q => Qred (p + q)) (fun a _ c _ => Qred (a + c)) (fun _ b _ d => Qred (b + d)).
+  binary Rplus added (fun a _ c _ => added a c) (fun _ b _ d => added b d).
 
 Lemma Rplus_refines : refines Rplus plus_twin.
 Proof. apply binary_sound; intros; autorewrite with fractions; lra. Qed.
@@ -124,13 +189,13 @@ Proof. destruct n as [[[] d] | |]; try easy. cbn. unfold Q2R. cbn. lra. Qed.
 (** Zero times anything is zero. *)
 Definition times_twin (m n : number) : number :=
   if (is_zero m || is_zero n)%bool then Exactly 0
-  else binary Rmult (fun p q => Qred (p * q)) (at_corners smaller) (at_corners larger) m n.
+  else widened (binary Rmult multiplied (at_corners smaller) (at_corners larger) m n).
 
 Lemma Rmult_refines : refines Rmult times_twin.
 Proof.
   intros x m Hx y n Hy. unfold times_twin. destruct (is_zero m || is_zero n)%bool eqn:E.
   { cbn. rewrite Q2R_zero. apply Rmult_eq_0_compat. apply Bool.orb_prop in E as []; eauto using is_zero_sound. }
-  apply binary_sound; try easy; clear; [intros; now autorewrite with fractions |].
+  apply widened_sound, binary_sound; try easy; clear; [intros; now autorewrite with fractions |].
   intros a b c d x y Hx Hy. unfold at_corners. autorewrite with fractions.
   pose proof (product_within _ _ (Q2R a) y Hy). pose proof (product_within _ _ (Q2R b) y Hy).
   pose proof (product_within _ _ y x Hx) as Hxy. rewrite !(Rmult_comm y) in Hxy.
@@ -154,7 +219,7 @@ Definition reciprocal_twin (n : number) : number :=
   | Anything => Anything
   end.
 
-Lemma Rinv_refines : refines Rinv reciprocal_twin.
+Lemma reciprocal_sound : refines Rinv reciprocal_twin.
 Proof.
   assert (falls : forall a b, a <= b -> 0 < a * b -> / b <= / a).
   { intros a b Hab Hsign. apply (Rmult_le_reg_r (a * b)); [easy |]. field_simplify; [lra | nra | nra]. }
@@ -165,14 +230,23 @@ Proof.
     split; apply falls; nra.
 Qed.
 
+Lemma Rinv_refines : refines Rinv (fun n => widened (reciprocal_twin n)).
+Proof. intros x n Hx. now apply widened_sound, reciprocal_sound. Qed.
+
 Lemma Rmin_equation : Rmin = fun x y => - Rmax (- x) (- y).
 Proof. pointwise. now rewrite <- Ropp_Rmin, Ropp_involutive. Qed.
 
 Lemma Rabs_equation : Rabs = fun x => Rmax 0 (Rmax x (- x)).
 Proof. pointwise. unfold Rabs, Rmax. destruct Rcase_abs; repeat destruct Rle_dec; lra. Qed.
 
-Lemma pow_equation : pow = fun x n => repeatedly n (Rmult x) 1.
-Proof. extensionality x. extensionality n. induction n as [| n IH]; [easy | cbn; now rewrite IH]. Qed.
+Lemma pow_refines : refines pow (fun base n => when_known R n (fun n =>
+  match base with Exactly q => Exactly (q ^ Z.of_nat n) | _ => Nat.iter n (times_twin base) (Exactly 1) end)).
+Proof.
+  intros x base Hx n n' Hn. known n' Hn.
+  assert (refines (x ^ n) (Nat.iter n (times_twin base) (Exactly 1))).
+  { induction n; [symmetry; apply Q2R_one | now apply Rmult_refines]. }
+  destruct base as [q | |]; try easy. cbn in Hx |- *. now rewrite Hx, pow_powerRZ, RMicromega.Q2RpowerRZ by lia.
+Qed.
 
 Lemma powerRZ_equation : powerRZ = fun x n => If (0 <= n)%Z then x ^ Z.abs_nat n else / x ^ Z.abs_nat n.
 Proof. extensionality x. extensionality n. destruct n; (rewrite If_true by lia) || (rewrite If_false by lia); easy. Qed.

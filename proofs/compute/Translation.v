@@ -82,13 +82,19 @@ Ltac2 at_type state head type arguments := call head (type :: twin_instance stat
 Ltac2 as_unknown state type term :=
   { twin_term := at_type state '@unknown type []; proof_term := at_type state '@unknown_refines type [term] }.
 
-Ltac2 by_lemma lemma :=
-  let (proof, conclusion) := with_instances lemma in { twin_term := List.last conclusion; proof_term := proof }.
+(** The companion of [head] at these types and the arguments of its conclusion, of which that at [place] must be about
+    [head]. Another constant may have the same name, as [Z.pow] and [pow] do. *)
+Ltac2 about head types ending place :=
+  let (own, conclusion) := with_instances (call (companion head ending) types) in
+  if Constr.equal (List.nth conclusion place) (call head types) then own, conclusion else has_no_twin head.
 
-Ltac2 by_derivation general :=
-  let (own, about) := with_instances general in
-  let about := List.append about [own] in
-  { twin_term := call '@its_twin about; proof_term := call '@its_proof (List.append about ['tt]) }.
+Ltac2 by_lemma head types :=
+  let (proof, conclusion) := about head types "_refines" 2 in { twin_term := List.last conclusion; proof_term := proof }.
+
+Ltac2 by_derivation head types :=
+  let (own, conclusion) := about head types "_derived" 2 in
+  let arguments := List.append conclusion [own] in
+  { twin_term := call '@its_twin arguments; proof_term := call '@its_proof (List.append arguments ['tt]) }.
 
 Ltac2 as_itself state type term :=
   let own := instance_of (at_type state '@Lift type []) in
@@ -130,8 +136,8 @@ Ltac2 direct state head types :=
   let term := call head types in
   entry_for (state.(direct)) term (fun () => if is_generated head then None else
     let own () :=
-      or_else (fun () => by_lemma (call (companion head "_refines") types)) (fun () =>
-      or_else (fun () => by_derivation (call (companion head "_derived") types)) (fun () =>
+      or_else (fun () => by_lemma head types) (fun () =>
+      or_else (fun () => by_derivation head types) (fun () =>
       as_itself state (Constr.type term) term)) in
     or_else (fun () => Some (named_at_once state term (own ()))) (fun () => None)).
 
@@ -200,7 +206,7 @@ with of_constant state head types fixed :=
   let term := call general fixed in
   entry_for (state.(constants)) term (fun () =>
     let equation := if is_generated head then None
-      else or_else (fun () => Some (with_instances (call (companion head "_equation") types))) (fun () => None) in
+      else or_else (fun () => Some (about head types "_equation" 1)) (fun () => None) in
     let own := match equation with
       | None => translate state [] (beta (unfolded head) (List.append types fixed))
       | Some found =>

@@ -91,7 +91,7 @@ Definition history_of (items : list Z) : history :=
 Ltac with_digits count := let precision := fresh in pose (precision := count : Precision); by_its_twin.
 
 (** Proves a statement about such values by computing its twin, with ever more digits. *)
-Ltac by_computation := with_digits 24%nat || with_digits 72%nat || with_digits 216%nat.
+Ltac by_computation := with_digits 24%nat || with_digits 64%nat || with_digits 128%nat.
 
 (** Makes [name] a theorem if the proof succeeds in time, and else says so. The goal must be [True], and end with
     [Defined]. *)

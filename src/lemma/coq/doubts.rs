@@ -13,7 +13,7 @@ use itertools::Itertools;
 use num_traits::Signed;
 
 /// Coq's ranges tell two numbers apart if they differ within this many digits.
-const MOST_DIGITS: i32 = 30;
+const MOST_DIGITS: i32 = 20;
 
 /// A variable counts as whole, since nearly all that stand in an exponent are indices.
 fn is_plainly_whole(item: &Item, exponent: &Expr) -> bool {

@@ -16,6 +16,8 @@ use std::collections::BTreeSet;
 const MOST_STEPS: u64 = 5_000_000;
 const MOST_HISTORIES: usize = 5_000;
 const MOST_TEXT: usize = 200_000;
+/// Beyond this many steps, it may.
+const MOST_SAFE_STEPS: u64 = 300_000;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Shows {
@@ -60,8 +62,9 @@ impl Theorem {
         let words = files::words_behind(&statement);
         let meter = &Meter::new(MOST_WORK, budget);
         let comparison = Check::of(item).deciding(instance, meter);
+        let steps_of_work = meter.work();
         let is_too_large =
-            meter.work() > MOST_STEPS || words.contains("histories") && most_histories(instance) > MOST_HISTORIES;
+            steps_of_work > MOST_STEPS || words.contains("histories") && most_histories(instance) > MOST_HISTORIES;
         let too_large = || "the instance is too large for Coq to compute".to_owned();
         if is_too_large {
             return Err(too_large());
@@ -76,7 +79,7 @@ impl Theorem {
 
         let mut steps = values.iter().map(|(name, value)| format!("pose ({name} := {value})")).collect_vec();
         let values = values.iter().map(|(name, _)| name.as_str()).collect_vec();
-        let mut doubt = doubts::of_lemma(item);
+        let mut doubt = doubts::of_lemma(item).or((steps_of_work > MOST_SAFE_STEPS).then_some("it may take too long"));
         let (theorem, claim) = match shows {
             Shows::Refutation => {
                 doubt = doubt.or_else(|| doubts::of_sides(item, comparison.as_ref()?, meter));
