@@ -8,7 +8,7 @@ use crate::lemma::check::Check;
 use crate::lemma::evaluate::{History, Policy, Value};
 use crate::lemma::instances::Instance;
 use crate::lemma::numbers::{MOST_WORK, Meter, Number};
-use crate::lemma::tree::{GlobalKind, Item};
+use crate::lemma::tree::{Binder, GlobalKind, Item};
 use itertools::Itertools;
 use std::collections::BTreeSet;
 
@@ -16,9 +16,8 @@ use std::collections::BTreeSet;
 const MOST_STEPS: u64 = 5_000_000;
 const MOST_HISTORIES: usize = 5_000;
 const MOST_TEXT: usize = 200_000;
-
-/// What has no twin in `proofs/compute`.
-const NOT_COMPUTED: [&str; 1] = ["left_inverse_norm"];
+/// Beyond this many steps, it may.
+const MOST_SAFE_STEPS: u64 = 300_000;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Shows {
@@ -39,10 +38,10 @@ pub struct Theorem {
 
 /// The name and value of each `given`.
 fn givens(item: &Item, instance: &Instance, meter: &Meter) -> Option<Vec<(String, String)>> {
-    let given = |(place, indices, domain): (usize, &[_], _)| {
+    let given = |(place, indices, domain): (usize, &[Binder], _)| {
         let own = instance.0.iter().filter(|((given, _), _)| *given == place);
         let entries = own.map(|((_, keys), entry)| Some((&keys[..], values::value(entry, sort_of(domain), meter)?)));
-        let value = values::function(indices.len(), &entries.collect::<Option<Vec<_>>>()?, sort_of(domain));
+        let value = values::function(indices, &entries.collect::<Option<Vec<_>>>()?, sort_of(domain));
         Some((format!("{}_{place}", names::plain(&item.globals[place].name)), value))
     };
     item.givens().map(given).collect()
@@ -61,13 +60,11 @@ impl Theorem {
         let root = format!("{own}_{}", if shows == Shows::Refutation { "statement" } else { "nonvacuous" });
         let statement = alone.store.text([root]);
         let words = files::words_behind(&statement);
-        if let Some(word) = NOT_COMPUTED.iter().find(|word| words.contains(**word)) {
-            return Err(format!("Coq cannot compute `{word}` yet"));
-        }
         let meter = &Meter::new(MOST_WORK, budget);
         let comparison = Check::of(item).deciding(instance, meter);
+        let steps_of_work = meter.work();
         let is_too_large =
-            meter.work() > MOST_STEPS || words.contains("histories") && most_histories(instance) > MOST_HISTORIES;
+            steps_of_work > MOST_STEPS || words.contains("histories") && most_histories(instance) > MOST_HISTORIES;
         let too_large = || "the instance is too large for Coq to compute".to_owned();
         if is_too_large {
             return Err(too_large());
@@ -82,7 +79,7 @@ impl Theorem {
 
         let mut steps = values.iter().map(|(name, value)| format!("pose ({name} := {value})")).collect_vec();
         let values = values.iter().map(|(name, _)| name.as_str()).collect_vec();
-        let mut doubt = doubts::of_lemma(item);
+        let mut doubt = doubts::of_lemma(item).or((steps_of_work > MOST_SAFE_STEPS).then_some("it may take too long"));
         let (theorem, claim) = match shows {
             Shows::Refutation => {
                 doubt = doubt.or_else(|| doubts::of_sides(item, comparison.as_ref()?, meter));
