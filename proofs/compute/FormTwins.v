@@ -32,32 +32,43 @@ Proof. as_terms (@sum_terms I). Qed.
 
 (** * Maxima *)
 
-Lemma form_maximum_equation : form_maximum = fun M f =>
-  If is_linear_in_weights M (terms_of f) then best_of M (terms_of f) else left_open (form_maximum M f).
+Lemma refitted_id M pi : is_policy M pi -> refitted M pi = pi.
+Proof. destruct pi. intros [[HA HH] _]. cbn in HA, HH. now subst. Qed.
+
+Definition policy_maximum_of_form (M : model) (F : form) (otherwise : R) : R :=
+  If is_linear_in_weights M (terms_of F) then best_of M (terms_of F) else otherwise.
+
+Lemma policy_maximum_by_form M f F : (forall pi, f (refitted M pi) = at_policy F (refitted M pi)) ->
+  policy_maximum M f = policy_maximum_of_form M F (policy_maximum M f).
 Proof.
-  extensionality M. extensionality f.
-  destruct (classic (is_linear_in_weights M (terms_of f))) as [Hf |]; [rewrite If_true by easy | now rewrite If_false].
-  destruct (best_of_attained M _ Hf) as (best & Hbest & E).
-  apply maximum_if_attained; [intros pi Hpi | exists best]; rewrite form_is_polynomial; [now apply le_best_of |].
-  split; [easy | lra].
+  intros Hagrees. unfold policy_maximum_of_form.
+  destruct (classic (is_linear_in_weights M (terms_of F))) as [HF |]; [rewrite If_true by easy | now rewrite If_false].
+  assert (Hf : every_policy M (fun pi => f pi = polynomial_at pi (terms_of F))).
+  { intros pi Hpi. rewrite <- form_is_polynomial, <- (refitted_id M pi Hpi). apply Hagrees. }
+  destruct (best_of_attained M _ HF) as (best & Hbest & E). apply maximum_if_attained.
+  - intros pi Hpi. rewrite (Hf pi Hpi). now apply le_best_of.
+  - exists best. rewrite (Hf best Hbest). split; [easy | lra].
 Qed.
 
-Lemma form_size_equation : form_size = fun M f =>
-  let '(p, q) := (terms_of f, opposite_terms (terms_of f)) in
-  If is_linear_in_weights M p /\ is_linear_in_weights M q then Rmax (best_of M p) (best_of M q)
-    else left_open (form_size M f).
+(** The same for the absolute value of a form. *)
+Definition policy_maximum_of_size (M : model) (F : form) (otherwise : R) : R :=
+  let '(p, q) := (terms_of F, opposite_terms (terms_of F)) in
+  If is_linear_in_weights M p /\ is_linear_in_weights M q then Rmax (best_of M p) (best_of M q) else otherwise.
+
+Lemma policy_maximum_by_size M f F : (forall pi, f (refitted M pi) = Rabs (at_policy F (refitted M pi))) ->
+  policy_maximum M f = policy_maximum_of_size M F (policy_maximum M f).
 Proof.
-  extensionality M. extensionality f. set (p := terms_of f). set (q := opposite_terms p).
+  intros Hagrees. unfold policy_maximum_of_size. set (p := terms_of F). set (q := opposite_terms p).
   destruct (classic (is_linear_in_weights M p /\ is_linear_in_weights M q)) as [[Hp Hq] |];
     [rewrite If_true by easy | now rewrite If_false].
-  assert (Habs : forall pi, Rabs (at_policy f pi) = Rmax (polynomial_at pi p) (polynomial_at pi q)).
-  { intros. unfold q, p. rewrite opposite_terms_at, form_is_polynomial. unfold Rabs, Rmax.
-    destruct Rcase_abs, Rle_dec; lra. }
+  assert (Hf : every_policy M (fun pi => f pi = Rmax (polynomial_at pi p) (polynomial_at pi q))).
+  { intros pi Hpi. specialize (Hagrees pi). rewrite (refitted_id M pi Hpi) in Hagrees. unfold q, p.
+    rewrite Hagrees, opposite_terms_at, form_is_polynomial. unfold Rabs, Rmax. destruct Rcase_abs, Rle_dec; lra. }
   apply maximum_if_attained.
-  - intros pi Hpi. rewrite Habs. apply Rmax_lub; apply Rmax_Rle; [left | right]; now apply le_best_of.
+  - intros pi Hpi. rewrite (Hf pi Hpi). apply Rmax_lub; apply Rmax_Rle; [left | right]; now apply le_best_of.
   - apply Rmax_case;
-    [destruct (best_of_attained M p Hp) as (pi & Hpi & <-) | destruct (best_of_attained M q Hq) as (pi & Hpi & <-)];
-      exists pi; rewrite Habs; auto using Rmax_l, Rmax_r.
+      [destruct (best_of_attained M p Hp) as (pi & Hpi & <-) | destruct (best_of_attained M q Hq) as (pi & Hpi & <-)];
+      exists pi; rewrite (Hf pi Hpi); auto using Rmax_l, Rmax_r.
 Qed.
 
-Definition form_maximum_derived := derivation_of form_maximum.
+Definition policy_maximum_of_form_derived := derivation_of policy_maximum_of_form.

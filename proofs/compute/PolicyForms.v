@@ -82,10 +82,8 @@ Proof.
   unfold polynomial_at, sum_terms. rewrite sum_flat_map. apply sum_ext. intros. apply form_is_polynomial.
 Defined.
 
-(** * Maxima *)
-
-Definition form_maximum (M : model) (f : form) : R := policy_maximum M (at_policy f).
-Definition form_size (M : model) (f : form) : R := policy_maximum M (fun pi => Rabs (at_policy f pi)).
+(** A policy with the sizes of [M] written in. A sum over its actions is then plainly one over those of [M]. *)
+Definition refitted (M : model) (pi : policy) : policy := Policy (actions M) (horizon M) (chance_to_take pi).
 
 (** * Reading a function of a policy as a form *)
 
@@ -109,14 +107,18 @@ with fields array :=
   | _ => fields (opened array)
   end.
 
-Ltac2 rec without pi term := if is_free_of pi term then term else without pi (opened term).
+(** A range that does not name [pi], which is a policy of the [model]. *)
+Ltac2 rec without model pi range :=
+  if is_free_of pi range then range
+  else if Constr.equal range (call 'below [call 'policy_actions [variable pi]]) then call 'below [call 'actions [model]]
+  else without model pi (opened range).
 
 (** The form that gives [term] at the policy [pi]. A bound variable is named after its [depth]. *)
-Ltac2 rec as_form pi depth term :=
+Ltac2 rec as_form model pi depth term :=
   if is_free_of pi term then call 'constant_form [term] else
   let (head, arguments) := spine term in
   let argument := List.nth arguments in
-  let part place := as_form pi depth (argument place) in
+  let part place := as_form model pi depth (argument place) in
   lazy_match! head with
   | Rplus => call 'plus_form [part 0; part 1]
   | Rmult => call 'times_form [part 0; part 1]
@@ -126,16 +128,22 @@ Ltac2 rec as_form pi depth term :=
   | @branch => call 'form_if [argument 1; part 2; part 3]
   | @sum =>
     let name := numbered "i" depth in
-    let each := as_form pi (Int.add depth 1) (beta (argument 2) [variable name]) in
-    call '@sum_form [argument 0; without pi (argument 1); lambda name (argument 0) each]
-  | _ => as_form pi depth (opened term)
+    let each := as_form model pi (Int.add depth 1) (beta (argument 2) [variable name]) in
+    call '@sum_form [argument 0; without model pi (argument 1); lambda name (argument 0) each]
+  | _ => as_form model pi depth (opened term)
   end.
 
+(** A term that computes the maximum of a [function] of a policy, with a proof that it does. FormTwins.v has both. *)
 Ltac2 as_maximum model function :=
   let pi := numbered "p" 0 in
   let term := beta function [variable pi] in
   let (head, arguments) := spine term in
-  let (maximum, term) := if Constr.equal head 'Rabs then 'form_size, List.hd arguments else 'form_maximum, term in
-  let form () := let own := as_form pi 0 term in if is_free_of pi own then own else Control.zero Not_found in
-  or_else (fun () => call maximum [model; form ()])
-    (fun () => call '@left_open ['R; call 'policy_maximum [model; function]]).
+  let is_size := Constr.equal head 'Rabs in
+  let form := as_form model pi 0 (if is_size then List.hd arguments else term) in
+  let (planned, lemma) := if is_size then ("_of_size", "_by_size") else ("_of_form", "_by_form") in
+  let otherwise := call '@left_open ['R; call 'policy_maximum [model; function]] in
+  let agrees := lambda pi 'policy (call '@eq_refl ['R; call function [call 'refitted [model; variable pi]]]) in
+  if is_free_of pi form
+  then (call (companion 'policy_maximum planned) [model; form; otherwise],
+        call (companion 'policy_maximum lemma) [model; function; form; agrees])
+  else has_no_twin function.

@@ -51,7 +51,6 @@ Ltac2 rewritten (head : constr) (arguments : constr list) : constr option :=
   | @branch =>
     with_count 4 (fun () => call '@choose [argument 0; argument 1; delayed (argument 2); delayed (argument 3)])
   | @Nat.iter => with_count 2 (fun () => call '@repeatedly [argument 1; argument 0])
-  | policy_maximum => with_count 2 (fun () => as_maximum (argument 0) (argument 1))
   | policy_minimum => Some (opened (call head arguments))
   | is_spanner_rule => Some (companion head "_of_ours")
   | is_design_rule => Some (companion head "_of_ours")
@@ -194,6 +193,11 @@ Ltac2 rec translate state scope term :=
       lazy_match! head with
       | @left_open => as_unknown state (List.hd arguments) term
       | @literal => as_itself state (List.hd arguments) (value ())
+      | policy_maximum =>
+        match or_else (fun () => Some (as_maximum (List.hd arguments) (value ()))) (fun () => None) with
+        | Some found => let (other, equation) := found in by_equation state scope 'R term other equation
+        | None => as_unknown state 'R term
+        end
       | Zpos => flat 'Z
       | Zneg => flat 'Z
       | S => if is_numeral term then flat 'nat else in_parts ()
@@ -201,6 +205,10 @@ Ltac2 rec translate state scope term :=
       end
     end
   end
+with by_equation state scope type term other equation :=
+  let own := translate state scope other in
+  { twin_term := own.(twin_term);
+    proof_term := at_type state '@refines_by_equation type [term; other; own.(twin_term); equation; own.(proof_term)] }
 with of_constant state head types fixed :=
   let general := call head types in
   let term := call general fixed in
@@ -215,10 +223,7 @@ with of_constant state head types fixed :=
         let other := beta (List.last sides) fixed in
         let at_fixed := make (Lambda (Constr.Binder.make None (List.hd sides)) (call (make (Rel 1)) fixed)) in
         let equation := call '@f_equal [List.hd sides; type; at_fixed; general; List.last sides; equation] in
-        let own := translate state [] other in
-        { twin_term := own.(twin_term);
-          proof_term :=
-            at_type state '@refines_by_equation type [term; other; own.(twin_term); equation; own.(proof_term)] }
+        by_equation state [] type term other equation
       end in
     match fixed with [] => named_at_once state term own | _ => named_when_needed state term own end).
 
