@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from audit import Failure, audit
+from audit import Failure, audit, marked
 
 PROOFS = Path(__file__).resolve().parent.parent
 LEMMA = "lemma square:\n  given x: real in [0, 1]\n  claim x * x <= x\n"
@@ -77,6 +77,12 @@ def test_a_theorem_of_another_statement_fails(root):
 def test_a_field_without_its_theorem_fails(root):
     with pytest.raises(Failure, match="there is no `Theorem square_refuted`"):
         check(root, "refuted")
+
+
+def test_an_entry_that_is_proved_in_part_needs_a_proof_of_its_text():
+    entries = [("part", None, "the rest"), ("false", "refuted", None), ("tested", None, None)]
+    claims = [{"id": name, "proof": proof, "unproved_part": part} for name, proof, part in entries]
+    assert marked(claims) == {"part": "proved", "false": "refuted"}
 
 
 def test_a_changed_text_fails_and_so_does_its_old_proof(root):

@@ -130,7 +130,7 @@ impl Output {
         }
         layout.print_table(session, || found.json(), || found.text(&session.style), || found.grid(&session.style))?;
         if let Some(folder) = &self.coq {
-            outputs::write_in(folder, found.coq_project(session)?.into_iter(), session)?;
+            super::coq::write(folder, found.coq_project(session)?, session)?;
         }
         Ok(found.status())
     }

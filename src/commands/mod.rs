@@ -9,6 +9,7 @@ pub mod caller;
 mod certificate;
 pub mod check;
 pub mod claims;
+mod coq;
 pub mod embed;
 mod families;
 mod host;

@@ -51,6 +51,53 @@ fn a_violated_lemma_is_refuted_and_one_that_holds_has_an_instance() {
 }
 
 #[test]
+fn a_project_replaces_an_earlier_one_and_no_file_of_the_users() {
+    let (scratch, _) = project_of(SQUARES);
+    let again = || run(&format!("check porl2.lemma-17b --coq {}", scratch.path("")), "");
+    assert_eq!(again().code, 1);
+    assert!(scratch.read("Statements.v").contains("porl2_lemma_17b_statement"));
+    scratch.write("_CoqProject", "Models.v");
+    scratch.write("Models.v", "(* mine *)");
+    let refused = again();
+    assert!(refused.code == 2 && refused.err.contains("Models.v"), "{}", refused.err);
+    assert_eq!([scratch.read("_CoqProject"), scratch.read("Models.v")], ["Models.v", "(* mine *)"]);
+}
+
+#[test]
+fn what_has_no_translation_is_an_error_that_names_it() {
+    let scratch = Scratch::new();
+    for (clauses, named) in [
+        ("given M: pomdp\nclaim M.belief_error(1) <= 2", "`belief_error`"),
+        ("given M: pomdp\nclaim M.tests(1) >= 1", "`psr`"),
+        ("given n: integer in 0..3\nclaim sum(sum(i in 1..n: ones(min(n, 2)))) >= 0", "no arrays"),
+    ] {
+        let file = scratch.write("own.lemma", format!("lemma own:\n{clauses}"));
+        let found = run(&format!("check {file} --random 5 --coq {}", scratch.path("project")), "");
+        assert!(found.code == 2 && found.err.contains("no translation") && found.err.contains(named), "{}", found.err);
+    }
+}
+
+#[test]
+fn a_comparison_stands_with_the_conditions_under_which_it_exists() {
+    let (scratch, _) = project_of("lemma own:\ngiven x: real\nassume ln(x) >= 0\nclaim x / (x - 1) > 1");
+    let text = scratch.read("Statements.v");
+    assert!(text.contains("x > 0 /\\ ln x >= 0") && text.contains("x - 1 <> 0 -> x / (x - 1) > 1"), "{text}");
+}
+
+#[test]
+fn only_an_entry_of_ours_is_said_to_be_proved() {
+    let proof = |claims: &str| run(&format!("claims {claims} --json"), "").json()["claims"][0]["proof"].clone();
+    assert_eq!([proof("porl2.lemma-17"), proof("porl2.lemma-17b")], ["proved", "refuted"]);
+    assert!(proof("porl2.theorem-19.core").is_null());
+    let scratch = Scratch::new();
+    std::fs::create_dir(scratch.path("mine")).unwrap();
+    scratch.write("mine/paper.toml", "title = 'Mine'\nname = 'Mine'");
+    let keys = ["title", "source", "kind", "statement"].map(|key| format!("#: {key} = 'x'\n")).concat();
+    scratch.write("mine/a.lemma", format!("{keys}#: status = 'confirmed'\n#: proof = 'proved'\nlemma a:\nclaim 1 < 2"));
+    assert!(proof(&scratch.path("mine")).is_null());
+}
+
+#[test]
 fn a_project_has_all_that_its_files_import_and_no_more() {
     for (lemmas, has_matrices) in [("porl2.lemma-17b", false), ("porl2.lemma-27 omle.eq-24 porl2.lemma-14", true)] {
         let (scratch, _) = project(lemmas);

@@ -128,7 +128,7 @@ impl Scope<'_, '_> {
             Fold::Product => nested("product"),
             Fold::Expectation if term.is_number() => nested("expectation"),
             Fold::Expectation => Ok(bound.iter().rev().fold(term, mean_of_arrays)),
-            Fold::Sum => self.sum_of_arrays(binders, &bound, &term, &body.ty),
+            Fold::Sum => self.sum_of_arrays(span, binders, &bound, &term, &body.ty),
             Fold::Min => Ok(extreme(["minimum", "policy_minimum"], &bound, &term)),
             Fold::Max => Ok(extreme(["maximum", "policy_maximum"], &bound, &term)),
             Fold::Vector | Fold::Matrix => self.array(span, &bound, &term),
@@ -163,20 +163,25 @@ impl Scope<'_, '_> {
         }
     }
 
-    fn sum_of_arrays(&mut self, binders: &[Binder], bound: &[Bound], term: &Term, ty: &Type) -> Result<Term> {
+    fn sum_of_arrays(
+        &mut self,
+        span: Span,
+        binders: &[Binder],
+        bound: &[Bound],
+        term: &Term,
+        ty: &Type,
+    ) -> Result<Term> {
         let (range, pattern) = together(bound).expect("a sum has a variable");
         let (terms, axes) = (term.code.of(&pattern), axes_of(ty));
         let [name, agree] =
             if axes.len() == 1 { ["sum_of_vectors", "vectors_agree"] } else { ["sum_of_matrices", "matrices_agree"] };
-        let mut exists = throughout(bound, &term.exists).and(Code::apply(agree, [&range, &terms]));
+        let exists = throughout(bound, &term.exists).and(Code::apply(agree, [&range, &terms]));
         let mut of_no_terms = vec![Code::name("[]"); axes.len()];
         if !binders.iter().all(|binder| self.is_never_empty(&binder.range)) {
-            match axes.iter().map(|axis| self.length(axis)).collect::<Result<Option<Vec<_>>>>()? {
-                Some(lengths) => {
-                    of_no_terms = lengths.iter().map(|length| Code::apply("below", [&length.code])).collect()
-                }
-                None => exists = exists.and(Code::apply("is_inhabited", [&range])),
-            }
+            let lengths = axes.iter().map(|axis| self.length(axis)).collect::<Result<Option<Vec<_>>>>()?;
+            let unknown = || self.refusal(span, "it may sum no arrays, and the text does not show their sizes");
+            of_no_terms =
+                lengths.ok_or_else(unknown)?.iter().map(|length| Code::apply("below", [&length.code])).collect();
         }
         Ok(Term::new(Code::apply(name, of_no_terms.iter().chain([&range, &terms])), term.sort, exists))
     }

@@ -11,6 +11,11 @@ const OF_COQ: &str = "_ as at by cofix else end exists exists2 fix for forall fu
     True False R Z IZR Rabs Rmax Rmin In sqrt ln exp powerRZ tt unit list nil pair λ \
     self self_exists arguments place spanner design";
 
+/// In a pattern, these are no variables.
+const CONSTRUCTORS: &str = "S O I left right inleft inright inl inr Some None true false cons conj exist existT Eq Lt Gt \
+    Z0 Zpos Zneg N0 Npos xH xI xO Qmake identity_refl eq_refl Model Policy Choices From_tables From_likelihood \
+    From_operators In_initial In_emission In_transition In_start In_operator";
+
 /// The ends of the names that are made from those of definitions and lemmas.
 const ENDINGS: [&str; 11] = [
     "_exists",
@@ -41,6 +46,10 @@ static DEFINED: LazyLock<HashSet<&str>> = LazyLock::new(|| {
         "Vector Matrix indices entry rows columns cell first_seen extend states actions observations horizon discount";
     definitions.filter_map(|(keyword, name)| is_keyword(keyword).then_some(name)).chain(words(members)).collect()
 });
+
+pub fn is_constructor(name: &str) -> bool {
+    CONSTRUCTORS.split(' ').any(|own| own == name)
+}
 
 pub fn is_defined(name: &str) -> bool {
     DEFINED.contains(name)

@@ -177,7 +177,7 @@ impl<'t, 'a> Scope<'t, 'a> {
 
     /// Makes it the next local variable, and gives its name in Coq.
     pub fn bind(&mut self, name: &str, sort: Sort) -> String {
-        let name = names::fresh(name, |name| self.taken.iter().any(|own| own == name));
+        let name = names::fresh(name, |name| names::is_constructor(name) || self.taken.iter().any(|own| own == name));
         self.taken.push(name.clone());
         self.locals.push(Term::variable(&name, sort));
         name
