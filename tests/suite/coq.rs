@@ -1,6 +1,6 @@
 //! `check --coq`. The ignored tests need Coq.
 
-use crate::command::{Run, Scratch, run};
+use crate::command::{Run, Scratch, json, run};
 use itertools::Itertools;
 use std::process::Command;
 
@@ -86,7 +86,7 @@ fn a_comparison_stands_with_the_conditions_under_which_it_exists() {
 
 #[test]
 fn only_an_entry_of_ours_is_said_to_be_proved() {
-    let proof = |claims: &str| run(&format!("claims {claims} --json"), "").json()["claims"][0]["proof"].clone();
+    let proof = |claims: &str| json(&format!("claims {claims}"), "")["claims"][0]["proof"].clone();
     assert_eq!([proof("porl2.lemma-17"), proof("porl2.lemma-17b")], ["proved", "refuted"]);
     assert!(proof("porl2.theorem-19.core").is_null());
     let scratch = Scratch::new();

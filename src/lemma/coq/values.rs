@@ -58,7 +58,7 @@ fn chosen_lists(process: &Process, meter: &Meter) -> Option<String> {
     let spanning = |level: usize| {
         let Some(before) = level.checked_sub(1) else { return vec![Trace(Vec::new())] };
         let next = levels[before].core_histories().flat_map(|(history, vector)| {
-            form.steps[before].images(vector).into_iter().map(move |(label, image)| (history.then(&label[..]), image))
+            form.steps[before].images(vector).map(move |(label, image)| (history.then(&label[..]), image))
         });
         let possible = next.filter(|(_, image)| form.readouts[level].mass_of(image).is_positive());
         possible.unique_by(|(_, image)| sparse::primitive(image.clone())).map(|(history, _)| history).collect()
