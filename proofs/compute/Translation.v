@@ -88,7 +88,8 @@ Ltac2 about head types ending place :=
   if Constr.equal (List.nth conclusion place) (call head types) then own, conclusion else has_no_twin head.
 
 Ltac2 by_lemma head types :=
-  let (proof, conclusion) := about head types "_refines" 2 in { twin_term := List.last conclusion; proof_term := proof }.
+  let (proof, conclusion) := about head types "_refines" 2 in
+  { twin_term := List.last conclusion; proof_term := proof }.
 
 Ltac2 by_derivation head types :=
   let (own, conclusion) := about head types "_derived" 2 in
