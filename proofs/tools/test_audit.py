@@ -62,7 +62,7 @@ def test_a_new_axiom_fails(root):
 
 
 def test_an_axiom_fails_under_another_keyword_and_a_listed_name(root):
-    before = "Module Classical_Prop. #[local] Hypothesis classic : square_statement. End Classical_Prop."
+    before = "Module Classical_Prop. Hypothesis classic : square_statement. End Classical_Prop."
     prove(root, before=before, script="exact Classical_Prop.classic. Qed.")
     with pytest.raises(Failure, match="rest on Pomcheck.square.Classical_Prop.classic"):
         check(root)
