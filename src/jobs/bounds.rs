@@ -102,7 +102,7 @@ impl Bounds {
             let value = beside(scope, || {
                 changed
                     .filter(|(given, view)| view.model().horizon() > given.model().horizon())
-                    .map(|(_, view)| Ok(plan::optimum(view.process()?, &view.budget.share(4))?.value))
+                    .map(|(_, view)| Ok(plan::optimum(view.model(), || view.process(), &view.budget.share(4)).value))
             });
             // The constants do not depend on each other, so they are found side by side.
             let ahead = [|view: &Analysis| drop(view.alpha()), |view: &Analysis| drop(view.predictive_length())];

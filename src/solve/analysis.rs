@@ -101,7 +101,7 @@ impl Analysis {
     /// The outer one, for a policy of another shape than the model.
     pub fn value_of(&self, policy: &Policy) -> Result<Decided<Interval>> {
         policy.require_fit(self.model.shape())?;
-        Ok(self.process().map(|process| plan::evaluate(process, policy, &self.budget)))
+        Ok(Ok(plan::policy_value(self.model(), || self.process(), policy, &self.budget)))
     }
 
     /// The rank of the stacked transition matrix, for h = 1..H-1.

@@ -82,7 +82,7 @@ impl Analysis {
     }
 
     pub(super) fn optimum(&self) -> Decided<&Optimum> {
-        self.solutions.optimum.get(|| plan::optimum(self.process()?, &self.budget))
+        self.solutions.optimum.get(|| Ok(plan::optimum(self.model(), || self.process(), &self.budget)))
     }
 
     pub(crate) fn levels(&self) -> Decided<&[ranks::Level]> {

@@ -1,4 +1,4 @@
-//! Sets of alpha vectors, and three ways to carry them back one step.
+//! Sets of alpha vectors, and two ways to carry them back one step.
 
 use super::fixed::{self, ONE};
 use super::graph::Plan;
@@ -87,32 +87,6 @@ fn action_sums(choice: &Choice<u64>, next: &[Lower], tolerance: u64, budget: &Bu
         sums = Sums { vectors: select(&vectors, width, &kept), picks: kept.iter().map(extend).collect() };
     }
     Ok((sums, loss))
-}
-
-/// The best vector at each of some beliefs.
-pub fn at_beliefs(choices: &[Choice<u64>], next: &[Lower], beliefs: &[Vec<u64>], budget: &Budget) -> Decided<Lower> {
-    let best_plan = |belief: &Vec<u64>| {
-        let value = |(a, choice): (usize, &Choice<u64>)| {
-            let best = choice
-                .branches
-                .iter()
-                .map(|branch| fixed::best(&next[branch.context].vectors, &branch.forward(belief)));
-            let (picks, values): (Vec<usize>, Vec<u64>) = best.unzip();
-            (fixed::dot(belief, &choice.reward) + values.iter().sum::<u64>(), a, picks)
-        };
-        budget.check().map(|()| choices.iter().enumerate().map(value).max().map(|(_, a, picks)| (a, picks)))
-    };
-    let found = beliefs.par_iter().map(best_plan).collect::<Decided<Vec<_>>>()?;
-    let mut lower = Lower::default();
-    for (a, picks) in found.into_iter().flatten().unique() {
-        let mut vector = choices[a].reward.clone();
-        for (branch, pick) in choices[a].branches.iter().zip(&picks) {
-            branch.backward(&next[branch.context].vectors[pick * branch.width..][..branch.width], &mut vector);
-        }
-        lower.vectors.extend(vector);
-        lower.plans.push(plan(a, &choices[a], &picks, next));
-    }
-    Ok(lower)
 }
 
 /// For each action a vector above its optimal value: that of an agent who learns each state one

@@ -52,7 +52,8 @@ pub fn noise(choice: &Choice<u64>) -> u64 {
     3 * choice.branches.iter().map(|branch| branch.entries.len() as u64).sum::<u64>() + 2
 }
 
-fn times(x: u64, y: u64) -> u64 {
+/// A product, rounded down.
+pub fn times(x: u64, y: u64) -> u64 {
     ((u128::from(x) * u128::from(y)) >> BITS) as u64
 }
 
@@ -74,6 +75,16 @@ impl Branch<u64> {
         let mut child = vec![0u64; self.width];
         for &(from, to, weight) in self.entries.iter() {
             child[to] = child[to].wrapping_add(times(belief[from], weight));
+        }
+        child
+    }
+
+    /// As [`Self::forward`], but a state that can occur keeps at least one unit. So each entry of the
+    /// branch adds an error of at most two units, either way.
+    pub fn forward_with_support(&self, belief: &[u64]) -> Vec<u64> {
+        let mut child = vec![0u64; self.width];
+        for &(from, to, weight) in self.entries.iter().filter(|(from, ..)| belief[*from] > 0) {
+            child[to] += times(belief[from], weight).max(1);
         }
         child
     }

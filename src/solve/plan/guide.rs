@@ -1,27 +1,44 @@
 //! Proved bounds on the optimal value of every belief, in fixed point.
 //!
 //! The last levels are *solved*: their alpha vectors are complete, up to a known slack. Earlier
-//! levels have the informed bound above and vectors for sampled beliefs below.
+//! levels have the informed bound above, which a look-ahead tightens.
 
 use super::backup::{self, Lower};
-use super::fixed::{self, BITS, Belief, Level, ONE};
+use super::fixed::{self, Belief, Level, ONE};
 use super::graph::Plan;
 use super::process::{Choice, Process};
 use crate::base::budget::{Budget, Decided};
 use crate::exact::{Q, Z};
+use dashmap::DashMap;
 use itertools::Itertools;
 use num_traits::{One, ToPrimitive, Zero};
-use rand::RngExt;
-use rand::seq::IndexedRandom;
 use rayon::prelude::*;
+use rustc_hash::FxBuildHasher;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
 use std::time::Duration;
 use web_time::Instant;
 
-const MOST_EPISODES: usize = 4096;
 /// Numbers in the vectors of all levels.
 const MOST_ENTRIES: usize = 12_000_000;
+
+/// Numbers in the beliefs that the look-ahead remembers.
+const MOST_REMEMBERED: usize = 8_000_000;
+
+/// How far the guide looks ahead to bound an action.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Sight {
+    OneStep,
+    ToSolvedLevels,
+}
+
+/// What the look-ahead has found at its costlier beliefs, so that a search that was cut short is taken up again.
+#[derive(Default)]
+struct Remembered {
+    /// By level, context and belief: a bound, and whether the look-ahead can do no better.
+    bounds: DashMap<(usize, usize, Vec<u64>), (u64, bool), FxBuildHasher>,
+    entries: AtomicUsize,
+}
 
 pub struct Guide {
     levels: Vec<Arc<Level>>,
@@ -29,17 +46,16 @@ pub struct Guide {
     scale: Q,
     /// By level, what one fixed-point unit is in the exact search's integers, for a unit of belief.
     units: Vec<Z>,
-    roots: Vec<(usize, Vec<u64>)>,
-    /// By level and context, with an empty level after the last.
+    /// By solved level and context, with an empty level after the last.
     lower: Vec<Vec<Lower>>,
-    /// Likewise. At a level that is not solved there is one vector for each action.
+    /// By level and context. At a level that is not solved there is one vector for each action.
     upper: Vec<Vec<Vec<u64>>>,
     solved_from: usize,
     /// How far the lower vectors of the first solved level may be from optimal.
     slack: u64,
     /// The time that the next level is expected to take; `None` if it is past the size limit.
     next_level: Option<Duration>,
-    episodes: usize,
+    remembered: Remembered,
 }
 
 impl Guide {
@@ -51,16 +67,14 @@ impl Guide {
             levels: fixed::levels(process, &scale, budget)?,
             units: process.scales.iter().map(|level| &level.unit * scale.numer()).collect(),
             scale,
-            roots: process.roots.iter().map(|root| (root.context, Belief::new(&root.belief).entries)).collect(),
             lower: vec![Vec::new(); horizon + 1],
             upper: vec![Vec::new(); horizon + 1],
             solved_from: horizon,
             slack: 0,
             next_level: Some(Duration::ZERO),
-            episodes: 0,
+            remembered: Remembered::default(),
         };
         guide.bound_from_above(budget)?;
-        guide.bound_from_below(0, budget)?;
         Ok(guide)
     }
 
@@ -71,6 +85,12 @@ impl Guide {
     /// Whether more time could solve another level.
     pub fn can_grow(&self) -> bool {
         self.solved_from > 0 && self.next_level.is_some()
+    }
+
+    /// Whether all levels would be solved within the budget, if they grew no harder.
+    pub fn may_finish(&self, budget: &Budget) -> bool {
+        let needed = self.next_level.map(|each| each * self.solved_from as u32);
+        needed.is_some_and(|needed| budget.remaining().is_none_or(|left| needed < left))
     }
 
     /// Works for about `slice`, and says whether a level was solved. Pruning may lose `tolerance`
@@ -89,10 +109,7 @@ impl Guide {
         // Bounds that are cut short stay valid: each level is replaced whole, and stands alone.
         if self.solved_from < before {
             _ = self.bound_from_above(&budget.at_most(slice / 2));
-        }
-        let episodes = (2 * self.episodes).clamp(1, MOST_EPISODES);
-        if episodes > self.episodes && self.bound_from_below(episodes, &budget.at_most(slice / 2)).is_ok() {
-            self.episodes = episodes;
+            self.remembered = Remembered::default();
         }
         self.solved_from < before
     }
@@ -118,51 +135,16 @@ impl Guide {
         Ok(())
     }
 
-    /// Point-based value iteration on the beliefs of sampled episodes, and the uniform ones.
-    fn bound_from_below(&mut self, episodes: usize, budget: &Budget) -> Decided<()> {
-        let uniform =
-            |choices: &Vec<Choice<u64>>| vec![vec![ONE / choices[0].reward.len() as u64; choices[0].reward.len()]];
-        let mut beliefs =
-            self.levels[..self.solved_from].iter().map(|level| level.iter().map(uniform).collect_vec()).collect_vec();
-        let (mut rng, mut entries) = (crate::base::seeded(0), 0);
-        for (mut context, mut belief) in self.roots.iter().cycle().take(episodes).cloned() {
-            for (t, found) in beliefs.iter_mut().enumerate().take_while(|_| entries < MOST_ENTRIES / 2).collect_vec() {
-                budget.check()?;
-                entries += belief.len();
-                found[context].push(belief.clone());
-                let choices = &self.levels[t][context];
-                let action = match rng.random_range(0..5) {
-                    0 => rng.random_range(0..choices.len()),
-                    1 | 2 => fixed::best(&self.upper[t][context], &belief).0,
-                    _ => self.best_plan(t, context, &belief).1.action,
-                };
-                let children = choices[action]
-                    .branches
-                    .iter()
-                    .map(|branch| (branch.context, branch.forward(&belief)))
-                    .collect_vec();
-                let Ok((next, child)) = children.choose_weighted(&mut rng, |(_, child)| child.iter().sum::<u64>())
-                else {
-                    break;
-                };
-                let mass = u128::from(child.iter().sum::<u64>());
-                (context, belief) = (*next, child.iter().map(|x| ((u128::from(*x) << BITS) / mass) as u64).collect());
-            }
-        }
-        for (t, found) in beliefs.into_iter().enumerate().rev() {
-            let distinct = |beliefs: Vec<Vec<u64>>| {
-                beliefs.into_iter().unique_by(|b| b.iter().map(|x| x >> 32).collect_vec()).collect_vec()
-            };
-            let sets = self.levels[t]
-                .iter()
-                .zip(found)
-                .map(|(choices, found)| backup::at_beliefs(choices, &self.lower[t + 1], &distinct(found), budget));
-            self.lower[t] = sets.collect::<Decided<_>>()?;
-        }
-        Ok(())
+    pub fn choices(&self, level: usize, context: usize) -> &[Choice<u64>] {
+        &self.levels[level][context]
     }
 
-    fn best_plan(&self, level: usize, context: usize, belief: &[u64]) -> (u64, &Arc<Plan>) {
+    pub fn is_solved(&self, level: usize) -> bool {
+        level >= self.solved_from
+    }
+
+    /// At a solved level, a plan and at most its value.
+    pub fn best_plan(&self, level: usize, context: usize, belief: &[u64]) -> (u64, &Arc<Plan>) {
         let set = &self.lower[level][context];
         let (index, value) = fixed::best(&set.vectors, belief);
         (value, &set.plans[index])
@@ -174,7 +156,7 @@ impl Guide {
         if belief.shift >= 0 { (top << belief.shift, bottom.clone()) } else { (top, bottom << -belief.shift) }
     }
 
-    /// A plan, and an integer at most its value. Every value is an integer, so this rounds up.
+    /// At a solved level, a plan and an integer at most its value. Every value is an integer, so this rounds up.
     pub fn lower_bound(&self, level: usize, context: usize, belief: &Belief) -> (Z, Arc<Plan>) {
         let (value, plan) = self.best_plan(level, context, &belief.entries);
         let (top, bottom) = self.exact(level, belief, value);
@@ -192,14 +174,14 @@ impl Guide {
         fixed::best(&self.upper[level][context], belief).1 + 1
     }
 
-    /// A bound for each action, from a search of `depth` steps. The largest is as tight as that
-    /// search can make it, unless it is at most `floor`; the others are only brought below it.
+    /// A bound for each action, from a look-ahead. The largest is as tight as that
+    /// look-ahead can make it, unless it is at most `floor`; the others are only brought below it.
     pub fn action_bounds(
         &self,
         level: usize,
         context: usize,
         belief: &[u64],
-        depth: usize,
+        sight: Sight,
         floor: u64,
         budget: &Budget,
     ) -> Decided<Vec<(u64, usize)>> {
@@ -213,7 +195,7 @@ impl Guide {
         let mut best = floor;
         for (bound, a) in &mut bounds {
             if *bound > best {
-                *bound = self.action_bound(level, &choices[*a], belief, depth, best, budget)?.min(*bound);
+                *bound = self.action_bound(level, &choices[*a], belief, sight, best, budget)?.min(*bound);
                 best = best.max(*bound);
             }
         }
@@ -221,38 +203,75 @@ impl Guide {
         Ok(bounds)
     }
 
+    /// At least the value of an action, from the next level's own vectors.
+    pub fn one_step_bound(&self, level: usize, choice: &Choice<u64>, belief: &[u64]) -> u64 {
+        let later = children(choice, belief).map(|(context, child)| self.upper_bound(level + 1, context, &child));
+        fixed::dot(belief, &choice.reward) + fixed::noise(choice) + later.sum::<u64>()
+    }
+
     fn action_bound(
         &self,
         level: usize,
         choice: &Choice<u64>,
         belief: &[u64],
-        depth: usize,
+        sight: Sight,
         floor: u64,
         budget: &Budget,
     ) -> Decided<u64> {
-        let now = fixed::dot(belief, &choice.reward) + fixed::noise(choice);
-        let children = choice
-            .branches
-            .iter()
-            .map(|branch| (branch.context, branch.forward(belief)))
-            .filter(|(_, child)| child.iter().any(|&x| x > 0));
-        let children = children.map(|(context, child)| (self.upper_bound(level + 1, context, &child), context, child));
-        if depth <= 1 || level + 1 >= self.solved_from() {
-            return Ok(now + children.map(|(bound, ..)| bound).sum::<u64>());
+        if sight == Sight::OneStep || level + 1 >= self.solved_from() {
+            return Ok(self.one_step_bound(level, choice, belief));
         }
         budget.check()?;
-        let children = children.sorted_unstable_by_key(|(bound, ..)| std::cmp::Reverse(*bound)).collect_vec();
+        let now = fixed::dot(belief, &choice.reward) + fixed::noise(choice);
+        let children = children(choice, belief)
+            .map(|(context, child)| (self.upper_bound(level + 1, context, &child), context, child))
+            .sorted_unstable_by_key(|(bound, ..)| std::cmp::Reverse(*bound))
+            .collect_vec();
         let total = AtomicU64::new(now + children.iter().map(|(bound, ..)| bound).sum::<u64>());
-        let refine = |(bound, context, child): &(u64, usize, Vec<u64>)| {
+        let refine = |(bound, context, child): (u64, usize, Vec<u64>)| {
             if let Some(excess) = total.load(Relaxed).checked_sub(floor).filter(|&excess| excess > 0) {
-                let deeper =
-                    self.action_bounds(level + 1, *context, child, depth - 1, bound.saturating_sub(excess), budget)?[0]
-                        .0;
+                let deeper = self.belief_bound(level + 1, context, child, bound.saturating_sub(excess), budget)?;
                 total.fetch_sub(bound.saturating_sub(deeper), Relaxed);
             }
             Ok(())
         };
-        if depth > 2 { children.par_iter().try_for_each(refine) } else { children.iter().try_for_each(refine) }?;
+        match level + 2 < self.solved_from() {
+            true => children.into_par_iter().try_for_each(refine)?,
+            false => children.into_iter().try_for_each(refine)?,
+        }
         Ok(total.into_inner())
     }
+
+    /// A bound on the optimal value that is as tight as the look-ahead can make it, or else at most `floor`.
+    fn belief_bound(
+        &self,
+        level: usize,
+        context: usize,
+        belief: Vec<u64>,
+        floor: u64,
+        budget: &Budget,
+    ) -> Decided<u64> {
+        let search = |belief: &[u64]| {
+            self.action_bounds(level, context, belief, Sight::ToSolvedLevels, floor, budget).map(|bounds| bounds[0].0)
+        };
+        if level + 1 >= self.solved_from() {
+            return search(&belief);
+        }
+        let key = (level, context, belief);
+        let known = self.remembered.bounds.get(&key).map(|found| *found);
+        if let Some((bound, _)) = known.filter(|&(bound, is_tight)| is_tight || bound <= floor) {
+            return Ok(bound);
+        }
+        let bound = search(&key.2)?;
+        if self.remembered.entries.fetch_add(key.2.len() + 8, Relaxed) < MOST_REMEMBERED {
+            self.remembered.bounds.insert(key, (bound, bound > floor));
+        }
+        Ok(bound)
+    }
+}
+
+/// The context and the belief after each branch of an action, unless that belief is zero.
+fn children(choice: &Choice<u64>, belief: &[u64]) -> impl Iterator<Item = (usize, Vec<u64>)> {
+    let all = choice.branches.iter().map(|branch| (branch.context, branch.forward(belief)));
+    all.filter(|(_, child)| child.iter().any(|&x| x > 0))
 }

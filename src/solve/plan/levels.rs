@@ -4,14 +4,17 @@ use super::process::{Branch, Choice, Context, Entries, Level, Parts, Process, Ro
 use crate::base::budget::{Budget, Decided, within};
 use crate::exact::sparse::{self, Sparse};
 use crate::exact::{Q, Z, common_denominator, numerator_over};
-use crate::model::{Kind, Model, Operators, Pomdp, Psr, Table};
+use crate::model::{Kind, Model, Operators, Pomdp, Psr, Table, shared};
 use itertools::Itertools;
 use num_traits::{One, Zero};
 use rustc_hash::FxHashMap;
 use std::collections::{BTreeMap, BTreeSet};
+use std::convert::Infallible;
 use std::sync::Arc;
 
 const MOST_ENTRIES: usize = 6_000_000;
+/// Entries in the operators of all different steps, from states that cannot be reached too.
+const MOST_PRODUCTS: usize = 2 * MOST_ENTRIES;
 
 impl Process {
     pub fn new(model: &Model, budget: &Budget) -> Decided<Self> {
@@ -65,7 +68,22 @@ fn position(states: &[usize], state: usize) -> usize {
     states.binary_search(&state).expect("a context holds every state that can occur in it")
 }
 
+/// For each step but the last, the entries of its transition and the next emission when they are multiplied out.
+pub fn products(model: &Pomdp) -> Vec<Arc<usize>> {
+    let count = |t: usize| {
+        let of_action = |(a, table): (usize, &Table)| {
+            let emitted = |next: usize| model.emission_after(t + 1, a).map_or(1, |table| table.rows[next].len());
+            table.rows.iter().flat_map(|row| row.iter()).map(|(next, _)| emitted(*next)).sum::<usize>()
+        };
+        Ok::<_, Infallible>(model.transitions(t).iter().enumerate().map(of_action).sum())
+    };
+    let Ok(counts) = shared(0..model.horizon() - 1, |t| model.move_key(t), count);
+    counts
+}
+
 fn of_pomdp(model: &Pomdp, budget: &Budget) -> Decided<Parts> {
+    let different = products(model).into_iter().unique_by(Arc::as_ptr);
+    within(different.map(|count| *count).sum(), MOST_PRODUCTS, "entries in the operators")?;
     let (updates, latent, first) =
         (model.updates(budget)?, model.expected_rewards(budget)?, model.first_observations());
     let possible = first.iter().map(|(o, joint)| (*o, joint.iter().map(|(s, _)| *s).collect())).collect();

@@ -2,8 +2,10 @@
 //!
 //! The optimum joins two methods. Backward, `guide` builds alpha vectors in fixed point, with
 //! certified pruning. Forward, `search` walks merged beliefs in integers, and skips every action
-//! that the guide proves no better. They take turns in growing slices of time.
+//! that the guide proves no better. They take turns in growing slices of time with `anytime`, which
+//! narrows an interval in case they do not end. The last resort is the `range` of the rewards.
 
+mod anytime;
 mod backup;
 pub mod bracket;
 mod evaluate;
@@ -14,9 +16,12 @@ mod graph;
 mod guide;
 mod informed;
 mod levels;
+mod margin;
 pub mod pair;
+mod planner;
 mod process;
 mod prune;
+mod range;
 mod search;
 pub mod small;
 pub mod walk;
@@ -24,124 +29,127 @@ pub mod walk;
 pub use evaluate::evaluate;
 pub use process::Process;
 
-use crate::base::budget::{Budget, Decided, Undecided};
+use crate::base::budget::{Budget, Decided};
 use crate::base::workers;
-use crate::exact::{Interval, Q, Z, q};
-use crate::model::Policy;
+use crate::exact::Interval;
+use crate::model::{Model, Policy};
+use anytime::Anytime;
 use graph::Plan;
-use guide::Guide;
-use num_traits::{One, Zero};
-use search::{Outcome, Search};
+use planner::Planner;
 use std::sync::Arc;
-use std::time::Duration;
 
 /// Searches recurse once for each step, and a worker may nest the jobs that it takes over.
 const NESTED_STACK_BYTES: usize = 256 << 20;
+/// Past this many steps, or entries in the operators of all steps, merely preparing the exact search
+/// may take the whole budget. So an interval is secured first.
+const FEW_STEPS: usize = 200;
+const FEW_PRODUCTS: usize = 200_000;
 
 /// The optimal value, and a policy that is worth at least its worse end.
 #[derive(Debug)]
 pub struct Optimum {
     pub value: Interval,
-    /// What to do after each first observation.
-    plans: Vec<(usize, Arc<Plan>)>,
-    horizon: usize,
+    attained_by: Strategy,
+}
+
+#[derive(Debug)]
+enum Strategy {
+    /// What to do after each first observation. It is written out as a policy only on demand.
+    Plans {
+        roots: Vec<(usize, Arc<Plan>)>,
+        horizon: usize,
+    },
+    Policy(Policy),
 }
 
 impl Optimum {
+    /// The policy must be worth at least the worse end of the interval.
+    pub fn new(value: Interval, policy: Policy) -> Self {
+        Self { value, attained_by: Strategy::Policy(policy) }
+    }
+
+    fn of_plans(value: Interval, roots: Vec<(usize, Arc<Plan>)>, model: &Model) -> Self {
+        Self { value, attained_by: Strategy::Plans { roots, horizon: model.horizon() } }
+    }
+
+    fn of_anytime(anytime: Anytime, model: &Model) -> Self {
+        Self::of_plans(anytime.value(), anytime.into_plans(), model)
+    }
+
+    /// The range of the rewards, which any policy attains.
+    fn of_range(model: &Model) -> Self {
+        Self::new(range::of_model(model), graph::policy(&[], model.horizon()))
+    }
+
     pub fn policy(&self) -> Policy {
-        graph::policy(&self.plans, self.horizon)
+        match &self.attained_by {
+            Strategy::Plans { roots, horizon } => graph::policy(roots, *horizon),
+            Strategy::Policy(policy) => policy.clone(),
+        }
+    }
+
+    /// What two results for one model prove together.
+    pub fn meet(self, other: Self, model: &Model) -> Self {
+        let is_other_better = match model.pomdp().is_some_and(|pomdp| pomdp.minimise) {
+            true => other.value.upper() < self.value.upper(),
+            false => other.value.lower() > self.value.lower(),
+        };
+        let attained_by = if is_other_better { other.attained_by } else { self.attained_by };
+        Self { value: self.value.meet(other.value), attained_by }
     }
 }
 
-/// The optimum: exact if the budget allows, and a proved interval if not.
-pub fn optimum(process: &Process, budget: &Budget) -> Decided<Optimum> {
-    let pool = workers::pool(workers::count()).stack_size(NESTED_STACK_BYTES).build();
-    let pool = pool.map_err(|cause| Undecided::because(format!("no worker could be started: {cause}")))?;
-    let plan = || pool.install(|| Planner::new(process, budget).run(budget));
+/// The optimum: exact if the budget allows, and a proved interval if not. `process` gives the model's own.
+pub fn optimum<'a>(model: &Model, process: impl Fn() -> Decided<&'a Process> + Sync, budget: &Budget) -> Optimum {
+    let Ok(pool) = workers::pool(workers::count()).stack_size(NESTED_STACK_BYTES).build() else {
+        return Optimum::of_range(model);
+    };
+    let plan = || pool.install(|| search(model, &process, budget));
     // A worker of another pool would take up other tasks while it waits, and one of those may wait for this result.
     let is_worker = rayon::current_thread_index().is_some();
-    Ok(if is_worker { std::thread::scope(|scope| workers::beside(scope, plan)()) } else { plan() })
+    match if is_worker { std::thread::scope(|scope| workers::beside(scope, plan)()) } else { plan() } {
+        Some(found) if found.value.exact().is_some() => found,
+        Some(found) => found.meet(Optimum::of_range(model), model),
+        None => Optimum::of_range(model),
+    }
 }
 
-struct Planner<'a> {
-    process: &'a Process,
-    search: Search<'a>,
-    guide: Option<Guide>,
-    /// The best bounds so far, for each first observation.
-    best: Vec<Outcome>,
+fn search<'a>(model: &Model, process: impl Fn() -> Decided<&'a Process>, budget: &Budget) -> Option<Optimum> {
+    let start_anytime = || Anytime::new(model.pomdp()?, budget).ok();
+    let started = is_large(model).then(start_anytime);
+    if let Ok(process) = process() {
+        return Some(Planner::new(model, process, started, budget).run(budget));
+    }
+    let mut anytime = started.unwrap_or_else(start_anytime)?;
+    anytime.improve(budget, budget);
+    Some(Optimum::of_anytime(anytime, model))
 }
 
-impl<'a> Planner<'a> {
-    fn new(process: &'a Process, budget: &Budget) -> Self {
-        let best = process.roots.iter().map(|root| Outcome::unknown(process, 0, root.context, &root.belief)).collect();
-        let guide = process.has_states.then(|| Guide::new(process, budget).ok()).flatten();
-        Self { process, search: Search::new(process, &budget.share(4)), guide, best }
+/// The value of a policy: exact if the budget allows, and a proved interval if not.
+pub fn policy_value<'a>(
+    model: &Model,
+    process: impl Fn() -> Decided<&'a Process>,
+    policy: &Policy,
+    budget: &Budget,
+) -> Interval {
+    let rounded = |budget: &Budget| anytime::evaluate(model.pomdp()?, policy, budget).ok();
+    let first = is_large(model).then(|| rounded(budget));
+    let unrounded = process().ok().map(|process| {
+        let is_last_chance = first.is_some() || !process.has_states;
+        let time = budget.remaining().filter(|_| !is_last_chance);
+        evaluate(process, policy, &time.map_or(*budget, |left| budget.at_most(left / 8 * 7)))
+    });
+    match unrounded {
+        Some(value) if value.exact().is_some() => value,
+        _ => unrounded
+            .into_iter()
+            .chain(first.unwrap_or_else(|| rounded(budget)))
+            .fold(range::of_model(model), Interval::meet),
     }
+}
 
-    fn run(mut self, budget: &Budget) -> Optimum {
-        let horizon = self.process.horizon();
-        let (mut slice, mut depth) = (Duration::from_micros(500), 0);
-        // Whether a search has met the levels that the guide has solved.
-        let mut tight = false;
-        while !self.is_exact() && !budget.is_spent() {
-            let tolerance = self.tolerance();
-            let mut growing = false;
-            if let Some(guide) = &mut self.guide {
-                tight &= !guide.improve(&tolerance, slice, budget);
-                growing = guide.can_grow();
-            }
-            let solved = self.guide.as_ref().map_or(horizon - 1, Guide::solved_from);
-            // Looking deeper pays when it is about to meet the solved levels, or when they are stuck.
-            let turn = budget.at_most(if growing { slice / if depth + 3 < solved { 4 } else { 1 } } else { slice * 4 });
-            while !tight && self.pass(depth.min(solved), depth.min(solved), &turn) {
-                tight = depth >= solved;
-                depth += usize::from(!tight);
-            }
-            let reach = if tight { horizon } else { 1 };
-            if !self.search.is_full() {
-                self.pass(horizon, reach, &budget.at_most(slice));
-            } else if !growing && (tight || !turn.is_spent()) {
-                // Memory, not time, has stopped every method.
-                break;
-            }
-            slice = (slice * 2).min(Duration::from_secs(1 << 20));
-        }
-        let plans = self
-            .process
-            .roots
-            .iter()
-            .zip(&self.best)
-            .map(|(root, best)| (root.observation, best.plan.clone()))
-            .collect();
-        let value = self.value();
-        self.search.discard();
-        Optimum { value, plans, horizon }
-    }
-
-    /// One search from every root, and whether it ended.
-    fn pass(&mut self, cutoff: usize, reach: usize, budget: &Budget) -> bool {
-        if self.is_exact() {
-            return false;
-        }
-        let found = self.search.roots(self.guide.as_ref(), cutoff, reach, budget);
-        let Ok(found) = found else { return false };
-        self.best.iter_mut().zip(found).for_each(|(best, found)| best.tighten(found));
-        true
-    }
-
-    fn is_exact(&self) -> bool {
-        self.best.iter().all(Outcome::is_exact)
-    }
-
-    fn value(&self) -> Interval {
-        let total = |end: fn(&Outcome) -> &Z| self.best.iter().map(end).sum();
-        self.process.value(total(|best| &best.lower), total(|best| &best.upper))
-    }
-
-    /// The width that pruning may add to the interval: under 1e-9 of max(1, |value|).
-    fn tolerance(&self) -> Q {
-        let value = self.value();
-        let size = value.lower().clone().max(-value.upper()).max(Q::zero());
-        size.max(Q::one()) * q(9, 10_000_000_000)
-    }
+fn is_large(model: &Model) -> bool {
+    model.pomdp().is_some_and(|pomdp| {
+        pomdp.horizon() > FEW_STEPS || levels::products(pomdp).iter().map(|count| **count).sum::<usize>() > FEW_PRODUCTS
+    })
 }

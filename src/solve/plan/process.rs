@@ -123,6 +123,12 @@ impl Process {
         &self.levels[level].contexts[context].choices
     }
 
+    /// The most observations that can follow an action at a level.
+    pub fn branching(&self, level: usize) -> usize {
+        let choices = self.levels[level].contexts.iter().flat_map(|context| &context.choices);
+        choices.map(|choice| choice.branches.len()).max().unwrap_or(0)
+    }
+
     /// The reward of an action now, in the level's unit.
     pub fn reward(&self, level: usize, choice: &Choice<Z>, belief: &[Z]) -> Z {
         dot(&choice.reward, belief) * &self.scales[level].reward

@@ -2,8 +2,9 @@
 
 use super::fixed::Belief;
 use super::graph::Plan;
-use super::guide::Guide;
+use super::guide::{Guide, Sight};
 use super::informed::Informed;
+use super::margin::Margins;
 use super::process::{Branch, Process};
 use crate::base::budget::{Budget, Decided, within};
 use crate::exact::{Z, dot, make_primitive};
@@ -31,6 +32,10 @@ pub struct Outcome {
 impl Outcome {
     pub fn unknown(process: &Process, level: usize, context: usize, belief: &[Z]) -> Self {
         Self { lower: Z::zero(), upper: process.ceiling(level, context, belief), plan: Arc::default() }
+    }
+
+    fn exact((value, plan): (Z, Arc<Plan>)) -> Self {
+        Self { lower: value.clone(), upper: value, plan }
     }
 
     pub fn is_exact(&self) -> bool {
@@ -62,6 +67,7 @@ struct Memo {
 pub struct Search<'a> {
     process: &'a Process,
     informed: Option<Informed>,
+    margins: Margins<'a>,
     solved: Memo,
     /// The plan for each action at the last step.
     endings: Vec<Arc<Plan>>,
@@ -72,7 +78,7 @@ impl<'a> Search<'a> {
         let informed = process.has_states.then(|| Informed::new(process, budget).ok()).flatten();
         let endings =
             (0..process.choices(0, 0).len()).map(|action| Arc::new(Plan { action, next: Vec::new() })).collect();
-        Self { process, informed, solved: Memo::default(), endings }
+        Self { process, informed, margins: Margins::new(process), solved: Memo::default(), endings }
     }
 
     pub fn is_full(&self) -> bool {
@@ -85,10 +91,10 @@ impl<'a> Search<'a> {
         rayon::spawn(move || drop(solved));
     }
 
-    /// Searches from every root down to level `cutoff`, where the guide's bounds stand in. Within
-    /// `reach` steps of the guide's solved levels, or of the cutoff, the guide looks all the way.
-    pub fn roots(&self, guide: Option<&Guide>, cutoff: usize, reach: usize, budget: &Budget) -> Decided<Vec<Outcome>> {
-        let pass = Pass { search: self, guide, cutoff, reach, open: Memo::default(), budget };
+    /// Searches from every root down to level `cutoff`, where the guide's bounds stand in. If there
+    /// is a guide, it must have solved that level.
+    pub fn roots(&self, guide: Option<&Guide>, cutoff: usize, sight: Sight, budget: &Budget) -> Decided<Vec<Outcome>> {
+        let pass = Pass { search: self, guide, cutoff, sight, open: Memo::default(), budget };
         self.process.roots.par_iter().map(|root| pass.visit(0, root.context, root.belief.clone())).collect()
     }
 }
@@ -97,7 +103,7 @@ struct Pass<'a> {
     search: &'a Search<'a>,
     guide: Option<&'a Guide>,
     cutoff: usize,
-    reach: usize,
+    sight: Sight,
     /// What this pass has bounded but not solved.
     open: Memo,
     budget: &'a Budget,
@@ -112,7 +118,10 @@ impl Pass<'_> {
                 .enumerate()
                 .reduce(|best, next| if next.1 > best.1 { next } else { best })
                 .expect("there is an action");
-            return Ok(Outcome { lower: value.clone(), upper: value, plan: self.search.endings[action].clone() });
+            return Ok(Outcome::exact((value, self.search.endings[action].clone())));
+        }
+        if let Some(found) = self.search.informed.as_ref().and_then(|known| known.optimum(level, context, &belief)) {
+            return Ok(Outcome::exact(found));
         }
         self.budget.check()?;
         let factor = make_primitive(&mut belief);
@@ -122,6 +131,10 @@ impl Pass<'_> {
         }
         let outcome = if level >= self.cutoff {
             self.estimate(level, context, &key.2)
+        } else if let Some(found) =
+            self.guide.and_then(|guide| self.search.margins.optimum(guide, level, context, &key.2))
+        {
+            Outcome::exact(found)
         } else {
             self.expand(level, context, &key.2)?
         };
@@ -159,9 +172,8 @@ impl Pass<'_> {
             let ceiling = process.ceiling(level, context, belief);
             return Ok((0..process.choices(level, context).len()).map(|a| (ceiling.clone(), a)).collect());
         };
-        let distance = self.cutoff.min(guide.solved_from()).saturating_sub(level);
-        let (rounded, depth) = (Belief::new(belief), if distance <= self.reach { distance } else { 1 });
-        let bounds = guide.action_bounds(level, context, &rounded.entries, depth, 0, self.budget)?;
+        let rounded = Belief::new(belief);
+        let bounds = guide.action_bounds(level, context, &rounded.entries, self.sight, 0, self.budget)?;
         Ok(bounds.into_iter().map(|(bound, a)| (guide.above(level, &rounded, bound), a)).collect())
     }
 

@@ -37,8 +37,9 @@ mod tests {
     #[test]
     fn listing_agrees_with_the_planner_and_keeps_to_its_budget() {
         let all = Budget::unlimited();
-        let process = Process::new(&Model::family("tiger", &["horizon=4"], 0).unwrap(), &all).unwrap();
-        assert_eq!(value(&process, &all), Ok(crate::solve::plan::optimum(&process, &all).unwrap().value));
+        let model = Model::family("tiger", &["horizon=4"], 0).unwrap();
+        let process = Process::new(&model, &all).unwrap();
+        assert_eq!(value(&process, &all), Ok(crate::solve::plan::optimum(&model, || Ok(&process), &all).value));
         assert!(value(&process, &Budget::new(Duration::ZERO)).is_err());
     }
 }

@@ -178,7 +178,7 @@ fn policy_value(analysis: &Analysis) -> Decided<Option<Interval>> {
         .settings
         .policy
         .as_ref()
-        .map(|policy| Ok(plan::evaluate(analysis.process()?, policy, &analysis.budget)))
+        .map(|policy| Ok(plan::policy_value(analysis.model(), || analysis.process(), policy, &analysis.budget)))
         .transpose()
 }
 

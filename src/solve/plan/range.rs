@@ -1,0 +1,39 @@
+//! What the rewards alone say about a value. It needs no search, so it is there for any model and any budget.
+
+use crate::exact::{Interval, Q};
+use crate::model::{Model, Table};
+use itertools::Itertools;
+use num_traits::{One, Zero};
+use rustc_hash::FxHashMap;
+
+/// Sums over the steps are rounded outwards to this many bits, since powers of the discount grow long.
+pub const SUM_BITS: u64 = 128;
+
+/// Holds the value of every policy: each step pays between its least and its greatest reward.
+pub fn of_model(model: &Model) -> Interval {
+    let discount = model.pomdp().map_or_else(Q::one, |pomdp| pomdp.discount.clone());
+    let rules = model.pomdp().map_or(&[][..], |pomdp| &pomdp.reward.rules);
+    // An outcome that no rule matches pays nothing.
+    let by_outcome = hull(rules.iter().map(|rule| &rule.value).chain([&Q::zero()]));
+    let (mut known, mut total) = (FxHashMap::default(), Interval::from(Q::zero()));
+    for step in (0..model.horizon()).rev() {
+        let by_state = model.pomdp().and_then(|pomdp| pomdp.reward.by_state(step));
+        total = total * discount.clone() + &by_outcome;
+        for table in [model.known_rewards(step), by_state].into_iter().flatten() {
+            total = total + &*known.entry(std::ptr::from_ref(table)).or_insert_with(|| of_table(table));
+        }
+        total = total.rounded(SUM_BITS);
+    }
+    total
+}
+
+/// From the least entry of a table to the greatest.
+pub fn of_table(table: &Table) -> Interval {
+    let zero = table.rows.iter().any(|row| row.len() < table.width).then(Q::zero);
+    hull(table.values().chain(&zero))
+}
+
+fn hull<'a>(numbers: impl Iterator<Item = &'a Q>) -> Interval {
+    let (least, most) = numbers.minmax().into_option().expect("there is a reward");
+    Interval::new(least.clone(), most.clone())
+}
