@@ -70,16 +70,17 @@ pub fn best(vectors: &[u64], belief: &[u64]) -> (usize, u64) {
 }
 
 impl Branch<u64> {
-    /// The belief after this branch, not normalised.
-    pub fn forward(&self, belief: &[u64]) -> Vec<u64> {
-        let mut child = vec![0u64; self.width];
+    /// Writes the belief after this branch, not normalised, and says whether it is not zero.
+    pub fn forward(&self, belief: &[u64], child: &mut Vec<u64>) -> bool {
+        child.clear();
+        child.resize(self.width, 0);
         for &(from, to, weight) in self.entries.iter() {
             child[to] = child[to].wrapping_add(times(belief[from], weight));
         }
-        child
+        child.iter().any(|&x| x > 0)
     }
 
-    /// As [`Self::forward`], but a state that can occur keeps at least one unit. So each entry of the
+    /// The belief after this branch, in which a state that can occur keeps at least one unit. So each entry of the
     /// branch adds an error of at most two units, either way.
     pub fn forward_with_support(&self, belief: &[u64]) -> Vec<u64> {
         let mut child = vec![0u64; self.width];

@@ -6,7 +6,7 @@
 use super::backup::{self, Lower};
 use super::fixed::{self, Belief, Level, ONE};
 use super::graph::Plan;
-use super::process::{Choice, Process};
+use super::process::{Branch, Choice, Process};
 use crate::base::budget::{Budget, Decided};
 use crate::exact::{Q, Z};
 use dashmap::DashMap;
@@ -25,18 +25,11 @@ const MOST_ENTRIES: usize = 12_000_000;
 /// Numbers in the beliefs that the look-ahead remembers.
 const MOST_REMEMBERED: usize = 8_000_000;
 
-/// How far the guide looks ahead to bound an action.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Sight {
-    OneStep,
-    ToSolvedLevels,
-}
-
 /// What the look-ahead has found at its costlier beliefs, so that a search that was cut short is taken up again.
 #[derive(Default)]
 struct Remembered {
-    /// By level, context and belief: a bound, and whether the look-ahead can do no better.
-    bounds: DashMap<(usize, usize, Vec<u64>), (u64, bool), FxBuildHasher>,
+    /// By the level looked to, and the level, context and belief: a bound, and whether the look-ahead can do no better.
+    bounds: DashMap<(usize, usize, usize, Vec<u64>), (u64, bool), FxBuildHasher>,
     entries: AtomicUsize,
 }
 
@@ -174,14 +167,20 @@ impl Guide {
         fixed::best(&self.upper[level][context], belief).1 + 1
     }
 
-    /// A bound for each action, from a look-ahead. The largest is as tight as that
-    /// look-ahead can make it, unless it is at most `floor`; the others are only brought below it.
+    /// At least the optimal value of an integer belief at the first level, from a look-ahead to level `goal`.
+    pub fn look_ahead(&self, context: usize, belief: &[Z], goal: usize, budget: &Budget) -> Decided<Z> {
+        let rounded = Belief::new(belief);
+        Ok(self.above(0, &rounded, self.belief_bound(0, context, rounded.entries.clone(), goal, 0, budget)?))
+    }
+
+    /// A bound for each action, from a look-ahead to level `goal`, or at least one step. The largest
+    /// is as tight as that look-ahead can make it, unless it is at most `floor`; the others are only brought below it.
     pub fn action_bounds(
         &self,
         level: usize,
         context: usize,
         belief: &[u64],
-        sight: Sight,
+        goal: usize,
         floor: u64,
         budget: &Budget,
     ) -> Decided<Vec<(u64, usize)>> {
@@ -195,7 +194,7 @@ impl Guide {
         let mut best = floor;
         for (bound, a) in &mut bounds {
             if *bound > best {
-                *bound = self.action_bound(level, &choices[*a], belief, sight, best, budget)?.min(*bound);
+                *bound = self.action_bound(level, &choices[*a], belief, goal, best, budget)?.min(*bound);
                 best = best.max(*bound);
             }
         }
@@ -205,8 +204,13 @@ impl Guide {
 
     /// At least the value of an action, from the next level's own vectors.
     pub fn one_step_bound(&self, level: usize, choice: &Choice<u64>, belief: &[u64]) -> u64 {
-        let later = children(choice, belief).map(|(context, child)| self.upper_bound(level + 1, context, &child));
-        fixed::dot(belief, &choice.reward) + fixed::noise(choice) + later.sum::<u64>()
+        let (mut bound, mut child) = (fixed::dot(belief, &choice.reward) + fixed::noise(choice), Vec::new());
+        for branch in &choice.branches {
+            if branch.forward(belief, &mut child) {
+                bound += self.upper_bound(level + 1, branch.context, &child);
+            }
+        }
+        bound
     }
 
     fn action_bound(
@@ -214,28 +218,31 @@ impl Guide {
         level: usize,
         choice: &Choice<u64>,
         belief: &[u64],
-        sight: Sight,
+        goal: usize,
         floor: u64,
         budget: &Budget,
     ) -> Decided<u64> {
-        if sight == Sight::OneStep || level + 1 >= self.solved_from() {
+        if level + 1 >= goal {
             return Ok(self.one_step_bound(level, choice, belief));
         }
         budget.check()?;
         let now = fixed::dot(belief, &choice.reward) + fixed::noise(choice);
-        let children = children(choice, belief)
-            .map(|(context, child)| (self.upper_bound(level + 1, context, &child), context, child))
-            .sorted_unstable_by_key(|(bound, ..)| std::cmp::Reverse(*bound))
-            .collect_vec();
+        let bounded = |branch: &Branch<u64>| {
+            let mut child = Vec::new();
+            let is_possible = branch.forward(belief, &mut child);
+            is_possible.then(|| (self.upper_bound(level + 1, branch.context, &child), branch.context, child))
+        };
+        let mut children = choice.branches.iter().filter_map(bounded).collect_vec();
+        children.sort_unstable_by_key(|(bound, ..)| std::cmp::Reverse(*bound));
         let total = AtomicU64::new(now + children.iter().map(|(bound, ..)| bound).sum::<u64>());
         let refine = |(bound, context, child): (u64, usize, Vec<u64>)| {
             if let Some(excess) = total.load(Relaxed).checked_sub(floor).filter(|&excess| excess > 0) {
-                let deeper = self.belief_bound(level + 1, context, child, bound.saturating_sub(excess), budget)?;
+                let deeper = self.belief_bound(level + 1, context, child, goal, bound.saturating_sub(excess), budget)?;
                 total.fetch_sub(bound.saturating_sub(deeper), Relaxed);
             }
             Ok(())
         };
-        match level + 2 < self.solved_from() {
+        match level + 2 < goal {
             true => children.into_par_iter().try_for_each(refine)?,
             false => children.into_iter().try_for_each(refine)?,
         }
@@ -248,30 +255,25 @@ impl Guide {
         level: usize,
         context: usize,
         belief: Vec<u64>,
+        goal: usize,
         floor: u64,
         budget: &Budget,
     ) -> Decided<u64> {
         let search = |belief: &[u64]| {
-            self.action_bounds(level, context, belief, Sight::ToSolvedLevels, floor, budget).map(|bounds| bounds[0].0)
+            self.action_bounds(level, context, belief, goal, floor, budget).map(|bounds| bounds[0].0)
         };
-        if level + 1 >= self.solved_from() {
+        if level + 1 >= goal {
             return search(&belief);
         }
-        let key = (level, context, belief);
+        let key = (goal, level, context, belief);
         let known = self.remembered.bounds.get(&key).map(|found| *found);
         if let Some((bound, _)) = known.filter(|&(bound, is_tight)| is_tight || bound <= floor) {
             return Ok(bound);
         }
-        let bound = search(&key.2)?;
-        if self.remembered.entries.fetch_add(key.2.len() + 8, Relaxed) < MOST_REMEMBERED {
+        let bound = search(&key.3)?;
+        if self.remembered.entries.fetch_add(key.3.len() + 8, Relaxed) < MOST_REMEMBERED {
             self.remembered.bounds.insert(key, (bound, bound > floor));
         }
         Ok(bound)
     }
-}
-
-/// The context and the belief after each branch of an action, unless that belief is zero.
-fn children(choice: &Choice<u64>, belief: &[u64]) -> impl Iterator<Item = (usize, Vec<u64>)> {
-    let all = choice.branches.iter().map(|branch| (branch.context, branch.forward(belief)));
-    all.filter(|(_, child)| child.iter().any(|&x| x > 0))
 }

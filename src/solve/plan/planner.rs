@@ -1,19 +1,18 @@
 //! How the methods for the optimum share the time.
 
 use super::anytime::Anytime;
-use super::guide::{Guide, Sight};
+use super::guide::Guide;
 use super::search::{Outcome, Search};
 use super::{Optimum, Process};
-use crate::base::budget::Budget;
+use crate::base::budget::{Budget, Decided};
 use crate::exact::{Interval, Q, Z, q};
 use crate::model::Model;
 use num_traits::{One, Zero};
+use rayon::prelude::*;
 use std::time::Duration;
 
 const FIRST_SLICE: Duration = Duration::from_micros(500);
 const LONGEST_SLICE: Duration = Duration::from_secs(1 << 20);
-/// The solved levels are near if a policy has at most this many histories on the way to them.
-const NEAR_HISTORIES: usize = 1 << 20;
 
 pub struct Planner<'a> {
     model: &'a Model,
@@ -26,7 +25,7 @@ pub struct Planner<'a> {
     best: Vec<Outcome>,
     /// Whether a search has met the levels that the guide has solved, or without a guide the last level.
     is_tight: bool,
-    /// Without a guide, the level at which the next search stops.
+    /// The level that the next look-ahead is to reach.
     depth: usize,
 }
 
@@ -41,19 +40,22 @@ impl<'a> Planner<'a> {
     pub fn run(mut self, budget: &Budget) -> Optimum {
         let mut slice = FIRST_SLICE;
         while !self.is_exact() && !budget.is_spent() {
-            let is_growing = self.solve_levels(slice, budget);
-            let is_near = self.is_near();
-            let is_approaching = self.approach(&budget.at_most(match (is_near, is_growing) {
-                (true, true) => slice,
-                (true, false) => slice * 4,
-                (false, _) => slice / 4,
-            }));
+            let has_grown = self.solve_levels(slice, budget);
+            let is_growing = self.guide.as_ref().is_some_and(Guide::can_grow);
+            // Looking deeper pays when it is about to meet levels that have stopped coming nearer,
+            // and while it gives the best bound.
+            let pays = !(has_grown && is_growing) && (self.depth >= self.goal() || self.does_search_lead());
+            let is_approaching = self.approach(&budget.at_most(if pays { slice * 4 } else { slice / 2 }));
             if !self.search.is_full() {
-                let sight = if self.is_tight { Sight::ToSolvedLevels } else { Sight::OneStep };
-                self.pass(self.process.horizon(), sight, &budget.at_most(slice));
+                let goal = if self.is_tight { self.goal() } else { 0 };
+                self.pass(self.process.horizon(), goal, &budget.at_most(slice));
             }
-            let has_hope = is_near || self.guide.as_ref().is_some_and(|guide| guide.may_finish(budget));
-            let is_narrowing = self.narrow(if has_hope { slice / 4 } else { slice * 4 }, budget);
+            let turn = match self.guide.as_ref() {
+                Some(guide) if guide.may_finish(budget) => slice / 4,
+                Some(_) if self.depth >= self.goal() => slice,
+                _ => slice * 4,
+            };
+            let is_narrowing = self.narrow(turn, budget);
             if self.search.is_full() && !is_growing && !is_approaching && !is_narrowing {
                 // Memory, not time, has stopped every method.
                 break;
@@ -70,29 +72,43 @@ impl<'a> Planner<'a> {
         }
     }
 
-    /// The guide's turn. It says whether more time could solve another level.
+    /// The guide's turn. It says whether it has solved another level.
     fn solve_levels(&mut self, slice: Duration, budget: &Budget) -> bool {
         let tolerance = self.tolerance();
         let Some(guide) = &mut self.guide else { return false };
-        self.is_tight &= !guide.improve(&tolerance, slice, budget);
-        guide.can_grow()
+        let has_grown = guide.improve(&tolerance, slice, budget);
+        self.is_tight &= !has_grown;
+        has_grown
     }
 
-    fn is_near(&self) -> bool {
-        let Some(guide) = &self.guide else { return !self.process.has_states };
-        let mut branchings = (0..guide.solved_from()).map(|level| self.process.branching(level).max(2));
-        branchings.try_fold(1, |histories, next| Some(histories * next).filter(|all| *all <= NEAR_HISTORIES)).is_some()
+    /// The first solved level.
+    fn goal(&self) -> usize {
+        self.guide.as_ref().map_or(self.process.horizon() - 1, Guide::solved_from)
     }
 
-    /// Searches down to the solved levels or, without a guide, deeper and deeper. It says whether time stopped it.
+    /// Whether the search has proved more than the anytime bounds have, at either end.
+    fn does_search_lead(&self) -> bool {
+        let Some(Some(anytime)) = &self.anytime else { return true };
+        let (own, other) = (self.searched_value(), anytime.value());
+        own.upper() < other.upper() || own.lower() > other.lower()
+    }
+
+    /// Looks deeper and deeper, until it meets the solved levels. It says whether time stopped it.
     fn approach(&mut self, turn: &Budget) -> bool {
-        let goal = self.guide.as_ref().map_or(self.process.horizon() - 1, Guide::solved_from);
         while !self.is_tight {
-            let cutoff = if self.guide.is_some() { goal } else { self.depth };
-            if !self.pass(cutoff, Sight::ToSolvedLevels, turn) {
+            let depth = self.depth.min(self.goal());
+            let has_ended = match &self.guide {
+                Some(guide) if depth < self.goal() => {
+                    let bounds = self.process.roots.par_iter().map(|root| guide.look_ahead(root.context, &root.belief, depth, turn));
+                    let lower_each = |bounds: Vec<Z>| self.best.iter_mut().zip(bounds).for_each(|(best, bound)| best.cap(bound));
+                    bounds.collect::<Decided<_>>().map(lower_each).is_ok()
+                }
+                _ => self.pass(depth, depth, turn),
+            };
+            if !has_ended {
                 return turn.is_spent();
             }
-            (self.is_tight, self.depth) = (cutoff == goal, cutoff + 1);
+            (self.is_tight, self.depth) = (depth == self.goal(), depth + 1);
         }
         false
     }
@@ -109,11 +125,11 @@ impl<'a> Planner<'a> {
     }
 
     /// One search from every root, and whether it ended.
-    fn pass(&mut self, cutoff: usize, sight: Sight, budget: &Budget) -> bool {
+    fn pass(&mut self, cutoff: usize, goal: usize, budget: &Budget) -> bool {
         if self.is_exact() {
             return false;
         }
-        let found = self.search.roots(self.guide.as_ref(), cutoff, sight, budget);
+        let found = self.search.roots(self.guide.as_ref(), cutoff, goal, budget);
         let Ok(found) = found else { return false };
         self.best.iter_mut().zip(found).for_each(|(best, found)| best.tighten(found));
         true

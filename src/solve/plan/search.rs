@@ -2,7 +2,7 @@
 
 use super::fixed::Belief;
 use super::graph::Plan;
-use super::guide::{Guide, Sight};
+use super::guide::Guide;
 use super::informed::Informed;
 use super::margin::Margins;
 use super::process::{Branch, Process};
@@ -47,8 +47,13 @@ impl Outcome {
         if other.lower >= self.lower {
             (self.lower, self.plan) = (other.lower, other.plan);
         }
-        if other.upper < self.upper {
-            self.upper = other.upper;
+        self.cap(other.upper);
+    }
+
+    /// Takes in another upper bound.
+    pub fn cap(&mut self, upper: Z) {
+        if upper < self.upper {
+            self.upper = upper;
         }
     }
 
@@ -92,9 +97,9 @@ impl<'a> Search<'a> {
     }
 
     /// Searches from every root down to level `cutoff`, where the guide's bounds stand in. If there
-    /// is a guide, it must have solved that level.
-    pub fn roots(&self, guide: Option<&Guide>, cutoff: usize, sight: Sight, budget: &Budget) -> Decided<Vec<Outcome>> {
-        let pass = Pass { search: self, guide, cutoff, sight, open: Memo::default(), budget };
+    /// is a guide, it must have solved that level; it bounds each action by looking ahead to level `goal`.
+    pub fn roots(&self, guide: Option<&Guide>, cutoff: usize, goal: usize, budget: &Budget) -> Decided<Vec<Outcome>> {
+        let pass = Pass { search: self, guide, cutoff, goal, open: Memo::default(), budget };
         self.process.roots.par_iter().map(|root| pass.visit(0, root.context, root.belief.clone())).collect()
     }
 }
@@ -103,7 +108,7 @@ struct Pass<'a> {
     search: &'a Search<'a>,
     guide: Option<&'a Guide>,
     cutoff: usize,
-    sight: Sight,
+    goal: usize,
     /// What this pass has bounded but not solved.
     open: Memo,
     budget: &'a Budget,
@@ -173,7 +178,7 @@ impl Pass<'_> {
             return Ok((0..process.choices(level, context).len()).map(|a| (ceiling.clone(), a)).collect());
         };
         let rounded = Belief::new(belief);
-        let bounds = guide.action_bounds(level, context, &rounded.entries, self.sight, 0, self.budget)?;
+        let bounds = guide.action_bounds(level, context, &rounded.entries, self.goal, 0, self.budget)?;
         Ok(bounds.into_iter().map(|(bound, a)| (guide.above(level, &rounded, bound), a)).collect())
     }
 

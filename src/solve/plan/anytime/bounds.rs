@@ -63,19 +63,29 @@ impl ActionBounds {
         sawtooth(&self.points, belief, scratch)
     }
 
+    /// Lowers the informed vector. The points are forgotten, since their gains are measured from it.
+    pub fn lower_informed(&mut self, bounds: impl IntoIterator<Item = u64>) {
+        self.informed.iter_mut().zip(bounds).for_each(|(entry, bound)| *entry = bound.min(*entry));
+        (self.points, self.pruned_points) = (Vec::new(), 0);
+    }
+
     pub fn add_vector(&mut self, vector: AlphaVector) {
         self.vectors.push(vector);
         if self.vectors.len() > 2 * self.pruned_vectors + PRUNING_SLACK {
-            // The newest are the best. An older one stays if it still leads at its own belief.
-            for vector in std::mem::take(&mut self.vectors).into_iter().rev() {
-                let own = dot(&vector.witness, &vector.values);
-                if best_of(&self.vectors, &vector.witness).is_none_or(|(rival, _)| own > rival) {
-                    self.vectors.push(vector);
-                }
-            }
-            self.vectors.reverse();
-            self.pruned_vectors = self.vectors.len();
+            self.prune_vectors();
         }
+    }
+
+    /// The newest are the best. An older one stays if it still leads at its own belief.
+    pub fn prune_vectors(&mut self) {
+        for vector in std::mem::take(&mut self.vectors).into_iter().rev() {
+            let own = dot(&vector.witness, &vector.values);
+            if best_of(&self.vectors, &vector.witness).is_none_or(|(rival, _)| own > rival) {
+                self.vectors.push(vector);
+            }
+        }
+        self.vectors.reverse();
+        self.pruned_vectors = self.vectors.len();
     }
 
     pub fn add_point(&mut self, belief: Arc<Belief>, gain: u64, scratch: &mut Scratch) {

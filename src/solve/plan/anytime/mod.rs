@@ -33,6 +33,8 @@ const MOST_BYTES: usize = 400 << 20;
 const MOST_WORK: usize = 1 << 32;
 /// A gap this narrow is left alone: about 1e-12 of the range of the values.
 const NEGLIGIBLE: u64 = ONE >> 40;
+/// A sweep also updates each state by itself, where there are at most this many for each visited belief.
+const STATES_PER_VISIT: usize = 4;
 
 pub struct Anytime {
     tables: Tables,
@@ -46,7 +48,11 @@ pub struct Anytime {
     plans: Vec<(usize, Arc<Plan>)>,
     /// Where the next trial may start.
     leads: Vec<Lead>,
+    /// By step, the observations and beliefs that a sweep updates.
+    visited: Vec<Vec<(usize, Arc<Belief>)>>,
     work: usize,
+    /// The work after which the next sweep is due.
+    next_sweep: usize,
     plan_bytes: usize,
     is_full: bool,
 }
@@ -56,6 +62,13 @@ struct Lead {
     observation: usize,
     belief: Belief,
     gap: u64,
+}
+
+struct Update {
+    /// The successors of the action whose upper bound is now the highest.
+    leads: Vec<Lead>,
+    /// Whether a vector or a point was added.
+    has_helped: bool,
 }
 
 /// Bounds on the sum of some beliefs' optimal values.
@@ -92,6 +105,7 @@ impl Anytime {
         let mut anytime = Self {
             scratch: tables.scratch(),
             tables,
+            visited: vec![Vec::new(); stages.len()],
             stages,
             rng: seeded(0),
             lower: 0,
@@ -99,6 +113,7 @@ impl Anytime {
             plans: Vec::new(),
             leads: Vec::new(),
             work: 0,
+            next_sweep: 0,
             plan_bytes: 0,
             is_full: false,
         };
@@ -124,7 +139,13 @@ impl Anytime {
     pub fn improve(&mut self, turn: &Budget, budget: &Budget) {
         let mut weighed_at = 0;
         while self.can_improve(budget) && !turn.is_spent() {
-            self.trial(budget);
+            if self.work > self.next_sweep {
+                let before = self.work;
+                self.sweep(budget);
+                self.next_sweep = self.work + 2 * (self.work - before);
+            } else {
+                self.trial(budget);
+            }
             self.assess_roots();
             if self.work > weighed_at + (1 << 26) {
                 let bytes: usize = self.stages.iter().flat_map(|stage| &stage.0).map(ActionBounds::bytes).sum();
@@ -157,7 +178,8 @@ impl Anytime {
                 break;
             }
             let (observation, belief) = (lead.observation, Arc::new(enlarged(&lead.belief)));
-            leads = self.update(path.len(), observation, &belief);
+            leads = self.update(path.len(), observation, &belief).leads;
+            self.visited[path.len()].push((observation, belief.clone()));
             weight *= leads.iter().map(|lead| mass(&lead.belief)).sum::<u64>() as f64 / mass(&belief) as f64;
             path.push((observation, belief));
         }
@@ -166,9 +188,26 @@ impl Anytime {
         }
     }
 
-    /// Backs up both bounds at a belief of mass above 1/2, and returns the successors of the action
-    /// whose upper bound is then the highest.
-    fn update(&mut self, step: usize, observation: usize, belief: &Arc<Belief>) -> Vec<Lead> {
+    /// Updates the visited beliefs from the last step back. What a step has gained then reaches all
+    /// beliefs of the step before, and not only those of one trial. A belief that adds nothing is dropped.
+    fn sweep(&mut self, budget: &Budget) {
+        for step in (0..self.stages.len() - 1).rev() {
+            let mut visited = std::mem::take(&mut self.visited[step]);
+            if self.tables.states <= STATES_PER_VISIT * visited.len() {
+                let [stage, next] = self.stages.get_disjoint_mut([step, step + 1]).expect("a next stage is kept");
+                stage.inform(&self.tables, step, next, budget);
+            }
+            visited.retain(|(observation, belief)| budget.is_spent() || self.update(step, *observation, belief).has_helped);
+            self.visited[step] = visited;
+            if budget.is_spent() {
+                return;
+            }
+            self.stages[step].0.iter_mut().for_each(ActionBounds::prune_vectors);
+        }
+    }
+
+    /// Backs up both bounds at a belief of mass above 1/2.
+    fn update(&mut self, step: usize, observation: usize, belief: &Arc<Belief>) -> Update {
         let (tables, scratch) = (&self.tables, &mut self.scratch);
         let [stage, next] = self.stages.get_disjoint_mut([step, step + 1]).expect("a trial stays within the stages");
         let now = &tables.steps[step];
@@ -176,7 +215,7 @@ impl Anytime {
         let bounds = stage.informed(now, observation, belief).zip(&gains).map(|(informed, gain)| informed - gain);
         let by_bound = bounds.zip(0..).sorted_unstable_by_key(|pair| Reverse(*pair));
 
-        let (mut highest, mut leads) = (0, Vec::new());
+        let (mut highest, mut leads, mut has_helped) = (0, Vec::new(), false);
         let mut best: Option<(u64, u64, usize, _)> = None;
         for (bound, action) in by_bound {
             if bound <= highest {
@@ -193,6 +232,7 @@ impl Anytime {
             let gain = dot(belief, &own.informed).saturating_sub(upper);
             if gain > gains[action] + NEGLIGIBLE / 1024 {
                 own.add_point(belief.clone(), gain, scratch);
+                has_helped = true;
             }
             if bound.min(paid + upper) > highest {
                 (highest, leads) = (bound.min(paid + upper), later.leads);
@@ -204,11 +244,12 @@ impl Anytime {
         if let Some((_, lower, action, picks)) = best
             && lower > stage.0[action].best_vector(belief).0 + NEGLIGIBLE / 1024
         {
-            let vector = stage::backup(tables, step, action, Some(next), &picks, belief.clone(), scratch);
+            let vector = stage::backup(tables, step, action, Some(next), &picks, belief.clone());
             self.plan_bytes += 64 + 16 * vector.plan.next.len();
             stage.0[action].add_vector(vector);
+            has_helped = true;
         }
-        leads
+        Update { leads, has_helped }
     }
 }
 

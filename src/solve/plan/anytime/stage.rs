@@ -33,27 +33,26 @@ impl Stage {
             budget.check()?;
             let successors = tables.successors(step, action, &uniform, scratch);
             let picks = successors.beliefs.iter().filter_map(|(o, belief)| {
-                Some((*o, next?.assess(&tables.steps[step + 1], *o, belief, scratch).vector))
+                Some((*o, next?.best_vector(&tables.steps[step + 1], *o, belief)))
             });
             let picks = picks.collect();
-            let vector = backup(tables, step, action, next, &picks, uniform.clone(), scratch);
+            let vector = backup(tables, step, action, next, &picks, uniform.clone());
             Ok(ActionBounds::new(seeing_the_state(tables, step, action, next), vector))
         };
         (0..tables.actions).into_par_iter().map_init(|| tables.scratch(), bounds).collect::<Decided<_>>().map(Self)
     }
 
-    /// Lowers the informed vectors to the value of an agent who learns each state one step late.
-    /// Each entry stands alone, so this may stop anywhere.
+    /// Backs up the upper bound from each state by itself. On informed vectors alone, this gives the value
+    /// of an agent who learns each state one step late. Each entry stands alone, so it may stop anywhere.
     pub fn inform(&mut self, tables: &Tables, step: usize, next: &Self, budget: &Budget) {
         let lower = |scratch: &mut Scratch, (action, bounds): (usize, &mut ActionBounds)| {
-            for (s, entry) in bounds.informed.iter_mut().enumerate().take_while(|_| !budget.is_spent()) {
+            let from_state = |s: usize| {
                 let successors = tables.successors(step, action, &[(s, ONE)], scratch);
-                let worth = |(o, belief): &(usize, Belief)| {
-                    next.informed(&tables.steps[step + 1], *o, belief).max().expect("there is an action")
-                };
+                let worth = |(o, belief): &(usize, Belief)| next.upper(&tables.steps[step + 1], *o, belief, scratch);
                 let later = successors.beliefs.iter().map(worth).sum::<u64>() + successors.lost;
-                *entry = (*entry).min(tables.steps[step].latent[action][s] + REWARD_NOISE + later);
-            }
+                tables.steps[step].latent[action][s] + REWARD_NOISE + later
+            };
+            bounds.lower_informed((0..tables.states).take_while(|_| !budget.is_spent()).map(from_state));
         };
         self.0.par_iter_mut().enumerate().for_each_init(|| tables.scratch(), lower);
     }
@@ -63,6 +62,19 @@ impl Stage {
         let mass = mass(belief);
         self.0.iter().enumerate().map(move |(action, bounds)| {
             dot(belief, &bounds.informed) + 1 + times(mass, step.paid(observation, action)) + REWARD_NOISE
+        })
+    }
+
+    fn best_vector(&self, step: &Step, observation: usize, belief: &[(usize, u64)]) -> &AlphaVector {
+        let mass = mass(belief);
+        let paid = |vector: &AlphaVector| times(mass, step.paid(observation, vector.plan.action));
+        let by_action = self.0.iter().map(|bounds| bounds.best_vector(belief));
+        by_action.max_by_key(|(later, vector)| later + paid(vector)).expect("there is an action").1
+    }
+
+    fn upper(&self, step: &Step, observation: usize, belief: &[(usize, u64)], scratch: &mut Scratch) -> u64 {
+        self.informed(step, observation, belief).zip(&self.0).fold(0, |most, (bound, bounds)| {
+            if bound > most { most.max(bound - bounds.gain(belief, scratch)) } else { most }
         })
     }
 
@@ -101,7 +113,6 @@ pub fn backup(
     next: Option<&Stage>,
     picks: &Sparse<&AlphaVector>,
     witness: Arc<Belief>,
-    scratch: &mut Scratch,
 ) -> AlphaVector {
     let (mut values, mut plan) = (tables.steps[step].latent[action].clone(), Plan { action, next: Vec::new() });
     if let Some(next) = next {
@@ -109,7 +120,7 @@ pub fn backup(
         for (o, column) in &following.emission(action).by_observation {
             let pick = sparse::entry(picks, *o).copied().unwrap_or_else(|| {
                 let emitters = column.iter().map(|&(s, chance)| (s, chance / column.len() as u64)).collect_vec();
-                next.assess(following, *o, &emitters, scratch).vector
+                next.best_vector(following, *o, &emitters)
             });
             let paid = following.paid(*o, pick.plan.action);
             column.iter().for_each(|&(s, chance)| on_arrival[s] += times(chance, paid + pick.values[s]));
