@@ -14,6 +14,8 @@ POMCHECK, CORPUS = sys.argv[1], Path(sys.argv[2])
 CAP_SECONDS = float(os.environ.get("PEER_SECONDS", "30"))
 CASES = [("tiger.95", 10), ("tiger.95", 20), ("tiger.95", 50), ("4x3.95", 6), ("4x3.95", 8)]
 CASES += [("cheese.95", 10), ("network", 8), ("hallway", 3), ("hallway", 4)]
+FINITE_CASES = [*CASES, ("network", 20), ("paint.95", 50), ("cheng.D3-5", 10), ("hallway", 5), ("hallway", 6)]
+POMDP_SOLVE = os.environ.get("POMDP_SOLVE")
 # The reference solver does not divide these files' rows by their sums.
 REPAIRED = {"1d.pomdp", "4x4.95.pomdp", "aloha.10.pomdp", "TagAvoid.pomdp"}
 
@@ -68,6 +70,44 @@ def planning() -> None:
         return cells
 
     table(["model", "H", "value", "pomcheck, exact", "Storm, floats", "Storm, exact"], (row(*case) for case in CASES))
+
+
+def typical(measure: Callable[[], Run]) -> Run:
+    """The median of five runs by processor time, or the only run if it is long or fails."""
+    first = measure()
+    if first.out is None or first.processor_seconds > 2:
+        return first
+    return sorted([first, *(measure() for _ in range(4))], key=lambda found: found.processor_seconds)[2]
+
+
+def finite() -> None:
+    """Whole processes on one thread, in seconds of processor time."""
+    stopped: set[str] = set()
+
+    def beside(model: str, horizon: int, own: Run) -> list[object]:
+        if POMDP_SOLVE is None:
+            return ["not measured", ""]
+        if model in stopped:
+            return ["not run: a shorter horizon was stopped", ""]
+        with tempfile.TemporaryDirectory() as folder:
+            arguments = ["-pomdp", CORPUS / f"{model}.pomdp", "-horizon", horizon, "-o", Path(folder, "solution")]
+            found = typical(lambda: run(POMDP_SOLVE, *arguments, cap=CAP_SECONDS))
+        if found.out is None and found.seconds < CAP_SECONDS:
+            return ["failed", ""]
+        if found.out is None:
+            stopped.add(model)
+        over = "> " if found.out is None else ""
+        return [f"{over}{found.processor_seconds:.3f}", f"{over}{found.processor_seconds / own.processor_seconds:.1f}"]
+
+    def row(model: str, horizon: int) -> list[object]:
+        arguments = [CORPUS / f"{model}.pomdp", "--horizon", horizon, "--threads", 1, "--budget", 120]
+        own = typical(lambda: ours("value", *arguments))
+        value, upper = ends(own.report["value"])
+        assert value == upper, f"{model} at {horizon} is not exact"
+        return [model, horizon, f"{float(value):.9g}", f"{own.processor_seconds:.3f}", *beside(model, horizon, own)]
+
+    header = ["model", "H", "value", "pomcheck, exact", "pomdp-solve, floats", "ratio"]
+    table(header, (row(*case) for case in sorted(FINITE_CASES)))
 
 
 def values() -> None:
@@ -178,7 +218,8 @@ def lemmas() -> None:
     table(["lemma", "about", "tested", "seconds"], map(row, subjects))
 
 
-TABLES: list[Callable[[], None]] = [planning, values, ranks, horizons, structure, gamma, analyze, conjectures, lemmas]
+TABLES: list[Callable[[], None]] = [planning, finite, values, ranks, horizons, structure, gamma, analyze]
+TABLES += [conjectures, lemmas]
 
 if __name__ == "__main__":
     sys.set_int_max_str_digits(0)

@@ -13,12 +13,13 @@ from typing import Any
 
 @dataclass
 class Run:
-    """The output of a whole process, or None if it failed or was stopped, with its status, time and peak memory."""
+    """The output of a whole process, or None if it failed or was stopped, with its status, times and peak memory."""
 
     out: str | None
     status: int
     seconds: float
     mebibytes: float
+    processor_seconds: float
 
     @property
     def report(self) -> Any:
@@ -36,7 +37,11 @@ def run(*command: object, cap: float = 600) -> Run:
         timer.cancel()
         out.seek(0)
         return Run(
-            out.read() if status == 0 else None, os.waitstatus_to_exitcode(status), seconds, usage.ru_maxrss / 1024
+            out.read() if status == 0 else None,
+            os.waitstatus_to_exitcode(status),
+            seconds,
+            usage.ru_maxrss / 1024,
+            usage.ru_utime + usage.ru_stime,
         )
 
 

@@ -54,7 +54,9 @@ fn what_does_not_finish_is_an_interval_or_is_named_as_undecided() {
     assert!(found.get("psr_rank").is_none() && found["undecided"].as_array().unwrap().contains(&json!("psr_rank")));
     assert!(found["checks"].as_array().unwrap().iter().all(|check| check["verdict"] == "undecided"));
     assert_eq!(crate::command::ends(&found["gamma"])[0], q("0"));
-    assert_eq!(crate::command::run("value tiger --budget 0", "").code, 3);
+    // With no time at all, each of the two steps pays from -100 to 10.
+    let range = crate::command::ends(&json("value tiger --horizon 2 --budget 0", "")["value"]);
+    assert_eq!(range, [q("-195"), q("19.5")]);
 }
 
 #[test]

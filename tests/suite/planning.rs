@@ -36,17 +36,22 @@ fn an_interval_holds_the_value_and_its_policy_attains_the_worse_end() {
     for seed in [0, 1, 3] {
         let (model, path) = (crate::random::model(seed, 7, [8, 3, 4]).to_string(), scratch.path("policy.json"));
         let best = value("", &model);
-        for budget in ["0.03", "0.1"] {
-            let found = crate::command::run(&format!("value - --json --budget {budget} --policy-out {path}"), &model);
-            // A machine too slow to set up within the budget says so.
-            assert!([0, 3].contains(&found.code));
-            if found.code == 0 {
-                let [lower, upper] = ends(&serde_json::from_str::<serde_json::Value>(&found.out).unwrap()["value"]);
-                let attained = value(&format!("--policy {path}"), &model);
-                assert!([&best, &attained].iter().all(|x| lower <= **x && **x <= upper), "seed {seed}");
-            }
+        for budget in ["0", "0.03", "0.1"] {
+            let [lower, upper] =
+                ends(&json(&format!("value - --budget {budget} --policy-out {path}"), &model)["value"]);
+            let attained = value(&format!("--policy {path}"), &model);
+            assert!([&best, &attained].iter().all(|x| lower <= **x && **x <= upper), "seed {seed}");
         }
     }
+}
+
+#[test]
+fn a_psr_and_its_policy_get_the_range_of_the_rewards_when_there_is_no_time() {
+    let (scratch, psr) = (Scratch::new(), output("convert lock --to psr", ""));
+    let path = scratch.path("policy.json");
+    let range = ends(&json(&format!("value - --budget 0 --policy-out {path}"), &psr)["value"]);
+    assert_eq!(ends(&json(&format!("value - --budget 0 --policy {path}"), &psr)["value"]), range);
+    assert!(range[0] <= value(&format!("--policy {path}"), &psr) && value("", &psr) <= range[1]);
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use crate::model::Policy;
 use crate::model::policy::{Edges, Node};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use std::sync::Arc;
 
 /// An action, and what to do after each observation. After any other, any policy will do.
@@ -21,6 +21,18 @@ pub fn policy(roots: &[(usize, Arc<Plan>)], horizon: usize) -> Policy {
         nodes.push(Node { action: 0, next: Edges::new() });
     }
     Policy::from_graph(start, layers.nodes)
+}
+
+/// About the memory of some plans and all their continuations.
+pub fn bytes<'a>(plans: impl Iterator<Item = &'a Plan>) -> usize {
+    let (mut open, mut seen, mut bytes) = (plans.collect::<Vec<_>>(), FxHashSet::default(), 0);
+    while let Some(plan) = open.pop() {
+        if seen.insert(std::ptr::from_ref(plan)) {
+            bytes += 64 + 16 * plan.next.len();
+            open.extend(plan.next.iter().map(|(_, next)| &**next));
+        }
+    }
+    bytes
 }
 
 struct Layers {

@@ -7,7 +7,7 @@ use super::backup::{self, Lower};
 use super::fixed::{self, Belief, Level, ONE};
 use super::graph::Plan;
 use super::process::{Branch, Choice, Process};
-use crate::base::budget::{Budget, Decided};
+use crate::base::budget::{Budget, Decided, within};
 use crate::exact::{Q, Z};
 use dashmap::DashMap;
 use itertools::Itertools;
@@ -24,6 +24,8 @@ const MOST_ENTRIES: usize = 12_000_000;
 
 /// Numbers in the beliefs that the look-ahead remembers.
 const MOST_REMEMBERED: usize = 8_000_000;
+/// Numbers in all such beliefs that it visits, if the budget has no end.
+const MOST_VISITED: usize = 32 * MOST_REMEMBERED;
 
 /// What the look-ahead has found at its costlier beliefs, so that a search that was cut short is taken up again.
 #[derive(Default)]
@@ -49,6 +51,7 @@ pub struct Guide {
     /// The time that the next level is expected to take; `None` if it is past the size limit.
     next_level: Option<Duration>,
     remembered: Remembered,
+    has_deadline: bool,
 }
 
 impl Guide {
@@ -66,6 +69,7 @@ impl Guide {
             slack: 0,
             next_level: Some(Duration::ZERO),
             remembered: Remembered::default(),
+            has_deadline: budget.remaining().is_some(),
         };
         guide.bound_from_above(budget)?;
         Ok(guide)
@@ -237,7 +241,8 @@ impl Guide {
         let total = AtomicU64::new(now + children.iter().map(|(bound, ..)| bound).sum::<u64>());
         let refine = |(bound, context, child): (u64, usize, Vec<u64>)| {
             if let Some(excess) = total.load(Relaxed).checked_sub(floor).filter(|&excess| excess > 0) {
-                let deeper = self.belief_bound(level + 1, context, child, goal, bound.saturating_sub(excess), budget)?;
+                let deeper =
+                    self.belief_bound(level + 1, context, child, goal, bound.saturating_sub(excess), budget)?;
                 total.fetch_sub(bound.saturating_sub(deeper), Relaxed);
             }
             Ok(())
@@ -259,9 +264,8 @@ impl Guide {
         floor: u64,
         budget: &Budget,
     ) -> Decided<u64> {
-        let search = |belief: &[u64]| {
-            self.action_bounds(level, context, belief, goal, floor, budget).map(|bounds| bounds[0].0)
-        };
+        let search =
+            |belief: &[u64]| self.action_bounds(level, context, belief, goal, floor, budget).map(|bounds| bounds[0].0);
         if level + 1 >= goal {
             return search(&belief);
         }
@@ -271,7 +275,11 @@ impl Guide {
             return Ok(bound);
         }
         let bound = search(&key.3)?;
-        if self.remembered.entries.fetch_add(key.3.len() + 8, Relaxed) < MOST_REMEMBERED {
+        let visited = self.remembered.entries.fetch_add(key.3.len() + 8, Relaxed);
+        if !self.has_deadline {
+            within(visited, MOST_VISITED, "numbers in the beliefs of a look-ahead")?;
+        }
+        if visited < MOST_REMEMBERED {
             self.remembered.bounds.insert(key, (bound, bound > floor));
         }
         Ok(bound)

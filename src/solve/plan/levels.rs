@@ -8,6 +8,7 @@ use crate::model::{Kind, Model, Operators, Pomdp, Psr, Table, shared};
 use itertools::Itertools;
 use num_traits::{One, Zero};
 use rustc_hash::FxHashMap;
+use std::collections::hash_map::Entry;
 use std::collections::{BTreeMap, BTreeSet};
 use std::convert::Infallible;
 use std::sync::Arc;
@@ -68,26 +69,26 @@ fn position(states: &[usize], state: usize) -> usize {
     states.binary_search(&state).expect("a context holds every state that can occur in it")
 }
 
-/// For each step but the last, the entries of its transition and the next emission when they are multiplied out.
-pub fn products(model: &Pomdp) -> Vec<Arc<usize>> {
-    let count = |t: usize| {
-        let of_action = |(a, table): (usize, &Table)| {
+/// For each step but the last and each state, the entries of the transitions times the next emission.
+pub fn products(model: &Pomdp) -> Vec<Arc<Vec<usize>>> {
+    let counts = |t: usize| {
+        let mut counts = vec![0; model.states.len()];
+        for (a, table) in model.transitions(t).iter().enumerate() {
             let emitted = |next: usize| model.emission_after(t + 1, a).map_or(1, |table| table.rows[next].len());
-            table.rows.iter().flat_map(|row| row.iter()).map(|(next, _)| emitted(*next)).sum::<usize>()
-        };
-        Ok::<_, Infallible>(model.transitions(t).iter().enumerate().map(of_action).sum())
+            for (count, row) in counts.iter_mut().zip(&table.rows) {
+                *count += row.iter().map(|(next, _)| emitted(*next)).sum::<usize>();
+            }
+        }
+        Ok::<_, Infallible>(counts)
     };
-    let Ok(counts) = shared(0..model.horizon() - 1, |t| model.move_key(t), count);
+    let Ok(counts) = shared(0..model.horizon() - 1, |t| model.move_key(t), counts);
     counts
 }
 
 fn of_pomdp(model: &Pomdp, budget: &Budget) -> Decided<Parts> {
-    let different = products(model).into_iter().unique_by(Arc::as_ptr);
-    within(different.map(|count| *count).sum(), MOST_PRODUCTS, "entries in the operators")?;
-    let (updates, latent, first) =
-        (model.updates(budget)?, model.expected_rewards(budget)?, model.first_observations());
+    let first = model.first_observations();
     let possible = first.iter().map(|(o, joint)| (*o, joint.iter().map(|(s, _)| *s).collect())).collect();
-    let mut contexts = Arc::new(Contexts::new(possible, model.reward.by_observation(0)));
+    let contexts = Arc::new(Contexts::new(possible, model.reward.by_observation(0)));
     let denominator = common_denominator(first.iter().flat_map(|(_, joint)| joint.iter().map(|(_, p)| p)));
     let root = |(o, joint): &(usize, Sparse<Q>)| {
         let (context, joint) = (contexts.of_observation[o], sparse::over(joint, &denominator));
@@ -100,53 +101,79 @@ fn of_pomdp(model: &Pomdp, budget: &Budget) -> Decided<Parts> {
     };
     let roots = first.iter().map(root).collect();
 
-    let (mut levels, mut built, mut entries) = (Vec::new(), FxHashMap::default(), 0);
+    let latent = model.expected_rewards(budget)?;
+    let outlines = outlines(model, &latent, contexts, budget)?;
+    let updates = model.updates(budget)?;
+    let level = |t: usize| pomdp_level(model, &latent[t], updates.get(t).map(AsRef::as_ref), &outlines[t], budget);
+    Ok((roots, denominator, shared(0..model.horizon(), |t| Arc::as_ptr(&outlines[t]), level)?))
+}
+
+/// The contexts of a level, and those of the next.
+type Outline = [Arc<Contexts>; 2];
+
+/// The outline of each level, shared by those that are equal. It is cheap, so a model whose tables
+/// would be too large is refused before anything is multiplied out.
+fn outlines(
+    model: &Pomdp,
+    latent: &[Arc<Table>],
+    mut now: Arc<Contexts>,
+    budget: &Budget,
+) -> Decided<Vec<Arc<Outline>>> {
+    let products = products(model);
+    let different = products.iter().unique_by(|counts| Arc::as_ptr(counts));
+    within(different.flat_map(|counts| counts.iter()).sum(), MOST_PRODUCTS, "entries in the operators")?;
+    let (mut outlines, mut known, mut size) = (Vec::new(), FxHashMap::default(), 0);
     for (t, latent) in latent.iter().enumerate() {
-        let (update, next_reward) = (updates.get(t), model.reward.by_observation(t + 1));
-        let key = (
-            update.map(Arc::as_ptr),
-            Arc::as_ptr(latent),
-            next_reward.map(std::ptr::from_ref),
-            contexts.supports.clone(),
-        );
-        if !built.contains_key(&key) {
-            let mut possible = BTreeMap::<usize, BTreeSet<usize>>::new();
-            let reached = contexts
-                .supports
-                .iter()
-                .flat_map(|(_, states)| states)
-                .map(|s| (*s, ()))
-                .sorted()
-                .dedup()
-                .collect_vec();
-            for ([_, o], map) in update.iter().flat_map(|update| &update.maps) {
-                budget.check()?;
-                for (_, (), row) in sparse::matches(&reached, &map.rows) {
-                    possible.entry(*o).or_default().extend(row.iter().map(|(s, _)| *s));
-                }
+        let (counts, next_reward) = (products.get(t), model.reward.by_observation(t + 1));
+        let key =
+            (counts.map(Arc::as_ptr), Arc::as_ptr(latent), next_reward.map(std::ptr::from_ref), now.supports.clone());
+        let outline: &Arc<Outline> = match known.entry(key) {
+            Entry::Occupied(found) => found.into_mut(),
+            Entry::Vacant(place) => {
+                let states = now.supports.iter().flat_map(|(_, states)| states);
+                size += states.map(|s| latent.width + counts.map_or(0, |counts| counts[*s])).sum::<usize>();
+                within(size, MOST_ENTRIES, "entries in the planner's tables")?;
+                let next = Contexts::new(possible_after(model, t, &now, budget)?, next_reward);
+                place.insert(Arc::new([now, Arc::new(next)]))
             }
-            let next = Contexts::new(possible, next_reward);
-            let level =
-                pomdp_level(model, latent, update.map(AsRef::as_ref), [&contexts, &next], &mut entries, budget)?;
-            built.insert(key.clone(), (Arc::new(level), Arc::new(next)));
-        }
-        levels.push(built[&key].0.clone());
-        contexts = built[&key].1.clone();
+        };
+        now = outline[1].clone();
+        outlines.push(outline.clone());
     }
-    Ok((roots, denominator, levels))
+    Ok(outlines)
+}
+
+/// For each observation that can follow a step, the states that can emit it.
+fn possible_after(
+    model: &Pomdp,
+    step: usize,
+    now: &Contexts,
+    budget: &Budget,
+) -> Decided<BTreeMap<usize, BTreeSet<usize>>> {
+    let mut possible = BTreeMap::<usize, BTreeSet<usize>>::new();
+    if step + 1 == model.horizon() {
+        return Ok(possible);
+    }
+    let reached = now.supports.iter().flat_map(|(_, states)| states).sorted().dedup().collect_vec();
+    for (a, table) in model.transitions(step).iter().enumerate() {
+        for &next in reached.iter().flat_map(|s| table.rows[**s].iter().map(|(next, _)| next)).unique() {
+            budget.check()?;
+            for (o, _) in model.emitted(step + 1, a, next).iter() {
+                possible.entry(*o).or_default().insert(next);
+            }
+        }
+    }
+    Ok(possible)
 }
 
 fn pomdp_level(
     model: &Pomdp,
     latent: &Table,
     update: Option<&Operators>,
-    [now, next]: [&Contexts; 2],
-    size: &mut usize,
+    [now, next]: &Outline,
     budget: &Budget,
 ) -> Decided<Level> {
     let actions = model.shape.actions.len();
-    *size += actions * now.supports.iter().map(|(_, states)| states.len()).sum::<usize>();
-    within(*size, MOST_ENTRIES, "entries in the planner's tables")?;
     let paid = |(observed, states): &Support| {
         let sum =
             |a: usize, s: usize| sparse::entry(observed, a).map_or_else(|| latent.get(s, a), |r| r + latent.get(s, a));
@@ -170,8 +197,6 @@ fn pomdp_level(
             let rows = sparse::matches(&places, &map.rows);
             let entries: Entries<Z> =
                 rows.flat_map(|(_, i, row)| row.iter().map(|(s, w)| (*i, position(targets, *s), w.clone()))).collect();
-            *size += entries.len();
-            within(*size, MOST_ENTRIES, "entries in the planner's tables")?;
             if !entries.is_empty() {
                 choices[*a].branches.push(Branch { observation: *o, context, width: targets.len(), entries });
             }

@@ -24,6 +24,8 @@ mod prune;
 mod range;
 mod search;
 pub mod small;
+#[cfg(test)]
+mod tests;
 pub mod walk;
 
 pub use evaluate::evaluate;
@@ -150,6 +152,7 @@ pub fn policy_value<'a>(
 
 fn is_large(model: &Model) -> bool {
     model.pomdp().is_some_and(|pomdp| {
-        pomdp.horizon() > FEW_STEPS || levels::products(pomdp).iter().map(|count| **count).sum::<usize>() > FEW_PRODUCTS
+        pomdp.horizon() > FEW_STEPS
+            || levels::products(pomdp).iter().flat_map(|counts| counts.iter()).sum::<usize>() > FEW_PRODUCTS
     })
 }

@@ -66,7 +66,8 @@ impl<'a> Planner<'a> {
         let plans = roots.map(|(root, best)| (root.observation, best.plan.clone())).collect();
         let found = Optimum::of_plans(self.searched_value(), plans, self.model);
         self.search.discard();
-        match self.anytime.flatten() {
+        // A tight search needs no help, and how far the anytime bounds had come by then depends on the clock.
+        match self.anytime.flatten().filter(|_| !self.is_tight) {
             Some(anytime) => found.meet(Optimum::of_anytime(anytime, self.model), self.model),
             None => found,
         }
@@ -99,8 +100,13 @@ impl<'a> Planner<'a> {
             let depth = self.depth.min(self.goal());
             let has_ended = match &self.guide {
                 Some(guide) if depth < self.goal() => {
-                    let bounds = self.process.roots.par_iter().map(|root| guide.look_ahead(root.context, &root.belief, depth, turn));
-                    let lower_each = |bounds: Vec<Z>| self.best.iter_mut().zip(bounds).for_each(|(best, bound)| best.cap(bound));
+                    let bounds = self
+                        .process
+                        .roots
+                        .par_iter()
+                        .map(|root| guide.look_ahead(root.context, &root.belief, depth, turn));
+                    let lower_each =
+                        |bounds: Vec<Z>| self.best.iter_mut().zip(bounds).for_each(|(best, bound)| best.cap(bound));
                     bounds.collect::<Decided<_>>().map(lower_each).is_ok()
                 }
                 _ => self.pass(depth, depth, turn),

@@ -48,7 +48,11 @@ impl ActionBounds {
         self.vectors.len() + self.points.len()
     }
 
-    /// About the memory that they hold.
+    pub fn plans(&self) -> impl Iterator<Item = &Plan> {
+        self.vectors.iter().map(|vector| &*vector.plan)
+    }
+
+    /// About the memory that they hold, without the plans.
     pub fn bytes(&self) -> usize {
         let vector = |vector: &AlphaVector| 8 * vector.values.len() + 16 * vector.witness.len();
         self.vectors.iter().map(vector).chain(self.points.iter().map(|point| 24 * point.rates.len())).sum()

@@ -12,7 +12,7 @@ mod tables;
 pub use evaluate::evaluate;
 
 use super::fixed::{ONE, times};
-use super::graph::Plan;
+use super::graph::{self, Plan};
 use crate::base::budget::{Budget, Decided, within};
 use crate::base::{Rng, seeded};
 use crate::exact::Interval;
@@ -27,12 +27,14 @@ use std::sync::Arc;
 use tables::{Belief, Scratch, Successors, Tables, dot, enlarged, mass};
 use web_time::Instant;
 
-/// About the memory for vectors and points, and again for the plans that are made.
+/// About the memory for vectors, points and plans.
 const MOST_BYTES: usize = 400 << 20;
 /// Products in all the trials, if the budget has no end.
 const MOST_WORK: usize = 1 << 32;
 /// A gap this narrow is left alone: about 1e-12 of the range of the values.
 const NEGLIGIBLE: u64 = ONE >> 40;
+/// A trial ends where the gap, discounted, is this part of the whole.
+const ENOUGH: f64 = 0.05;
 /// A sweep also updates each state by itself, where there are at most this many for each visited belief.
 const STATES_PER_VISIT: usize = 4;
 
@@ -53,7 +55,8 @@ pub struct Anytime {
     work: usize,
     /// The work after which the next sweep is due.
     next_sweep: usize,
-    plan_bytes: usize,
+    /// About the memory that was added since all of it was last weighed.
+    new_bytes: usize,
     is_full: bool,
 }
 
@@ -84,7 +87,7 @@ impl Anytime {
         let tables = Tables::new(model, budget)?;
         let horizon = tables.steps.len();
         let plan_bytes = 16 * horizon * tables.actions * model.shape.observations.len();
-        within(plan_bytes, 2 * MOST_BYTES, "bytes of plans")?;
+        within(plan_bytes, MOST_BYTES, "bytes of plans")?;
         let kept = (MOST_BYTES / 2 / (16 * tables.states * (tables.actions + 1))).max(1);
 
         let (mut stages, informing) = (Vec::<Stage>::new(), budget.share(2));
@@ -114,7 +117,7 @@ impl Anytime {
             leads: Vec::new(),
             work: 0,
             next_sweep: 0,
-            plan_bytes: 0,
+            new_bytes: 0,
             is_full: false,
         };
         anytime.assess_roots();
@@ -135,9 +138,9 @@ impl Anytime {
         self.upper - self.lower > NEGLIGIBLE && self.stages.len() > 1 && !self.is_full && !is_tired
     }
 
-    /// Runs trials until `turn` ends, and finishes the last of them within `budget`.
+    /// Runs trials and sweeps until `turn` ends, and finishes the last of them within `budget`. Sweeps
+    /// get a third of the work.
     pub fn improve(&mut self, turn: &Budget, budget: &Budget) {
-        let mut weighed_at = 0;
         while self.can_improve(budget) && !turn.is_spent() {
             if self.work > self.next_sweep {
                 let before = self.work;
@@ -147,11 +150,15 @@ impl Anytime {
                 self.trial(budget);
             }
             self.assess_roots();
-            if self.work > weighed_at + (1 << 26) {
-                let bytes: usize = self.stages.iter().flat_map(|stage| &stage.0).map(ActionBounds::bytes).sum();
-                (self.is_full, weighed_at) = (bytes.max(self.plan_bytes) > MOST_BYTES, self.work);
+            if self.new_bytes > MOST_BYTES / 8 {
+                (self.is_full, self.new_bytes) = (self.bytes() > MOST_BYTES, 0);
             }
         }
+    }
+
+    fn bytes(&self) -> usize {
+        let all = || self.stages.iter().flat_map(|stage| &stage.0);
+        all().map(ActionBounds::bytes).sum::<usize>() + graph::bytes(all().flat_map(ActionBounds::plans))
     }
 
     fn assess_roots(&mut self) {
@@ -169,7 +176,7 @@ impl Anytime {
     fn trial(&mut self, budget: &Budget) {
         let (mut leads, mut path) = (std::mem::take(&mut self.leads), Vec::new());
         // The discount so far, and the gap that is not worth following.
-        let (mut weight, enough) = (1.0, (self.upper - self.lower) as f64 * tune("ENOUGH", 0.1));
+        let (mut weight, enough) = (1.0, (self.upper - self.lower) as f64 * ENOUGH);
         // Even a trial that goes nowhere counts as work.
         self.work += 1 << 12;
         while path.len() + 1 < self.stages.len() && !budget.is_spent() {
@@ -197,7 +204,9 @@ impl Anytime {
                 let [stage, next] = self.stages.get_disjoint_mut([step, step + 1]).expect("a next stage is kept");
                 stage.inform(&self.tables, step, next, budget);
             }
-            visited.retain(|(observation, belief)| budget.is_spent() || self.update(step, *observation, belief).has_helped);
+            visited.retain(|(observation, belief)| {
+                budget.is_spent() || self.update(step, *observation, belief).has_helped
+            });
             self.visited[step] = visited;
             if budget.is_spent() {
                 return;
@@ -211,6 +220,7 @@ impl Anytime {
         let (tables, scratch) = (&self.tables, &mut self.scratch);
         let [stage, next] = self.stages.get_disjoint_mut([step, step + 1]).expect("a trial stays within the stages");
         let now = &tables.steps[step];
+        self.new_bytes += 64 + 24 * belief.len();
         let gains = stage.0.iter().map(|bounds| bounds.gain(belief, scratch)).collect_vec();
         let bounds = stage.informed(now, observation, belief).zip(&gains).map(|(informed, gain)| informed - gain);
         let by_bound = bounds.zip(0..).sorted_unstable_by_key(|pair| Reverse(*pair));
@@ -245,16 +255,13 @@ impl Anytime {
             && lower > stage.0[action].best_vector(belief).0 + NEGLIGIBLE / 1024
         {
             let vector = stage::backup(tables, step, action, Some(next), &picks, belief.clone());
-            self.plan_bytes += 64 + 16 * vector.plan.next.len();
+            self.new_bytes += 8 * tables.states + 16 * vector.plan.next.len();
+            self.work += tables.states;
             stage.0[action].add_vector(vector);
             has_helped = true;
         }
         Update { leads, has_helped }
     }
-}
-
-fn tune(name: &str, default: f64) -> f64 {
-    std::env::var(name).map_or(default, |x| x.parse().unwrap())
 }
 
 fn total<'a>(

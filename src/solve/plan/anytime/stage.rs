@@ -32,9 +32,10 @@ impl Stage {
         let bounds = |scratch: &mut Scratch, action: usize| {
             budget.check()?;
             let successors = tables.successors(step, action, &uniform, scratch);
-            let picks = successors.beliefs.iter().filter_map(|(o, belief)| {
-                Some((*o, next?.best_vector(&tables.steps[step + 1], *o, belief)))
-            });
+            let picks = successors
+                .beliefs
+                .iter()
+                .filter_map(|(o, belief)| Some((*o, next?.best_vector(&tables.steps[step + 1], *o, belief))));
             let picks = picks.collect();
             let vector = backup(tables, step, action, next, &picks, uniform.clone());
             Ok(ActionBounds::new(seeing_the_state(tables, step, action, next), vector))
