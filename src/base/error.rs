@@ -47,7 +47,7 @@ impl fmt::Display for Error {
     }
 }
 
-/// The user's text in backticks, shortened and with control characters escaped.
+/// The user's text in backticks, shortened and printable.
 pub(crate) fn quoted(text: &str) -> String {
     const SHOWN: usize = 40;
     let head: String = text.chars().take(SHOWN).collect();
@@ -55,9 +55,22 @@ pub(crate) fn quoted(text: &str) -> String {
     format!("`{}{more}`", printable(&head))
 }
 
-/// The text with its control characters escaped, so that a terminal shows them.
+/// Stands in a text for bytes of its file that are not UTF-8. Unicode keeps it for such private use, whereas a file
+/// may well hold the replacement character itself.
+pub(crate) const NOT_UTF8: char = '\u{fdd0}';
+
+/// Whether a character steers the display of the text around it: it is a control, a line break, or sets a direction.
+pub(crate) fn is_steering(c: char) -> bool {
+    c.is_control() || matches!(c, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+/// The text with such characters escaped, so that a terminal or a page shows them.
 pub(crate) fn printable(text: &str) -> String {
-    let escape = |c: char| if c.is_control() { c.escape_default().to_string() } else { c.to_string() };
+    let escape = |c: char| match c {
+        NOT_UTF8 => char::REPLACEMENT_CHARACTER.to_string(),
+        _ if is_steering(c) => c.escape_default().to_string(),
+        _ => c.to_string(),
+    };
     text.chars().map(escape).collect()
 }
 

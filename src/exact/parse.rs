@@ -21,7 +21,7 @@ pub fn parse_number_within(text: &str, length: usize, exponent: usize) -> Result
     if text.len() > length {
         return Err(Error::new(format!("a number of {} characters is past the limit of {length}", text.len())));
     }
-    if let Some(x) = short(text) {
+    if let Some(x) = short(text, exponent) {
         return Ok(x);
     }
     let read =
@@ -36,12 +36,20 @@ pub fn parse_number_within(text: &str, length: usize, exponent: usize) -> Result
     Ok(ratio(a * d, b * c))
 }
 
-/// Nearly all numbers of a large file are a few digits and a point, which machine words read faster.
-fn short(text: &str) -> Option<Q> {
-    let (whole, places) = text.split_once('.').unwrap_or((text, ""));
+/// Nearly all numbers of a large file are short decimals or fractions without a sign, which machine words read faster.
+fn short(text: &str, exponent_limit: usize) -> Option<Q> {
     let push = |n: u128, digit: u8| n.checked_mul(10)?.checked_add(char::from(digit).to_digit(10)?.into());
-    let top = whole.bytes().chain(places.bytes()).try_fold(0, push).filter(|_| !whole.is_empty())?;
-    let bottom = 10u128.checked_pow(places.len().try_into().ok()?)?;
+    let whole_number = |digits: &str| digits.bytes().try_fold(0, push).filter(|_| !digits.is_empty());
+    let (top, bottom) = match text.split_once('/') {
+        Some((top, bottom)) => (whole_number(top)?, whole_number(bottom).filter(|&bottom| bottom > 0)?),
+        None => {
+            let (mantissa, exponent) = text.split_once("e-").unwrap_or((text, "0"));
+            let exponent = usize::try_from(whole_number(exponent)?).ok().filter(|&size| size <= exponent_limit)?;
+            let (whole, places) = mantissa.split_once('.').unwrap_or((mantissa, ""));
+            let power = (places.len() + exponent).try_into().ok()?;
+            (places.bytes().try_fold(whole_number(whole)?, push)?, 10u128.checked_pow(power)?)
+        }
+    };
     let divisor = num_integer::gcd(top, bottom);
     Some(Q::new_raw((top / divisor).into(), (bottom / divisor).into()))
 }
@@ -89,10 +97,12 @@ mod tests {
             let mut text = format!("{digits:040}");
             text.insert(usize::from(point) % 41, '.');
             let parts = |text: &str| parse_number(text).unwrap().into_raw();
-            parts(&text) == parts(&format!("+{text}")) && parts(&format!("{text}9")) == parts(&format!("+{text}9"))
+            let fraction = format!("{digits}/{}", u16::from(point) + 1);
+            let forms = [format!("{text}9"), format!("{}.5e-{}", digits % 1000, point % 50), fraction, text];
+            forms.iter().all(|text| parts(text) == parts(&format!("+{text}")))
         }
         crate::exact::testing::property(agrees as fn(_, _) -> _);
-        assert_eq!([short("0.250"), short("12"), short("0.0")], [q(1, 4), q(12, 1), q(0, 1)].map(Some));
+        assert_eq!(["0.250", "12", "0.0", "6/8", "2.5e-02"].map(|text| short(text, 2)), [q(1, 4), q(12, 1), q(0, 1), q(3, 4), q(1, 40)].map(Some));
     }
 
     #[test]

@@ -4,7 +4,7 @@ mod destination;
 
 pub use destination::{Destination, pause};
 
-use crate::base::error::{Error, Result};
+use crate::base::error::{Error, NOT_UTF8, Result};
 use crate::base::limits;
 use std::io::{self, Read};
 use std::path::Path;
@@ -32,9 +32,10 @@ pub fn read_with<T>(path: &Path, parse: impl FnOnce(&str) -> Result<T>) -> Resul
 
 /// As [`read_with`], for a file whose content is at hand.
 pub fn parse_bytes<T>(path: &Path, bytes: &[u8], parse: impl FnOnce(&str) -> Result<T>) -> Result<T> {
-    // A byte order mark picks the encoding. Bytes that are not UTF-8 can only be harmless in
-    // comments and names, where they stay as replacement characters.
-    let (text, _, _) = encoding_rs::UTF_8.decode(bytes);
+    // A byte order mark picks the encoding. Bytes that are not UTF-8 are harmless in comments. They are marked, so
+    // that a name which has them is refused.
+    let (text, _, has_bad_bytes) = encoding_rs::UTF_8.decode(bytes);
+    let text = if has_bad_bytes { text.replace(char::REPLACEMENT_CHARACTER, &NOT_UTF8.to_string()).into() } else { text };
     parse(&text).map_err(|error| error.in_file(display(path)))
 }
 

@@ -1,6 +1,6 @@
 //! The text that a lemma is read from, and messages that point into it.
 
-use crate::base::error::{Error, printable, quoted};
+use crate::base::error::{Error, NOT_UTF8, is_steering, printable, quoted};
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 use itertools::Itertools;
 
@@ -74,10 +74,6 @@ impl Diagnostic {
     }
 }
 
-fn changes_direction(c: char) -> bool {
-    matches!(c, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
-}
-
 impl Source {
     /// Every kind of line break becomes `\n`. A character that would steer a terminal is written out as `\u{1b}`,
     /// so that no part of the text can hold one.
@@ -86,7 +82,8 @@ impl Source {
         for c in text.trim_start_matches('\u{feff}').replace("\r\n", "\n").chars() {
             match c {
                 '\n' | '\r' | '\u{b}' | '\u{c}' | '\u{85}' | '\u{2028}' | '\u{2029}' => shown.push('\n'),
-                _ if c != '\t' && c.is_control() || changes_direction(c) => shown.extend(c.escape_unicode()),
+                NOT_UTF8 => shown.push(char::REPLACEMENT_CHARACTER),
+                _ if c != '\t' && is_steering(c) => shown.extend(c.escape_unicode()),
                 _ => shown.push(c),
             }
         }

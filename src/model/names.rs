@@ -1,6 +1,6 @@
 //! The states, actions or observations of a model.
 
-use crate::base::error::{printable, quoted, unknown};
+use crate::base::error::{NOT_UTF8, printable, quoted, unknown};
 use crate::base::limits;
 use rustc_hash::FxHashMap;
 
@@ -31,6 +31,7 @@ impl Names {
     pub fn named(names: Vec<String>, kind: &str) -> Result<Self, String> {
         let mut set = Self::numbered(Self::check_count(Some(names.len()), kind)?);
         for (i, name) in names.iter().enumerate() {
+            check_bytes(name, kind)?;
             if set.index.insert(name.clone(), i).is_some() {
                 return Err(format!("two {kind}s are named {}", quoted(name)));
             }
@@ -76,10 +77,19 @@ impl Names {
                 || format!("{kind} {} is out of range: they are numbered 0 to {}", quoted(word), self.count - 1);
             return word.parse().ok().filter(|&i| i < self.count).ok_or_else(out_of_range);
         }
+        check_bytes(word, kind)?;
         let found = self.index.get(word).copied().or_else(|| *self.folded.get(&word.to_lowercase())?);
         found.ok_or_else(|| match self.list() {
             Some(names) => unknown(kind, word, names.iter().map(String::as_str)),
             None => format!("unknown {kind} {}: they are numbered 0 to {}", quoted(word), self.count - 1),
         })
     }
+}
+
+/// Different bytes that are not UTF-8 are read alike, so names that have them could not be told apart.
+fn check_bytes(name: &str, kind: &str) -> Result<(), String> {
+    if name.contains(NOT_UTF8) {
+        return Err(format!("the {kind} {} has bytes that are not UTF-8; save the file as UTF-8", quoted(name)));
+    }
+    Ok(())
 }

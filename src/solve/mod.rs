@@ -3,6 +3,7 @@
 pub mod analysis;
 pub mod belief;
 pub mod certify;
+pub mod numerical_rank;
 pub mod plan;
 pub mod quantities;
 mod solutions;

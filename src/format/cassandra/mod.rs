@@ -1,6 +1,7 @@
 //! Cassandra's `.pomdp` format.
 
 mod entries;
+mod fields;
 mod read;
 mod tokens;
 mod write;
@@ -10,3 +11,8 @@ pub use write::{Written, write};
 
 /// The comment that carries a horizon, which the format itself lacks.
 const HORIZON_COMMENT: &str = "# pomcheck horizon:";
+const KEYWORDS: [&str; 9] = ["discount", "values", "states", "actions", "observations", "start", "T", "O", "R"];
+
+fn is_keyword(word: tokens::Token) -> bool {
+    KEYWORDS.iter().any(|keyword| word.is(keyword))
+}

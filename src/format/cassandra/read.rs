@@ -1,8 +1,9 @@
 //! The statements of a Cassandra file.
 
-use super::HORIZON_COMMENT;
 use super::entries::{Entries, Layout, Whole};
+use super::fields::{numbers, single, subscripts};
 use super::tokens::{Token, Tokens};
+use super::{HORIZON_COMMENT, KEYWORDS, is_keyword};
 use crate::base::error::{Error, Result, quoted, unknown};
 use crate::base::limits;
 use crate::exact::sparse::{self, Sparse};
@@ -14,18 +15,34 @@ use num_traits::{One, Signed};
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
-const KEYWORDS: [&str; 9] = ["discount", "values", "states", "actions", "observations", "start", "T", "O", "R"];
 const KINDS: [&str; 3] = ["state", "action", "observation"];
 
 pub fn read(text: &str, options: &ReadOptions) -> Result<Loaded> {
     let mut file = File::default();
     let mut tokens = Tokens::new(text);
     while let Some(keyword) = tokens.next() {
-        file.statement(keyword, &mut tokens)?;
+        file.statement(keyword, &mut tokens).map_err(|error| stray_statement(text, &error).unwrap_or(error))?;
     }
     let horizon = options.horizon.or(stated_horizon(text)?);
-    let (pomdp, warnings) = file.finish(horizon.unwrap_or(DEFAULT_HORIZON), options.strict, tokens.last_line())?;
+    let (pomdp, warnings) = file.finish(horizon.unwrap_or(DEFAULT_HORIZON), options, tokens.last_line())?;
     Ok(Loaded { model: pomdp.into(), warnings, horizon_assumed: horizon.is_none() })
+}
+
+/// The true cause of an error on a line that begins like `label 0:`. Its first word passes for one more name of the
+/// statement before it, so the reader stumbles only later.
+fn stray_statement(text: &str, error: &Error) -> Option<Error> {
+    let line = error.line()?;
+    let words: Vec<_> = Tokens::new(text).skip_while(|word| word.line < line).take_while(|word| word.line == line).collect();
+    let head = &words[..words.iter().position(|word| word.is(":"))?];
+    let &[first, .., last] = head else { return None };
+    if first.looks_numeric() || is_keyword(last) || last.is("include") || last.is("exclude") {
+        return None;
+    }
+    let cause = match is_keyword(first) {
+        true => format!("{} needs a colon after it", quoted(first.text)),
+        false => unknown("statement", first.text, KEYWORDS),
+    };
+    Some(first.error(cause))
 }
 
 fn stated_horizon<'a>(text: &'a str) -> Result<Option<usize>> {
@@ -102,7 +119,8 @@ impl<'a> File<'a> {
                 set_once(&mut self.discount, discount, keyword)
             }
             "values" => match tokens.word("`reward` or `cost`")? {
-                word if word.is("reward") || word.is("cost") => set_once(&mut self.minimise, word.is("cost"), keyword),
+                word if word.is("reward") || word.is("rewards") => set_once(&mut self.minimise, false, keyword),
+                word if word.is("cost") || word.is("costs") => set_once(&mut self.minimise, true, keyword),
                 word => Err(word.error(format!("`values` must be `reward` or `cost`, not {}", quoted(word.text)))),
             },
             "states" => self.declare(0, keyword, tokens),
@@ -127,15 +145,21 @@ impl<'a> File<'a> {
         let names = match words[..] {
             [size] if size.is_digits() => Names::check_count(size.text.parse().ok(), kind).map(Names::numbered),
             [size, extra, ..] if size.is_digits() && !extra.looks_numeric() => {
-                return Err(extra
-                    .error(format!("expected a statement after the number of {kind}s, found {}", quoted(extra.text))));
+                let hint = if extra.line == size.line { "; a name cannot be a number" } else { "" };
+                let found = quoted(extra.text);
+                return Err(extra.error(format!("expected a statement after the number of {kind}s, found {found}{hint}")));
             }
             _ if !words.is_empty() && words.iter().enumerate().all(|(i, word)| word.text == i.to_string()) => {
                 Names::check_count(Some(words.len()), kind).map(Names::numbered)
             }
             _ => {
                 if let Some(word) = words.iter().find(|word| word.looks_numeric() || word.is("*")) {
-                    return Err(word.error(format!("{} is neither a number of {kind}s nor a name", quoted(word.text))));
+                    let why = if word.is("*") { "it stands for all of them" } else { "a name cannot be a number" };
+                    let fault = match words.len() {
+                        1 => format!("is neither a number of {kind}s nor a name"),
+                        _ => format!("is among the names of the {kind}s, but {why}"),
+                    };
+                    return Err(word.error(format!("{} {fault}", quoted(word.text))));
                 }
                 Names::named(words.iter().map(|word| word.text.to_owned()).collect(), kind)
             }
@@ -163,7 +187,7 @@ impl<'a> File<'a> {
         let columns = if is_transition { (&*states, "state") } else { (&*observations, "observation") };
         let entries = if is_transition { &mut self.transitions } else { &mut self.emissions };
         let (width, line) = (columns.0.len(), keyword.line);
-        let at = subscripts(tokens, &[(&actions, "action"), (&states, "state"), columns])?;
+        let at = subscripts(keyword, tokens, &[(&actions, "action"), (&states, "state"), columns])?;
         let row = [at[0], at.get(1).copied().flatten()];
         match at[..] {
             [_, _, Some(column)] => entries.set_cell(row, line, column, single(tokens)?),
@@ -196,6 +220,7 @@ impl<'a> File<'a> {
     fn rewards(&mut self, keyword: Token, tokens: &mut Tokens) -> Result<()> {
         let [states, actions, observations] = self.sets(keyword.line)?;
         let at = subscripts(
+            keyword,
             tokens,
             &[(&actions, "action"), (&states, "state"), (&states, "state"), (&observations, "observation")],
         )?;
@@ -219,7 +244,7 @@ impl<'a> File<'a> {
         Ok(())
     }
 
-    fn finish(self, horizon: usize, strict: bool, last_line: usize) -> Result<(Pomdp, Vec<String>)> {
+    fn finish(self, horizon: usize, options: &ReadOptions, last_line: usize) -> Result<(Pomdp, Vec<String>)> {
         let is_missing = |keyword| if keyword == "start" { self.start.is_none() } else { self.minimise.is_none() };
         if let Some((keyword, name)) = self.suspects.iter().find(|(keyword, _)| is_missing(*keyword)) {
             return Err(name.error(format!(
@@ -228,7 +253,7 @@ impl<'a> File<'a> {
             )));
         }
         let [states, actions, observations] = self.sets(last_line)?.map(Rc::unwrap_or_clone);
-        let mut rows = Rows::new(strict);
+        let mut rows = Rows::new(options);
         let start = self
             .start
             .as_ref()
@@ -241,11 +266,11 @@ impl<'a> File<'a> {
         let emission = Steps::every(Pomdp::merge_emissions(self.emissions.resolve(&emitting, &mut rows)?));
         rows.begin_table();
         rows.admit(self.rules.iter().map(|rule| &rule.value), || last_line)?;
-        let warnings = [
+        let repairs = rows.finish()?;
+        let defaults = [
             self.discount.is_none().then(|| "there is no `discount:`, so it is 1".to_owned()),
             self.minimise.is_none().then(|| "there is no `values:`, so they are rewards".to_owned()),
             self.rules.is_empty().then(|| "there is no `R:`, so every reward is 0".to_owned()),
-            rows.warning(),
         ];
         let pomdp = Pomdp {
             silent_start: true,
@@ -254,7 +279,7 @@ impl<'a> File<'a> {
             minimise: self.minimise.unwrap_or(false),
             ..Pomdp::new(Shape { horizon, actions, observations }, states, start, emission, transition)
         };
-        Ok((pomdp, warnings.into_iter().flatten().collect()))
+        Ok((pomdp, defaults.into_iter().flatten().chain(repairs).collect()))
     }
 }
 
@@ -291,40 +316,4 @@ impl Start<'_> {
 fn uniform(states: impl Iterator<Item = usize> + Clone) -> Sparse<Q> {
     let share = count(states.clone().count().max(1)).recip();
     states.map(|s| (s, share.clone())).collect()
-}
-
-/// The members named after a keyword, between colons; `None` is `*`.
-fn subscripts(tokens: &mut Tokens, sets: &[(&Names, &str)]) -> Result<Vec<Option<usize>>> {
-    let mut found = Vec::new();
-    for (names, kind) in sets {
-        if !found.is_empty() && !tokens.eat(":") {
-            break;
-        }
-        let word = tokens.word(&format!("a name or number for the {kind}"))?;
-        found.push(if word.is("*") {
-            None
-        } else {
-            Some(names.find(word.text, kind).map_err(|cause| word.error(cause))?)
-        });
-    }
-    Ok(found)
-}
-
-/// The number that ends an entry. Some writers put a colon before it.
-fn single(tokens: &mut Tokens) -> Result<Q> {
-    tokens.eat(":");
-    numbers(tokens, 1, 0, 1).map(|mut one| one.remove(0))
-}
-
-/// The next `wanted` numbers of an entry that needs `needed`, of which `before` have been read.
-fn numbers(tokens: &mut Tokens, wanted: usize, before: usize, needed: usize) -> Result<Vec<Q>> {
-    let mut next = |i: usize| match tokens.operand() {
-        Some(word) => word.number(),
-        None if needed == 1 => Err(Error::at(tokens.last_line(), "this entry lacks its number")),
-        None => Err(Error::at(
-            tokens.last_line(),
-            format!("this entry has {} of the {needed} numbers that it needs", before + i),
-        )),
-    };
-    (0..wanted).map(&mut next).collect()
 }

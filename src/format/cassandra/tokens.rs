@@ -92,6 +92,14 @@ impl<'a> Tokens<'a> {
         }
     }
 
+    /// Takes only the first bytes of the next token, and leaves the others as a token of their own.
+    pub fn take_part(&mut self, length: usize) {
+        let before = self.rest;
+        if let Some(token) = self.next() {
+            self.rest = &before[before.len() - self.rest.len() - token.text.len() + length..];
+        }
+    }
+
     /// Takes the next word, unless the file ends or another statement begins there.
     pub fn operand(&mut self) -> Option<Token<'a>> {
         let mut ahead = *self;

@@ -1,5 +1,6 @@
 //! The JSON formats.
 
+mod arrays;
 mod node;
 mod policy;
 mod pomdp;
@@ -11,7 +12,7 @@ pub mod tables;
 
 pub use node::{Fields, Node};
 pub use policy::{read_policy, write_policy};
-pub use pretty::pretty;
+pub use pretty::{laid_out, pretty};
 pub use psr::{read_tests, tests_by_step};
 
 use super::{Loaded, ReadOptions};

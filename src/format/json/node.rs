@@ -14,6 +14,8 @@ use std::fmt;
 pub struct Node<'a> {
     source: &'a str,
     raw: &'a str,
+    /// Bit `i` says that a list of one item is understood `i` levels down, where none is written.
+    understood: u8,
 }
 
 /// The members of an object, each with a known key.
@@ -26,7 +28,7 @@ impl<'a> Node<'a> {
     pub fn parse(source: &'a str) -> Result<Self> {
         syntax::check_nesting(source)?;
         let raw: &RawValue = serde_json::from_str(source).map_err(|fault| syntax::explain(source, &fault))?;
-        Ok(Self { source, raw: raw.get() })
+        Ok(Self { source, raw: raw.get(), understood: 0 })
     }
 
     pub fn line(&self) -> usize {
@@ -42,15 +44,23 @@ impl<'a> Node<'a> {
     }
 
     fn child(&self, raw: &'a RawValue) -> Self {
-        Self { source: self.source, raw: raw.get() }
+        Self { source: self.source, raw: raw.get(), understood: self.understood >> 1 }
+    }
+
+    fn is_understood_list(&self) -> bool {
+        self.understood & 1 == 1
     }
 
     pub fn is_array(&self) -> bool {
-        self.raw.starts_with('[')
+        self.is_understood_list() || self.raw.starts_with('[')
     }
 
     pub fn is_object(&self) -> bool {
-        self.raw.starts_with('{')
+        !self.is_understood_list() && self.raw.starts_with('{')
+    }
+
+    pub fn is_text(&self) -> bool {
+        self.raw.starts_with('"')
     }
 
     pub fn is_null(&self) -> bool {
@@ -64,7 +74,34 @@ impl<'a> Node<'a> {
         arrays + usize::from(marks.nth(arrays) == Some('{'))
     }
 
+    /// The length of a list, of its first item, and so on; and whether an object comes after the last of them.
+    pub fn outline(&self) -> (Vec<usize>, bool) {
+        let (mut lengths, mut node) = (Vec::new(), *self);
+        while let Ok(items) = node.items() {
+            lengths.push(items.len());
+            let Some(first) = items.first() else { break };
+            node = *first;
+        }
+        (lengths, node.is_object())
+    }
+
+    /// The same array, with a list of one item at each level that is said to be missing.
+    pub fn unsqueezed(self, missing: &[bool]) -> Self {
+        Self { understood: missing.iter().rev().fold(0, |bits, is_missing| bits << 1 | u8::from(*is_missing)), ..self }
+    }
+
+    /// R writes a scalar as a list of one item. This is that item, and otherwise the value itself.
+    pub fn unboxed(&self) -> Self {
+        match self.is_array().then(|| self.items()) {
+            Some(Ok(items)) if items.len() == 1 && !items[0].is_array() => items[0],
+            _ => *self,
+        }
+    }
+
     pub fn items(&self) -> Result<Vec<Self>> {
+        if self.is_understood_list() {
+            return Ok(vec![Self { understood: self.understood >> 1, ..*self }]);
+        }
         let items: Vec<&RawValue> = serde_json::from_str(self.raw).map_err(|_| self.expected("a list"))?;
         Ok(items.into_iter().map(|raw| self.child(raw)).collect())
     }
@@ -123,7 +160,7 @@ impl<'a> Node<'a> {
     }
 
     pub fn text(&self) -> Result<String> {
-        serde_json::from_str(self.raw).map_err(|_| self.expected("text in quotes"))
+        serde_json::from_str(self.unboxed().raw).map_err(|_| self.expected("text in quotes"))
     }
 
     /// For what a program wrote, or what is only passed on: letter case counts, and so do quotes.
@@ -133,14 +170,15 @@ impl<'a> Node<'a> {
     }
 
     pub fn flag(&self) -> Result<bool> {
-        serde_json::from_str(self.raw).map_err(|_| self.expected("true or false"))
+        serde_json::from_str(self.unboxed().raw).map_err(|_| self.expected("true or false"))
     }
 
     /// A scalar as written, without its quotes if it has any.
     pub fn word(&self) -> Result<String> {
-        match self.raw.as_bytes()[0] {
+        let raw = self.unboxed().raw;
+        match raw.as_bytes()[0] {
             b'"' => self.text(),
-            b'-' | b'0'..=b'9' => Ok(self.raw.to_owned()),
+            b'-' | b'0'..=b'9' => Ok(raw.to_owned()),
             _ => Err(self.expected("a number")),
         }
     }
@@ -164,7 +202,7 @@ impl<'a> Node<'a> {
     /// array libraries do, unless some name is a number too.
     pub fn member(&self, names: &Names, kind: &str) -> Result<usize> {
         let has_numbers = || names.list().into_iter().flatten().any(|name| parse_number(name).is_ok());
-        let word = match self.raw.strip_suffix(".0") {
+        let word = match self.unboxed().raw.strip_suffix(".0") {
             Some(index) if !has_numbers() => index.to_owned(),
             _ => self.word()?,
         };

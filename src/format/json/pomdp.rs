@@ -1,7 +1,8 @@
 //! The `pomdp/1` format.
 
-use super::tables::{Axis, read_names, read_rewards, read_row, read_shape, read_steps, read_table};
-use super::tables::{write_names, write_row, write_steps, write_table};
+use super::arrays::Dimension;
+use super::tables::{Axis, LoneNumber, read_initial, read_names, read_rewards, read_shape, read_steps, read_table};
+use super::tables::{with_lone_numbers, write_names, write_row, write_steps, write_table};
 use super::{Fields, Node};
 use crate::base::error::Result;
 use crate::exact::Q;
@@ -37,21 +38,25 @@ const RULE_KEYS: [&str; 5] = ["action", "state", "next_state", "observation", "v
 
 pub fn read(node: &Node, options: &ReadOptions) -> Result<Loaded> {
     let fields = node.fields(&KEYS)?;
-    let states = read_names(fields.need("states")?, "state")?;
-    let shape = read_shape(&fields, states.len())?;
+    with_lone_numbers(&fields, |lone| read_fields(&fields, lone, options))
+}
+
+fn read_fields(fields: &Fields, lone: LoneNumber, options: &ReadOptions) -> Result<Loaded> {
+    let states = read_names(fields.need("states")?, "state", lone)?;
+    let shape = read_shape(fields, states.len(), lone)?;
     let silent_start = fields.get("silent_start").map_or(Ok(false), |node| node.flag())?;
-    let reader = Reader { fields: &fields, states: (&states, "state"), shape: &shape, silent_start };
-    let rows = &mut Rows::new(options.strict);
+    let reader = Reader { fields, states: (&states, "state"), shape: &shape, silent_start };
+    let mut rows = Rows::new(options);
 
     let start = fields.need("initial")?;
-    let initial = read_row(start, reader.states, rows)?;
+    let initial = read_initial(start, reader.states, &mut rows)?;
     let initial = rows.law(initial, || start.line(), || "the start belief `initial`".to_owned())?;
-    let (emission, transition) = (reader.emission(rows)?, reader.transition(rows)?);
-    let reward = reader.reward(emission.is_every() && transition.is_every(), rows)?;
+    let (emission, transition) = (reader.emission(&mut rows)?, reader.transition(&mut rows)?);
+    let reward = reader.reward(emission.is_every() && transition.is_every(), &mut rows)?;
     let (discount, minimise) = (reader.discount()?, reader.minimise()?);
+    let mut warnings = rows.finish()?;
     let mut model = Pomdp { shape, states, initial, silent_start, emission, transition, reward, discount, minimise };
 
-    let mut warnings = Vec::from_iter(rows.warning());
     if let Some(horizon) = options.horizon {
         if horizon < model.horizon() && model.is_given_by_step() {
             warnings.push(format!("only the first {horizon} of the file's {} steps are used", model.horizon()));
@@ -68,7 +73,7 @@ struct Reader<'a> {
     silent_start: bool,
 }
 
-impl Reader<'_> {
+impl<'a> Reader<'a> {
     fn by_action(&self, node: Node, columns: Axis, rows: &mut Rows, key: &str) -> Result<Vec<Table>> {
         let items = node.items_for(self.shape.actions.len(), "action")?.into_iter().enumerate();
         items.map(|(a, item)| read_table(item, self.states, columns, rows, Some(&format!("`{key}[{a}]`")))).collect()
@@ -77,13 +82,14 @@ impl Reader<'_> {
     fn emission(&self, rows: &mut Rows) -> Result<Steps<Vec<Table>>> {
         let columns = (&self.shape.observations, "observation");
         let steps = if self.silent_start {
-            (self.shape.horizon - 1, "step after the silent one")
+            Dimension::new(self.shape.horizon - 1, "step after the silent one")
         } else {
-            (self.shape.horizon, "step")
+            Dimension::new(self.shape.horizon, "step")
         };
         let Some(node) = self.fields.get("action_emission") else {
-            return read_steps(self.fields.need("emission")?, 2, steps, rows, |node, rows, index| {
-                Ok(vec![read_table(node, self.states, columns, rows, Some(&format!("`emission{index}`")))?])
+            let (node, axes) = (self.fields.need("emission")?, [self.states, columns]);
+            return read_steps(node, "emission", steps, &axes, rows, |node, rows, place| {
+                Ok(vec![read_table(node, self.states, columns, rows, Some(&format!("`{place}`")))?])
             });
         };
         if self.fields.get("emission").is_some() || !self.silent_start {
@@ -91,8 +97,9 @@ impl Reader<'_> {
                 node.error("`action_emission` stands in place of `emission`, and needs `\"silent_start\": true`")
             );
         }
-        read_steps(node, 3, steps, rows, |node, rows, index| {
-            self.by_action(node, columns, rows, &format!("action_emission{index}")).map(Pomdp::merge_emissions)
+        let axes = [(&self.shape.actions, "action"), self.states, columns];
+        read_steps(node, "action_emission", steps, &axes, rows, |node, rows, place| {
+            self.by_action(node, columns, rows, place).map(Pomdp::merge_emissions)
         })
     }
 
@@ -100,13 +107,11 @@ impl Reader<'_> {
         if self.shape.horizon == 1 && self.fields.get("transition").is_none() {
             return Ok(Steps::Each(Vec::new()));
         }
-        read_steps(
-            self.fields.need("transition")?,
-            3,
-            (self.shape.horizon - 1, "step but the last"),
-            rows,
-            |node, rows, index| self.by_action(node, self.states, rows, &format!("transition{index}")),
-        )
+        let steps = Dimension::new(self.shape.horizon - 1, "step but the last");
+        let axes = [(&self.shape.actions, "action"), self.states, (self.states.0, "next state")];
+        read_steps(self.fields.need("transition")?, "transition", steps, &axes, rows, |node, rows, place| {
+            self.by_action(node, self.states, rows, place)
+        })
     }
 
     fn reward(&self, stationary: bool, rows: &mut Rows) -> Result<Reward> {
@@ -114,11 +119,13 @@ impl Reader<'_> {
             return Err(node.error("`reward` needs an observation at every step; with a silent start use `state_reward` or `outcome_reward`"));
         }
         let observed =
-            read_rewards(self.fields.get("reward"), (&self.shape.observations, "observation"), self.shape, rows)?;
-        let state = read_rewards(self.fields.get("state_reward"), self.states, self.shape, rows)?;
+            read_rewards(self.fields, "reward", (&self.shape.observations, "observation"), self.shape, rows)?;
+        let state = read_rewards(self.fields, "state_reward", self.states, self.shape, rows)?;
         let mut rules = Vec::new();
         rows.begin_table();
-        for node in self.fields.get("outcome_reward").map_or(Ok(Vec::new()), |node| node.items())? {
+        // MATLAB writes a list of one rule as that rule.
+        let listed = |node: Node<'a>| if node.is_object() { Ok(vec![node]) } else { node.items() };
+        for node in self.fields.get("outcome_reward").map_or(Ok(Vec::new()), listed)? {
             if !stationary {
                 return Err(node.error("`outcome_reward` looks past the last step, so emissions and transitions must be given once, for every step"));
             }
@@ -145,8 +152,8 @@ impl Reader<'_> {
     fn minimise(&self) -> Result<bool> {
         let Some(node) = self.fields.get("values") else { return Ok(false) };
         match node.text()?.trim().to_lowercase().as_str() {
-            "reward" => Ok(false),
-            "cost" => Ok(true),
+            "reward" | "rewards" => Ok(false),
+            "cost" | "costs" => Ok(true),
             _ => Err(node.error("`values` must be \"reward\" or \"cost\"")),
         }
     }

@@ -1,5 +1,6 @@
 //! JSON laid out for reading: what fits on a line, and every row of numbers, stays on one.
 
+use crate::base::error::is_steering;
 use itertools::Itertools;
 use serde_json::Value;
 
@@ -7,8 +8,22 @@ const WIDTH: usize = 100;
 /// Objects with more members get a line for each, however short.
 const MEMBERS_ON_A_LINE: usize = 12;
 
-/// The value as text, ending in a line break.
+/// The value as text, ending in a line break. JSON itself escapes only some of the characters that steer a display.
 pub fn pretty(value: &Value) -> String {
+    let needs_escape = |c: char| c != '\n' && is_steering(c);
+    let mut text = String::new();
+    for c in laid_out(value).chars() {
+        if needs_escape(c) {
+            text += &format!("\\u{:04x}", u32::from(c));
+        } else {
+            text.push(c);
+        }
+    }
+    text
+}
+
+/// As [`pretty`], with only the escapes that JSON needs. Stored checksums are of this text.
+pub fn laid_out(value: &Value) -> String {
     layout(value, 0) + "\n"
 }
 

@@ -1,9 +1,9 @@
 //! The `psr/1` format, and lists of core tests.
 
-use super::Node;
-use super::tables::{
-    indexed, read_rewards, read_row, read_shape, write_indexed, write_names, write_row, write_steps, write_table,
-};
+use super::arrays::{Array, Dimension};
+use super::tables::{Axis, LoneNumber, indexed, read_initial, read_rewards, read_row, read_shape, with_lone_numbers};
+use super::tables::{write_indexed, write_names, write_row, write_steps, write_table};
+use super::{Fields, Node};
 use crate::base::error::{Error, Result, quoted};
 use crate::exact::Q;
 use crate::exact::sparse::{Matrix, Sparse};
@@ -35,41 +35,43 @@ const KEYS: [&str; 12] = [
 
 pub fn read(node: &Node, options: &ReadOptions) -> Result<Loaded> {
     let fields = node.fields(&KEYS)?;
-    let shape = read_shape(&fields, 1)?;
+    with_lone_numbers(&fields, |lone| read_fields(&fields, lone, options))
+}
+
+fn read_fields(fields: &Fields, lone: LoneNumber, options: &ReadOptions) -> Result<Loaded> {
+    let shape = read_shape(fields, 1, lone)?;
     if let Some(horizon) = options.horizon.filter(|&horizon| horizon != shape.horizon) {
         return Err(Error::new(format!(
             "the operators are given for {} steps, so the horizon cannot be {horizon}",
             shape.horizon
         )));
     }
-    let (rows, observations) = (&mut Rows::new(options.strict), (&shape.observations, "observation"));
+    let (rows, observations) = (&mut Rows::new(options), (&shape.observations, "observation"));
     let tests = tests_by_step(fields.need("tests")?, &shape, false)?;
     let numbered = tests.iter().map(|step| Names::numbered(step.len())).collect_vec();
     let axis = |t: usize| (&numbered[t], "test");
-    let initial = read_row(fields.need("initial")?, axis(0), rows)?;
+    let initial = read_initial(fields.need("initial")?, axis(0), rows)?;
 
+    let steps = fields.need("operators")?;
+    let array = Array { key: "operators", dimensions: &[Dimension::new(shape.horizon - 1, "step but the last")], steps: None };
+    let steps = steps.items_for(shape.horizon - 1, "step but the last").map_err(|error| array.explain(steps, error))?;
     let mut operators = Vec::new();
-    for (t, step) in
-        fields.need("operators")?.items_for(shape.horizon - 1, "step but the last")?.into_iter().enumerate()
-    {
-        rows.begin_table();
-        let mut maps = BTreeMap::new();
-        for (o, by_action) in indexed(step, observations)? {
-            for (a, matrix) in indexed(by_action, (&shape.actions, "action"))? {
-                let rows = read_rows(indexed(matrix, (&numbered[t + 1], "test of the next step"))?, axis(t), rows)?;
-                if !rows.is_empty() {
-                    maps.insert([o, a], Matrix { rows, height: tests[t + 1].len(), width: tests[t].len() });
-                }
-            }
-        }
-        operators.push(maps);
+    for (t, step) in steps.into_iter().enumerate() {
+        let axes = [observations, (&shape.actions, "action"), (&numbered[t + 1], "test of the next step"), axis(t)];
+        let array = Array { key: &format!("operators[{t}]"), dimensions: &axes.map(Dimension::of), steps: None };
+        operators.push(read_operators(step, axes, rows).map_err(|error| array.explain(step, error))?);
     }
     rows.begin_table();
     let last = match fields.get("last") {
-        Some(last) => read_rows(indexed(last, observations)?, axis(shape.horizon - 1), rows)?,
+        Some(last) => {
+            let axes = [observations, axis(shape.horizon - 1)];
+            let array = Array { key: "last", dimensions: &axes.map(Dimension::of), steps: None };
+            let read = indexed(last, observations).and_then(|items| read_rows(items, axes[1], rows));
+            read.map_err(|error| array.explain(last, error))?
+        }
         None => unit_rows(&tests[shape.horizon - 1]),
     };
-    let reward = read_rewards(fields.get("reward"), observations, &shape, rows)?;
+    let reward = read_rewards(fields, "reward", observations, &shape, rows)?;
     let psr = Psr { shape, tests, initial, operators, last, reward };
     match validity::check(&psr, &options.budget) {
         Ok(None) => Ok(Loaded { model: psr.into(), warnings: Vec::new(), horizon_assumed: false }),
@@ -85,7 +87,23 @@ pub fn read(node: &Node, options: &ReadOptions) -> Result<Loaded> {
     }
 }
 
-fn read_rows(items: Sparse<Node>, columns: (&Names, &'static str), rows: &mut Rows) -> Result<Sparse<Sparse<Q>>> {
+/// The nonzero operators of one step, by observation and action.
+fn read_operators(step: Node, axes: [Axis; 4], rows: &mut Rows) -> Result<BTreeMap<[usize; 2], Matrix<Q>>> {
+    let [observations, actions, next_tests, tests] = axes;
+    rows.begin_table();
+    let mut maps = BTreeMap::new();
+    for (o, by_action) in indexed(step, observations)? {
+        for (a, matrix) in indexed(by_action, actions)? {
+            let rows = read_rows(indexed(matrix, next_tests)?, tests, rows)?;
+            if !rows.is_empty() {
+                maps.insert([o, a], Matrix { rows, height: next_tests.0.len(), width: tests.0.len() });
+            }
+        }
+    }
+    Ok(maps)
+}
+
+fn read_rows(items: Sparse<Node>, columns: Axis, rows: &mut Rows) -> Result<Sparse<Sparse<Q>>> {
     let read = items.into_iter().map(|(i, item)| Ok((i, read_row(item, columns, rows)?)));
     read.filter_ok(|(_, row)| !row.is_empty()).collect()
 }

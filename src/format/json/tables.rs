@@ -1,5 +1,6 @@
 //! The pieces that the JSON model formats share: sets, rows, tables and steps.
 
+use super::arrays::{Array, Dimension};
 use super::{Fields, Node};
 use crate::base::error::Result;
 use crate::exact::Q;
@@ -15,19 +16,49 @@ const ALWAYS_DENSE: usize = 16;
 /// A set, and what one member is called.
 pub type Axis<'a> = (&'a Names, &'static str);
 
-pub fn read_names(node: Node, kind: &str) -> Result<Names> {
-    let names = match node.is_array() {
-        true => Names::named(node.items()?.iter().map(Node::word).collect::<Result<_>>()?, kind),
-        false => Names::check_count(Some(node.whole()?), kind).map(Names::numbered),
+/// What a set that is written like `[3]` is.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum LoneNumber {
+    /// The name of its one member.
+    Name,
+    /// Its size, in the box that R puts around a scalar.
+    Count,
+}
+
+fn is_lone_number(set: &Node) -> bool {
+    set.is_array() && !set.unboxed().is_text() && set.whole().is_ok()
+}
+
+/// Reads a model. A lone number is a name if the file boxes no other scalar and its tables fit a single member.
+pub fn with_lone_numbers<T>(fields: &Fields, read: impl Fn(LoneNumber) -> Result<T>) -> Result<T> {
+    let any = |keys: &[&str], test: fn(&Node) -> bool| keys.iter().filter_map(|key| fields.get(key)).any(|node| test(&node));
+    if any(&["states", "actions", "observations"], is_lone_number)
+        && !any(&["format", "horizon"], |node| node.is_array())
+        && let Ok(model) = read(LoneNumber::Name)
+    {
+        return Ok(model);
+    }
+    read(LoneNumber::Count)
+}
+
+/// A count, a list of names, or a single name without its list.
+pub fn read_names(node: Node, kind: &str, lone: LoneNumber) -> Result<Names> {
+    let is_name = |word: &String| word.trim_start().starts_with(char::is_alphabetic);
+    let names = if node.is_array() && !(lone == LoneNumber::Count && is_lone_number(&node)) {
+        Names::named(node.items()?.iter().map(Node::word).collect::<Result<_>>()?, kind)
+    } else if let Some(name) = node.text().ok().filter(is_name) {
+        Names::named(vec![name], kind)
+    } else {
+        Names::check_count(Some(node.whole()?), kind).map(Names::numbered)
     };
     names.map_err(|cause| node.error(cause))
 }
 
-pub fn read_shape(fields: &Fields, states: usize) -> Result<Shape> {
+pub fn read_shape(fields: &Fields, states: usize, lone: LoneNumber) -> Result<Shape> {
     let (given, actions_node) = (fields.need("horizon")?, fields.need("actions")?);
     let horizon = check_horizon(given.whole()?).map_err(|cause| given.error(cause))?;
-    let (actions, observations) =
-        (read_names(actions_node, "action")?, read_names(fields.need("observations")?, "observation")?);
+    let actions = read_names(actions_node, "action", lone)?;
+    let observations = read_names(fields.need("observations")?, "observation", lone)?;
     if let Some(cause) = oversize(states, actions.len(), observations.len()) {
         return Err(actions_node.error(cause));
     }
@@ -75,37 +106,47 @@ pub fn read_table(node: Node, sources: Axis, columns: Axis, rows: &mut Rows, nam
     Ok(Table::new(found, columns.0.len()))
 }
 
-/// A value nested `depth` deep that holds at every step, or a list of `steps` of them.
-/// `read` is told the index in that list, as text to follow the key in messages.
-pub fn read_steps<T: PartialEq>(
-    node: Node,
-    depth: usize,
-    (steps, which): (usize, &str),
-    rows: &mut Rows,
-    read: impl Fn(Node, &mut Rows, String) -> Result<T>,
-) -> Result<Steps<T>> {
-    let mut table = |node, index| {
-        rows.begin_table();
-        read(node, rows, index)
-    };
-    if node.depth() == depth {
-        return Ok(Steps::every(table(node, String::new())?));
-    }
-    if node.depth() != depth + 1 && !node.items()?.is_empty() {
-        let found = node.depth();
-        return Err(node.error(format!(
-            "these lists are nested {found} deep; expected {depth}, or {} with one entry for each step",
-            depth + 1
-        )));
-    }
-    let items = node.items_for(steps, which)?.into_iter().enumerate();
-    Ok(Steps::each(items.map(|(t, item)| table(item, format!("[{t}]"))).collect::<Result<Vec<_>>>()?))
+/// The row under the key `initial`.
+pub fn read_initial(node: Node, columns: Axis, rows: &mut Rows) -> Result<Sparse<Q>> {
+    let array = Array { key: "initial", dimensions: &[Dimension::of(columns)], steps: None };
+    array.read(node, |row, _| read_row(row, columns, rows))
 }
 
-/// Rewards with a row for each member of `sources` and a column for each action.
-pub fn read_rewards(node: Option<Node>, sources: Axis, shape: &Shape, rows: &mut Rows) -> Result<Option<Steps<Table>>> {
-    let table = |node: Node, rows: &mut Rows, _| read_table(node, sources, (&shape.actions, "action"), rows, None);
-    node.map(|node| read_steps(node, 2, (shape.horizon, "step"), rows, table)).transpose()
+/// An array over `axes` that holds at every step, or a list with one for each of `steps`.
+/// `read` is told the key with the index in that list, for messages.
+pub fn read_steps<T: PartialEq>(
+    node: Node,
+    key: &str,
+    steps: Dimension,
+    axes: &[Axis],
+    rows: &mut Rows,
+    read: impl Fn(Node, &mut Rows, &str) -> Result<T>,
+) -> Result<Steps<T>> {
+    let mut table = |node, place: &str| {
+        rows.begin_table();
+        read(node, rows, place)
+    };
+    let dimensions: Vec<_> = axes.iter().copied().map(Dimension::of).collect();
+    Array { key, dimensions: &dimensions, steps: Some(steps) }.read(node, |node, is_by_step| {
+        if !is_by_step {
+            return table(node, key).map(Steps::every);
+        }
+        let items = node.items_for(steps.length, steps.thing)?.into_iter().enumerate();
+        Ok(Steps::each(items.map(|(t, item)| table(item, &format!("{key}[{t}]"))).collect::<Result<Vec<_>>>()?))
+    })
+}
+
+/// The rewards under a key, with a row for each member of `sources` and a column for each action.
+pub fn read_rewards(
+    fields: &Fields,
+    key: &str,
+    sources: Axis,
+    shape: &Shape,
+    rows: &mut Rows,
+) -> Result<Option<Steps<Table>>> {
+    let (actions, steps) = ((&shape.actions, "action"), Dimension::new(shape.horizon, "step"));
+    let table = |node: Node, rows: &mut Rows, _: &str| read_table(node, sources, actions, rows, None);
+    fields.get(key).map(|node| read_steps(node, key, steps, &[sources, actions], rows, table)).transpose()
 }
 
 pub fn write_names(names: &Names) -> Value {
