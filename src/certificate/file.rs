@@ -7,7 +7,7 @@ use crate::exact::dense::Dense;
 use crate::exact::{Q, parse_number_within};
 use crate::format::ReadOptions;
 use crate::format::json::tables::{indexed, write_row};
-use crate::format::json::{Node, read_model, read_policy, write_model, write_policy};
+use crate::format::json::{Node, read_deterministic_policy, read_model, write_model, write_policy};
 use crate::model::{Model, Names, SILENT, Trace};
 use itertools::Itertools;
 use num_traits::Zero;
@@ -92,7 +92,7 @@ fn value(node: Node, model: &Model) -> Result<ValueEvidence> {
         Ok((parent, observation, parts[2].member(&model.shape().actions, "action")?))
     };
     Ok(ValueEvidence {
-        policy: read_policy(&fields.need("policy")?, model)?,
+        policy: read_deterministic_policy(&fields.need("policy")?, model)?,
         followed: list(fields.need("followed")?, extension)?,
     })
 }

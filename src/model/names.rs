@@ -70,6 +70,11 @@ impl Names {
         ))
     }
 
+    /// The member of exactly this name, even if that is all digits.
+    pub fn place_of(&self, name: &str) -> Option<usize> {
+        self.index.get(name).copied()
+    }
+
     /// The member that a word stands for: digits are always an index, other words a name.
     pub fn find(&self, word: &str, kind: &str) -> Result<usize, String> {
         if !word.is_empty() && word.bytes().all(|b| b.is_ascii_digit()) {

@@ -1,15 +1,22 @@
-//! Deterministic policies.
+//! Policies: tables of windows, which may be randomised, and graphs.
 
 use super::{Shape, Trace};
 use crate::base::error::{Error, Result};
+use crate::exact::sparse::Sparse;
+use crate::exact::{Q, Z, common_denominator};
+use itertools::Either;
+use num_traits::One;
 use std::collections::BTreeMap;
+use std::sync::LazyLock;
 
 /// The most entries of a policy that is written as a table.
 pub const MOST_ENTRIES: usize = 100_000;
 /// The most observations and actions in all the keys of such a table.
 const MOST_KEY_ITEMS: usize = 8_000_000;
 
-/// A deterministic policy for a model of one shape.
+static SURE: LazyLock<Q> = LazyLock::new(Q::one);
+
+/// A policy for a model of one shape. Those that are computed are deterministic, and one that is read may be randomised.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Policy(pub(crate) Form);
 
@@ -19,6 +26,8 @@ pub enum Form {
     Table { window: usize, steps: Vec<BTreeMap<Trace, usize>> },
     /// A layer of nodes for each step, entered by the first observation.
     Graph { start: Edges, steps: Vec<Vec<Node>> },
+    /// As a table, but with a law of the actions for each window.
+    Randomised { window: usize, steps: Vec<BTreeMap<Trace, Sparse<Q>>> },
 }
 
 /// The node of the next layer for each observation; node 0 for one left out.
@@ -38,10 +47,32 @@ pub enum Memory {
 }
 
 impl Policy {
+    /// The policy that always takes action 0.
+    pub(crate) fn first_action(window: usize, horizon: usize) -> Self {
+        Self(Form::Table { window, steps: vec![BTreeMap::new(); horizon] })
+    }
+
+    /// A table of actions, if each law is sure of one.
+    pub(crate) fn from_laws(window: usize, steps: Vec<BTreeMap<Trace, Sparse<Q>>>) -> Self {
+        if steps.iter().flat_map(BTreeMap::values).any(|law| law.len() > 1) {
+            return Self(Form::Randomised { window, steps });
+        }
+        let table = |laws: BTreeMap<Trace, Sparse<Q>>| laws.into_iter().map(|(seen, law)| (seen, law[0].0)).collect();
+        Self(Form::Table { window, steps: steps.into_iter().map(table).collect() })
+    }
+
+    /// Whether it draws some action at random.
+    pub fn is_randomised(&self) -> bool {
+        matches!(self.0, Form::Randomised { .. })
+    }
+
     pub(crate) fn fits(&self, shape: &Shape) -> bool {
         let (horizon, highest) = match &self.0 {
             Form::Table { steps, .. } => (steps.len(), steps.iter().flat_map(BTreeMap::values).copied().max()),
             Form::Graph { steps, .. } => (steps.len(), steps.iter().flatten().map(|node| node.action).max()),
+            Form::Randomised { steps, .. } => {
+                (steps.len(), steps.iter().flat_map(BTreeMap::values).flatten().map(|(action, _)| *action).max())
+            }
         };
         horizon == shape.horizon && highest.is_none_or(|action| action < shape.actions.len())
     }
@@ -56,24 +87,45 @@ impl Policy {
     /// The memory after the first observation.
     pub(crate) fn begin(&self, observation: usize) -> Memory {
         match &self.0 {
-            Form::Table { .. } => Memory::Window(Trace(vec![observation])),
+            Form::Table { .. } | Form::Randomised { .. } => Memory::Window(Trace(vec![observation])),
             Form::Graph { start, .. } => follow(start, observation),
         }
     }
 
+    /// The action of a deterministic policy.
     pub(crate) fn action(&self, step: usize, memory: &Memory) -> usize {
         match (&self.0, memory) {
             (Form::Table { steps, .. }, Memory::Window(window)) => steps[step].get(window).copied().unwrap_or(0),
             (Form::Graph { steps, .. }, Memory::Node(node)) => steps[step][*node].action,
-            _ => unreachable!("a memory belongs to the policy that made it"),
+            _ => unreachable!("the policy is deterministic, and it made the memory"),
         }
     }
 
-    /// The memory after acting at `step` and seeing the next observation.
+    /// The actions that it may take, with their probabilities.
+    pub(crate) fn law(&self, step: usize, memory: &Memory) -> impl Iterator<Item = (usize, &Q)> {
+        let sure = |action| Either::Left(std::iter::once((action, &*SURE)));
+        let (Form::Randomised { steps, .. }, Memory::Window(window)) = (&self.0, memory) else {
+            return sure(self.action(step, memory));
+        };
+        steps[step].get(window).map_or_else(|| sure(0), |law| Either::Right(law.iter().map(|(action, p)| (*action, p))))
+    }
+
+    /// The common denominator of its probabilities at a step.
+    pub(crate) fn denominator(&self, step: usize) -> Z {
+        let Form::Randomised { steps, .. } = &self.0 else { return Z::one() };
+        common_denominator(steps[step].values().flatten().map(|(_, p)| p))
+    }
+
+    /// The memory of a deterministic policy after it has acted at `step` and seen the next observation.
     pub(crate) fn advance(&self, step: usize, memory: &Memory, observation: usize) -> Memory {
+        self.after(step, memory, [self.action(step, memory), observation])
+    }
+
+    /// The memory after this action at `step`, and the next observation.
+    pub(crate) fn after(&self, step: usize, memory: &Memory, [action, observation]: [usize; 2]) -> Memory {
         match (&self.0, memory) {
-            (Form::Table { window, .. }, Memory::Window(seen)) => {
-                Memory::Window(seen.then(&[self.action(step, memory), observation]).window(*window))
+            (Form::Table { window, .. } | Form::Randomised { window, .. }, Memory::Window(seen)) => {
+                Memory::Window(seen.then(&[action, observation]).window(*window))
             }
             (Form::Graph { steps, .. }, Memory::Node(node)) => follow(&steps[step][*node].next, observation),
             _ => unreachable!("a memory belongs to the policy that made it"),

@@ -29,6 +29,11 @@ impl Trace {
         Self(self.0[2 * self.observations().saturating_sub(window)..].to_vec())
     }
 
+    /// The items of the last `observations` observations, with the actions between them; none for 0.
+    pub fn suffix(&self, observations: usize) -> &[usize] {
+        &self.0[self.0.len().saturating_sub((2 * observations).saturating_sub(1))..]
+    }
+
     /// The actions alone.
     pub fn actions(&self) -> Vec<usize> {
         self.0.iter().skip(1).step_by(2).copied().collect()

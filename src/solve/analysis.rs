@@ -74,7 +74,7 @@ impl Analysis {
         Self::with(self.model, self.budget, Settings { tests: Some(Tests::Futures(m.get())), ..self.settings })
     }
 
-    /// Uses this window and prior for approximate beliefs, in place of 1 and the uniform prior.
+    /// Uses this window for policies and approximate beliefs, and this prior, in place of 1 and the uniform prior.
     #[must_use]
     pub fn with_window(self, window: NonZeroUsize, prior: Prior) -> Self {
         Self::with(self.model, self.budget, Settings { window: Some(window), prior, ..self.settings })
@@ -93,6 +93,21 @@ impl Analysis {
     /// A policy that attains the value or, if that is an interval, at least its worse end.
     pub fn optimal_policy(&self) -> Decided<Policy> {
         Ok(self.optimum()?.policy())
+    }
+
+    /// The value of the best policy that reads only the window. A randomised one does no better than this.
+    pub fn memory_value(&self) -> Decided<Interval> {
+        self.read("memory_value")
+    }
+
+    /// A deterministic policy with at most that window, which attains that value or at least its worse end.
+    pub fn memory_policy(&self) -> Decided<Policy> {
+        Ok(self.memory_optimum()?.policy())
+    }
+
+    /// The optimum of an agent that sees the state as well as the observation.
+    pub fn mdp_value(&self) -> Decided<Option<Interval>> {
+        self.read("mdp_value")
     }
 
     /// The value of a policy.

@@ -3,6 +3,8 @@
 pub mod analysis;
 pub mod belief;
 pub mod certify;
+pub mod mdp;
+pub mod memory;
 pub mod numerical_rank;
 pub mod plan;
 pub mod quantities;

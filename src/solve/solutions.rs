@@ -6,6 +6,7 @@ use crate::model::{ObservableForm, Operators, Pomdp, Psr, shared};
 use crate::solve::analysis::{Analysis, Settings};
 use crate::solve::belief::design::{self, Design};
 use crate::solve::belief::{self, Filter, StepErrors, WindowMdp};
+use crate::solve::memory;
 use crate::solve::plan::{self, Optimum, Process};
 use crate::solve::structure::alpha::{self, Regularity};
 use crate::solve::structure::core_tests::{Catalogue, Tests};
@@ -37,6 +38,7 @@ pub struct Solutions {
     updates: Lazy<Vec<Arc<Operators>>>,
     process: Lazy<Process>,
     optimum: Lazy<Optimum>,
+    memory_optimum: OnceLock<Optimum>,
     levels: Lazy<Vec<ranks::Level>>,
     transition_bases: Lazy<Vec<Arc<Vec<usize>>>>,
     tests: Lazy<Tests>,
@@ -83,6 +85,15 @@ impl Analysis {
 
     pub(super) fn optimum(&self) -> Decided<&Optimum> {
         self.solutions.optimum.get(|| Ok(plan::optimum(self.model(), || self.process(), &self.budget)))
+    }
+
+    /// Among the policies with the window. One that covers the horizon leaves out none.
+    pub(super) fn memory_optimum(&self) -> Decided<&Optimum> {
+        let search = || memory::optimum(self.model(), self.process(), self.window(), &self.budget);
+        if self.window() >= self.model().horizon() {
+            return self.optimum();
+        }
+        Ok(self.solutions.memory_optimum.get_or_init(search))
     }
 
     pub(crate) fn levels(&self) -> Decided<&[ranks::Level]> {

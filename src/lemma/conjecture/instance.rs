@@ -87,7 +87,9 @@ impl Instance {
                 loaded.warnings.extend(other.warnings.iter().map(|warning| format!("in `other`, {warning}")));
                 instance = instance.with_other(other.model).map_err(|cause| node.error(cause))?;
             } else if key.trim().eq_ignore_ascii_case("policy") {
-                instance.policy = Some(json::read_policy(&node, &instance.model)?);
+                let (policy, warnings) = json::read_policy(&node, &instance.model, options)?;
+                loaded.warnings.extend(warnings.iter().map(|warning| format!("in `policy`, {warning}")));
+                instance.policy = Some(policy);
             }
         }
         Ok((instance, loaded))
@@ -103,7 +105,7 @@ impl Instance {
     pub(super) fn sample(needs: Needs) -> Self {
         let model =
             |seed| Model::family("observable", &["states=2", "observations=2"], seed).expect("there is such a member");
-        let policy = Policy(Form::Table { window: 1, steps: vec![Default::default(); model(0).horizon()] });
+        let policy = Policy::first_action(1, model(0).horizon());
         Self { model: model(0), other: needs.other.then(|| model(1)), policy: needs.policy.then_some(policy) }
     }
 
@@ -145,13 +147,20 @@ impl Instance {
 pub(super) fn fitted(policy: &Policy, model: &Model) -> Policy {
     let (actions, observations) = (model.actions(), model.observations());
     let mut form = policy.0.clone();
+    let is_known =
+        |(i, item): (usize, &usize)| *item == SILENT || *item < if i % 2 == 0 { observations } else { actions };
+    let fits = |key: &Trace, action: usize| action < actions && key.0.iter().enumerate().all(is_known);
     match &mut form {
         Form::Table { steps, .. } => {
-            let is_known =
-                |(i, item): (usize, &usize)| *item == SILENT || *item < if i % 2 == 0 { observations } else { actions };
-            let fits = |key: &Trace, action: &mut usize| *action < actions && key.0.iter().enumerate().all(is_known);
             steps.resize_with(model.horizon(), Default::default);
-            steps.iter_mut().for_each(|table| table.retain(fits));
+            steps.iter_mut().for_each(|table| table.retain(|key, action| fits(key, *action)));
+        }
+        Form::Randomised { window, steps } => {
+            steps.resize_with(model.horizon(), Default::default);
+            steps
+                .iter_mut()
+                .for_each(|table| table.retain(|key, law| law.iter().all(|(action, _)| fits(key, *action))));
+            return Policy::from_laws(*window, std::mem::take(steps));
         }
         Form::Graph { start, steps } => {
             steps.truncate(model.horizon());

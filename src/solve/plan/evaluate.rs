@@ -2,7 +2,7 @@
 
 use super::Process;
 use crate::base::budget::Budget;
-use crate::exact::{Interval, Z};
+use crate::exact::{Interval, Z, numerator_over, ratio};
 use crate::model::Policy;
 use crate::model::policy::Memory;
 use num_traits::{One, Zero};
@@ -18,26 +18,47 @@ pub fn evaluate(process: &Process, policy: &Policy, budget: &Budget) -> Interval
     for root in &process.roots {
         layer.add(policy.begin(root.observation), root.context, root.belief.clone());
     }
-    let (mut total, mut weight) = (Z::zero(), Z::one());
+    // The total and the beliefs are over `drawn`: the denominators of the policy's probabilities so far.
+    let (mut total, mut weight, mut drawn) = (Z::zero(), Z::one(), Z::one());
     for level in 0..process.horizon() {
         let (mut next, mut earned) = (Layer::default(), Z::zero());
+        let denominator = policy.denominator(level);
         for ((memory, context), belief) in &layer.beliefs {
             if budget.is_spent() || next.entries > MOST_ENTRIES {
                 let rest: Z =
                     layer.beliefs.iter().map(|((_, context), belief)| process.ceiling(level, *context, belief)).sum();
-                return process.value(total.clone(), total + rest * weight);
+                return divided(process, total.clone(), total + rest * weight, drawn);
             }
-            let choice = &process.choices(level, *context)[policy.action(level, memory)];
-            earned += process.reward(level, choice, belief);
-            for (branch, child) in process.children(level, choice, belief) {
-                next.add(policy.advance(level, memory, branch.observation), branch.context, child);
+            for (action, chance) in policy.law(level, memory) {
+                let choice = &process.choices(level, *context)[action];
+                let share = (!denominator.is_one()).then(|| {
+                    let factor = numerator_over(chance, &denominator);
+                    belief.iter().map(|x| x * &factor).collect()
+                });
+                let belief = share.as_ref().unwrap_or(belief);
+                earned += process.reward(level, choice, belief);
+                for (branch, child) in process.children(level, choice, belief) {
+                    next.add(policy.after(level, memory, [action, branch.observation]), branch.context, child);
+                }
             }
         }
-        total += earned * &weight;
+        total = total * &denominator + earned * &weight;
+        drawn *= denominator;
         weight *= &process.scales[level].future;
         layer = next;
     }
-    process.value(total.clone(), total)
+    divided(process, total.clone(), total, drawn)
+}
+
+/// As [`Process::value`], for bounds that are yet to be divided by `drawn`.
+fn divided(process: &Process, lower: Z, upper: Z, drawn: Z) -> Interval {
+    let whole = process.value(lower, upper);
+    if drawn.is_one() {
+        return whole;
+    }
+    let (origin, share) = (process.value(Z::zero(), Z::zero()), ratio(Z::one(), drawn));
+    let end = |end| origin.lower() + (end - origin.lower()) * &share;
+    Interval::new(end(whole.lower()), end(whole.upper()))
 }
 
 #[derive(Default)]

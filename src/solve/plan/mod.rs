@@ -8,6 +8,7 @@
 mod anytime;
 mod backup;
 pub mod bracket;
+pub mod ceiling;
 mod evaluate;
 pub mod evidence;
 mod fixed;
@@ -27,7 +28,7 @@ pub mod small;
 pub mod walk;
 
 pub use evaluate::evaluate;
-pub use process::Process;
+pub use process::{Branch, Choice, Process};
 
 use crate::base::budget::{Budget, Decided};
 use crate::base::workers;
@@ -101,17 +102,20 @@ impl Optimum {
 
 /// The optimum: exact if the budget allows, and a proved interval if not. `process` gives the model's own.
 pub fn optimum<'a>(model: &Model, process: impl Fn() -> Decided<&'a Process> + Sync, budget: &Budget) -> Optimum {
-    let Ok(pool) = workers::pool(workers::count()).stack_size(NESTED_STACK_BYTES).build() else {
-        return Optimum::of_range(model);
-    };
-    let plan = || pool.install(|| search(model, &process, budget));
-    // A worker of another pool would take up other tasks while it waits, and one of those may wait for this result.
-    let is_worker = rayon::current_thread_index().is_some();
-    match if is_worker { std::thread::scope(|scope| workers::beside(scope, plan)()) } else { plan() } {
+    match on_own_pool(|| search(model, &process, budget)).flatten() {
         Some(found) if found.value.exact().is_some() => found,
         Some(found) => found.meet(Optimum::of_range(model), model),
         None => Optimum::of_range(model),
     }
+}
+
+/// Runs a search on workers that do nothing else, and whose stacks are deep. `None` if none can be started.
+pub fn on_own_pool<T: Send>(search: impl Fn() -> T + Sync) -> Option<T> {
+    let pool = workers::pool(workers::count()).stack_size(NESTED_STACK_BYTES).build().ok()?;
+    let run = || pool.install(&search);
+    // A worker of another pool would take up other tasks while it waits, and one of those may wait for this result.
+    let is_worker = rayon::current_thread_index().is_some();
+    Some(if is_worker { std::thread::scope(|scope| workers::beside(scope, run)()) } else { run() })
 }
 
 fn search<'a>(model: &Model, process: impl Fn() -> Decided<&'a Process>, budget: &Budget) -> Option<Optimum> {
@@ -132,7 +136,8 @@ pub fn policy_value<'a>(
     policy: &Policy,
     budget: &Budget,
 ) -> Interval {
-    let rounded = |budget: &Budget| anytime::evaluate(model.pomdp()?, policy, budget).ok();
+    let rounded =
+        |budget: &Budget| anytime::evaluate(model.pomdp().filter(|_| !policy.is_randomised())?, policy, budget).ok();
     let first = is_large(model).then(|| rounded(budget));
     let unrounded = process().ok().map(|process| {
         let is_last_chance = first.is_some() || !process.has_states;

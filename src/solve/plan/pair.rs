@@ -136,12 +136,18 @@ impl Tree<2> for Histories<'_> {
                 let operators = &self.pair.forms[side].steps[level];
                 (operators.apply([node.observation, a], &node.vectors[side]), Q::from(operators.denominator.clone()))
             };
-            let memory = |o| led.map(|(policy, memory)| policy.advance(level, memory, o));
+            let memory = |o| led.map(|(policy, memory)| policy.after(level, memory, [a, o]));
             let children = if is_last { Vec::new() } else { self.nodes(level + 1, [image(0), image(1)], memory) };
             Step { payoff: [gap.clone(), -gap], children }
         };
         match led {
-            Some((policy, memory)) => vec![step(policy.action(level, memory))],
+            // A policy is followed only for a distance, which pays nothing before the end.
+            Some((policy, memory)) => {
+                let drawn = policy.law(level, memory).flat_map(|(action, chance)| {
+                    step(action).children.into_iter().map(move |(weight, child)| (weight * chance, child))
+                });
+                vec![Step { payoff: [Q::zero(), Q::zero()], children: drawn.collect() }]
+            }
             None => (0..self.pair.models[0].actions()).map(step).collect(),
         }
     }

@@ -8,6 +8,7 @@ use crate::base::budget::Decided;
 use crate::exact::Interval;
 use crate::model::{Model, Pomdp};
 use crate::solve::analysis::Analysis;
+use crate::solve::mdp;
 use crate::solve::plan::{self, pair::Pair};
 use crate::solve::structure::core_tests::Tests;
 use crate::solve::structure::gamma::Gamma;
@@ -101,6 +102,13 @@ pub const QUANTITIES: &[Quantity] = &[
     })
     .by_step(1, 0)
     .on_request(),
+    Quantity::new("memory_value", Group::Value, "best value with a window", |a| figure(memory_value(a)))
+        .of_window()
+        .on_request(),
+    Quantity::new("mdp_value", Group::Value, "value with the state seen", |a| {
+        figure(a.latent(|pomdp| mdp::value(pomdp, &a.budget)))
+    })
+    .on_request(),
 ];
 
 /// The rest of the table: what needs a second model or a policy, which only a conjecture has.
@@ -145,6 +153,13 @@ fn value(analysis: &Analysis) -> Decided<Interval> {
         return Ok(value);
     }
     Ok(analysis.optimum()?.value.clone())
+}
+
+fn memory_value(analysis: &Analysis) -> Decided<Interval> {
+    if analysis.window() >= analysis.model().horizon() {
+        return analysis.value();
+    }
+    Ok(analysis.memory_optimum()?.value.clone())
 }
 
 fn least_gamma<'a>(tables: impl IntoIterator<Item = &'a Arc<Gamma>>) -> Option<Interval> {

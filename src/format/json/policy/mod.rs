@@ -1,0 +1,47 @@
+//! The formats `policy/1` and `policy/2`.
+//!
+//! They are read alike. A file is written as `policy/1` if it holds only indices and sure actions, so that a program
+//! that expects no more can tell from the version.
+
+mod read;
+#[cfg(test)]
+mod tests;
+mod words;
+mod write;
+
+pub use read::{read_deterministic_policy, read_policy};
+pub use write::write_policy;
+
+use super::{Node, pretty};
+use crate::base::error::Result;
+use crate::format::ReadOptions;
+use crate::model::{Model, Policy};
+use words::Words;
+
+const PLAIN_FORMAT: &str = "policy/1";
+const FULL_FORMAT: &str = "policy/2";
+
+impl Policy {
+    /// Reads a `policy/1` or `policy/2` file for a model. Its probabilities are repaired as a model's are by default.
+    ///
+    /// # Errors
+    /// With the line and cause, if it is malformed or does not fit the model's shape.
+    pub fn parse(text: &str, model: &Model) -> Result<Self> {
+        Self::parse_with(text, model, &ReadOptions::default()).map(|(policy, _)| policy)
+    }
+
+    /// Also returns a warning for each kind of repair.
+    pub(crate) fn parse_with(text: &str, model: &Model, options: &ReadOptions) -> Result<(Self, Vec<String>)> {
+        read_policy(&Node::parse(text.trim_start_matches('\u{feff}'))?, model, options)
+    }
+
+    /// The policy as a file with indices: `policy/1`, or `policy/2` if it is randomised.
+    pub fn to_json(&self) -> String {
+        pretty(&write_policy(self))
+    }
+
+    /// The policy as a `policy/2` file, with the model's names of the actions and observations.
+    pub fn to_json_with_names(&self, model: &Model) -> String {
+        pretty(&write::write(self, Some(&Words::new(model.shape()))))
+    }
+}

@@ -1,0 +1,153 @@
+//! Reading a policy for a model.
+
+use super::words::Words;
+use super::{FULL_FORMAT, PLAIN_FORMAT};
+use crate::base::error::{Result, quoted};
+use crate::exact::Q;
+use crate::exact::sparse::Sparse;
+use crate::format::ReadOptions;
+use crate::format::json::Node;
+use crate::format::rows::Rows;
+use crate::model::policy::{self, Edges, Form};
+use crate::model::{Model, Policy, SILENT, Trace};
+use num_traits::{One, Zero};
+use std::collections::BTreeMap;
+
+struct Reader<'a> {
+    model: &'a Model,
+    words: Words<'a>,
+    rows: Rows,
+}
+
+/// The policy, and a warning for each kind of repair to its probabilities.
+pub fn read_policy(node: &Node, model: &Model, options: &ReadOptions) -> Result<(Policy, Vec<String>)> {
+    node.format(&[PLAIN_FORMAT, FULL_FORMAT])?;
+    let mut reader = Reader { model, words: Words::new(model.shape()), rows: Rows::new(options) };
+    let is_graph = node.members()?.iter().any(|(key, _)| key.eq_ignore_ascii_case("nodes"));
+    let policy = if is_graph { reader.graph(node) } else { reader.table(node) }?;
+    Ok((policy, reader.rows.finish()?))
+}
+
+/// For a certificate, in which nothing is repaired.
+pub fn read_deterministic_policy(node: &Node, model: &Model) -> Result<Policy> {
+    let (policy, _) = read_policy(node, model, &ReadOptions { strict: true, ..ReadOptions::default() })?;
+    if policy.is_randomised() {
+        return Err(node.error("this policy is randomised, and a certificate needs a deterministic one"));
+    }
+    Ok(policy)
+}
+
+impl Reader<'_> {
+    /// A key of `observations` observations that ends at `step`.
+    fn key(&self, key: &str, step: usize, observations: usize) -> std::result::Result<Trace, String> {
+        let trace = self.words.read_window(key, observations)?;
+        if trace.0.len() != 2 * observations - 1 {
+            let form = match observations {
+                1 => "is one observation".to_owned(),
+                _ => format!("has {observations} observations with the actions between them"),
+            };
+            return Err(format!("at step {} a key {form}, unlike {}", step + 1, quoted(key)));
+        }
+        if (trace.0[0] == SILENT) != (self.model.silent_start() && observations == step + 1) {
+            return Err(format!(
+                "{} does not fit: `-` stands for the first observation exactly when that is silent",
+                quoted(key)
+            ));
+        }
+        Ok(trace)
+    }
+
+    fn action(&self, node: &Node) -> Result<usize> {
+        let (names, kind) = self.words.actions;
+        match node.word()?.trim() {
+            word if self.words.unquoted(word).is_some() => {
+                self.words.find(word, (names, kind)).map_err(|cause| node.error(cause))
+            }
+            _ => node.member(names, kind),
+        }
+    }
+
+    /// A list with the probability of each action, an object with those of some, or one action. A list of one item
+    /// is the last, as R writes it, unless it can only be the first.
+    fn law(&mut self, node: &Node, what: impl Fn() -> String) -> Result<Sparse<Q>> {
+        let (actions, is_list) = (self.model.actions(), node.unboxed().is_array());
+        let mut chances = BTreeMap::new();
+        if node.is_object() {
+            for (word, chance) in node.members()? {
+                let action = self.words.find(word.trim(), self.words.actions).map_err(|cause| chance.error(cause))?;
+                if chances.insert(action, chance.number()?).is_some() {
+                    return Err(chance.error(format!("the action {} is given twice", quoted(&word))));
+                }
+            }
+        } else if is_list || node.is_array() && actions == 1 && self.action(node).is_err() {
+            for (action, chance) in node.items_for(actions, "action")?.iter().enumerate() {
+                chances.insert(action, chance.number()?);
+            }
+        } else {
+            return Ok(vec![(self.action(node)?, Q::one())]);
+        }
+        let row: Sparse<Q> = chances.into_iter().filter(|(_, chance)| !chance.is_zero()).collect();
+        self.rows.reserve(row.len(), || node.line())?;
+        self.rows.law(row, || node.line(), what)
+    }
+
+    fn table(&mut self, node: &Node) -> Result<Policy> {
+        let fields = node.fields(&["format", "comment", "window", "steps"])?;
+        let given = fields.need("window")?;
+        let window = Some(given.whole()?)
+            .filter(|&window| window > 0)
+            .ok_or_else(|| given.error("`window` must be at least 1"))?;
+        let mut steps = Vec::new();
+        for (t, node) in fields.need("steps")?.items_for(self.model.horizon(), "step of the model")?.iter().enumerate()
+        {
+            self.rows.begin_table();
+            let mut table = BTreeMap::new();
+            for (key, rule) in node.members()? {
+                let seen = self.key(&key, t, window.min(t + 1)).map_err(|cause| rule.error(cause))?;
+                let law = self.law(&rule, || format!("the row of {} at step {}", quoted(&key), t + 1))?;
+                if table.insert(seen, law).is_some() {
+                    return Err(rule.error(format!("the window {} is given twice", quoted(&key))));
+                }
+            }
+            steps.push(table);
+        }
+        Ok(Policy::from_laws(window, steps))
+    }
+
+    fn graph(&self, node: &Node) -> Result<Policy> {
+        let fields = node.fields(&["format", "comment", "start", "nodes"])?;
+        let layers = fields.need("nodes")?.items_for(self.model.horizon(), "step of the model")?;
+        let nonempty = |layer: &Node<'_>| {
+            layer
+                .items()
+                .and_then(|nodes| nodes.first().map(|_| nodes.len()).ok_or_else(|| layer.error("a step needs a node")))
+        };
+        let sizes = layers.iter().map(nonempty).collect::<Result<Vec<_>>>()?;
+        let edges = |node: Option<Node>, step: usize| {
+            let mut edges = Edges::new();
+            for (key, target) in node.map_or(Ok(Vec::new()), |node| node.members())? {
+                let seen = self.key(&key, step, 1).map_err(|cause| target.error(cause))?;
+                if target.whole()? >= sizes.get(step).copied().unwrap_or(0) {
+                    return Err(target.error(format!("step {} has no node {}", step + 1, target.whole()?)));
+                }
+                if edges.insert(seen.0[0], target.whole()?).is_some() {
+                    return Err(target.error(format!("the observation {} is given twice", quoted(&key))));
+                }
+            }
+            Ok(edges)
+        };
+        let read_node = |t: usize, node: &Node| {
+            let fields = node.fields(&["action", "next"])?;
+            let action = fields.need("action")?;
+            if action.is_object() || action.unboxed().is_array() {
+                return Err(action.error("a node has one action; a randomised policy needs `window` and `steps`"));
+            }
+            Ok(policy::Node { action: self.action(&action)?, next: edges(fields.get("next"), t + 1)? })
+        };
+        let layer = |(t, layer): (usize, &Node)| layer.items()?.iter().map(|node| read_node(t, node)).collect();
+        Ok(Policy(Form::Graph {
+            start: edges(fields.get("start"), 0)?,
+            steps: layers.iter().enumerate().map(layer).collect::<Result<_>>()?,
+        }))
+    }
+}
