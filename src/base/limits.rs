@@ -18,8 +18,14 @@ pub const EXPONENT: usize = 1_000;
 pub const DENOMINATOR_BITS: u64 = 40_000;
 /// Those bits times the entries of the model: the room that its tables take as integers.
 pub const TABLE_BITS: u64 = 1 << 33;
-/// Levels of JSON arrays and objects.
+/// Levels of JSON arrays and objects, and of the elements in a POMDPX description.
 pub const NESTING: usize = 16;
+/// Elements in a POMDPX file.
+pub const XML_ELEMENTS: usize = 3_000_000;
+/// Variables that it declares.
+pub const VARIABLES: usize = 64;
+/// Steps of work to flatten it, each about one look at a variable's value.
+pub const FLATTENING_STEPS: usize = 500_000_000;
 /// Characters in a conjecture or an assumption.
 pub const CONJECTURE_LENGTH: usize = 4_000;
 /// Levels of brackets, signs, powers and quantifiers in it.

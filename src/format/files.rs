@@ -32,9 +32,9 @@ pub fn read_with<T>(path: &Path, parse: impl FnOnce(&str) -> Result<T>) -> Resul
 
 /// As [`read_with`], for a file whose content is at hand.
 pub fn parse_bytes<T>(path: &Path, bytes: &[u8], parse: impl FnOnce(&str) -> Result<T>) -> Result<T> {
-    // A byte order mark picks the encoding. Bytes that are not UTF-8 can only be harmless in
+    // A byte order mark or an XML declaration picks the encoding. Bad bytes can only be harmless in
     // comments and names, where they stay as replacement characters.
-    let (text, _, _) = encoding_rs::UTF_8.decode(bytes);
+    let (text, _, _) = super::pomdpx::declared_encoding(bytes).unwrap_or(encoding_rs::UTF_8).decode(bytes);
     parse(&text).map_err(|error| error.in_file(display(path)))
 }
 

@@ -4,6 +4,7 @@ mod cassandra;
 #[cfg(feature = "files")]
 pub mod files;
 pub mod json;
+mod pomdpx;
 pub mod rows;
 
 use crate::base::budget::Budget;
@@ -44,14 +45,17 @@ pub struct Loaded {
 }
 
 impl Model {
-    /// Reads a JSON or Cassandra model; the two are told apart by content.
+    /// Reads a JSON, Cassandra or POMDPX model; they are told apart by content.
     ///
     /// # Errors
     /// With the line and cause, for anything that is not a valid model within the limits.
     pub fn parse(text: &str, options: &ReadOptions) -> Result<Loaded> {
         options.horizon.map(check_horizon).transpose()?;
         let text = text.trim_start_matches('\u{feff}');
-        // These are no model of either kind, and the JSON reader says best what is wrong with them.
+        if text.trim_start().starts_with('<') {
+            return pomdpx::read(text, options);
+        }
+        // These are no model of any kind, and the JSON reader says best what is wrong with them.
         let start = text.trim_start();
         let is_spoilt = start.is_empty()
             || ["//", "/*", "```json"].iter().any(|mark| start.starts_with(mark)) && text.contains('{');
