@@ -37,10 +37,10 @@ pub fn read(text: &str, options: &ReadOptions) -> Result<Loaded> {
     let mut warnings: Vec<_> =
         defaults.iter().filter(|(taken, _)| *taken).map(|(_, note)| (*note).to_owned()).collect();
 
-    let mut tally = Tally { rows: Rows::new(options.strict), work: Work::default() };
+    let mut tally = Tally { rows: Rows::new(options), work: Work::default() };
     let (mut pomdp, copies) = flatten(factored, options.horizon.unwrap_or(DEFAULT_HORIZON), &mut tally)?;
     pomdp.discount = discount.unwrap_or_else(Q::one);
-    warnings.extend(tally.rows.warning());
+    warnings.extend(tally.rows.finish()?);
     if copies > 0 {
         warnings.push(format!(
             "the fully observed variables start at random, so {copies} states were added that show them, and nothing \
