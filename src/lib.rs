@@ -18,7 +18,7 @@
 //!
 //! | to | start at |
 //! | --- | --- |
-//! | read a JSON or Cassandra file | [`Model::load`] |
+//! | read a JSON, Cassandra or POMDPX file | [`Model::load`] |
 //! | compute values, ranks, α, γ and windows | [`Analysis`] |
 //! | look up a statement of the papers, or check it | [`claims`], [`checks`] |
 //! | evaluate what the theorems promise | [`bounds`] |

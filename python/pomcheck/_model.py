@@ -151,13 +151,13 @@ class Model(InMemory):
 
     @classmethod
     def load(cls, path: StrPath, *, horizon: int | None = None, strict: bool = False) -> Self:
-        """Reads a JSON or Cassandra file or, where there is no such file, builds the built-in model of that name."""
+        """Reads a JSON, Cassandra or POMDPX file or, if there is no such file, builds the built-in model so named."""
         call = Call("convert").read("MODEL", path).options({"horizon": horizon, "strict": strict})
         return cls.__new__(cls)._convert(call, Path(path).name)
 
     @classmethod
     def parse(cls, text: str, *, horizon: int | None = None, strict: bool = False, name: str = "model") -> Self:
-        """Reads the text of a JSON or Cassandra file."""
+        """Reads the text of a JSON, Cassandra or POMDPX file."""
         call = Call("convert").read("MODEL", InMemory(name, text)).options({"horizon": horizon, "strict": strict})
         return cls.__new__(cls)._convert(call, name)
 
@@ -217,9 +217,9 @@ class Model(InMemory):
         """The text of a pomdp/1 or psr/1 file."""
         return self._text
 
-    def to_cassandra(self) -> str:
-        """The text of a Cassandra file, if that format can hold the model."""
-        output = Call("convert").read("MODEL", self).options({"to": "cassandra"}).run()
+    def to_cassandra(self, *, decimals: int | None = None) -> str:
+        """The text of a Cassandra file, if that format can hold the model. It is exact, or rounded to `decimals`."""
+        output = Call("convert").read("MODEL", self).options({"to": "cassandra", "decimals": decimals}).run()
         warn(output)
         return output.forms["text"]
 

@@ -25,7 +25,9 @@ pub const XML_ELEMENTS: usize = 3_000_000;
 /// Variables that it declares.
 pub const VARIABLES: usize = 64;
 /// Steps of work to flatten it, each about one look at a variable's value.
-pub const FLATTENING_STEPS: usize = 500_000_000;
+pub const FLATTENING_STEPS: usize = 1_000_000_000;
+/// Places of the decimals that a model may be rounded to.
+pub const DECIMALS: usize = 100;
 /// Characters in a conjecture or an assumption.
 pub const CONJECTURE_LENGTH: usize = 4_000;
 /// Levels of brackets, signs, powers and quantifiers in it.

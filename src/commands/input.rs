@@ -22,7 +22,7 @@ use num_traits::Signed;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
-pub const MODEL_HELP: &str = "A JSON or Cassandra file, - for standard input, a built-in name such as tiger or lock, or a family as FILE.lemma[:NAME]";
+pub const MODEL_HELP: &str = "A JSON, Cassandra or POMDPX file, - for standard input, a built-in name such as tiger or lock, or a family as FILE.lemma[:NAME]";
 
 const PRIORS: &[(Prior, &str)] = &[
     (Prior::Uniform, "Uniform on all states"),

@@ -5,6 +5,7 @@ use super::input::{MODEL_HELP, Reading};
 use super::keywords::Keywords;
 use super::session::Session;
 use crate::base::error::{Error, Result};
+use crate::base::limits;
 use crate::jobs::Status;
 use crate::jobs::input::horizon_pair;
 use crate::jobs::model::{self, Family, ModelFile, Target};
@@ -81,13 +82,21 @@ impl Generate {
 
 /// Print a model in another format, losing nothing, or say why that cannot be done
 #[cfg_attr(feature = "cli", derive(clap::Args))]
-#[cfg_attr(feature = "cli", command(after_help = "Example:\n  pomcheck convert tiger --to cassandra"))]
+#[cfg_attr(
+    feature = "cli",
+    command(
+        after_help = "Example:\n  pomcheck convert tiger --to cassandra\n  pomcheck convert tiger --to cassandra --decimals 9"
+    )
+)]
 pub struct Convert {
     #[cfg_attr(feature = "cli", arg(help = MODEL_HELP))]
     model: PathBuf,
     /// The format to write
     #[cfg_attr(feature = "cli", arg(long, value_parser = super::input::one_of(TARGETS, Target::name), default_value = Target::default().name(), ignore_case = true))]
     to: Target,
+    /// Round a Cassandra file to this many decimal places, for tools that read no fractions; rows still sum to 1
+    #[cfg_attr(feature = "cli", arg(long, value_name = "N"))]
+    decimals: Option<usize>,
     #[cfg_attr(feature = "cli", command(flatten))]
     reading: Reading,
 }
@@ -98,14 +107,21 @@ impl Convert {
         Self {
             model: given.path("<MODEL>").unwrap_or_default(),
             to: given.choice("--to <TO>", TARGETS, Target::name).unwrap_or_default(),
+            decimals: given.one("--decimals <N>", str::parse),
             reading: Reading::from_keywords(given),
         }
     }
 
     pub fn run(self, session: &Session) -> Result<Status> {
+        if self.decimals.is_some() && self.to != Target::Cassandra {
+            return Err(Error::new("--decimals needs --to cassandra"));
+        }
+        if self.decimals.is_some_and(|places| !(1..=limits::DECIMALS).contains(&places)) {
+            return Err(Error::new(format!("--decimals must be from 1 to {}", limits::DECIMALS)));
+        }
         let model = self.reading.load(&self.model, session)?;
         require_one_format(self.to, session).map_err(|error| error.in_file(&model.name))?;
-        let ModelFile(text) = model::Convert { model, to: self.to }.run(session)?;
+        let ModelFile(text) = model::Convert { model, to: self.to, decimals: self.decimals }.run(session)?;
         session.print_text(&text)?;
         Ok(Status::Done)
     }

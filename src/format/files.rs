@@ -36,7 +36,8 @@ pub fn parse_bytes<T>(path: &Path, bytes: &[u8], parse: impl FnOnce(&str) -> Res
     // They are marked, so that a name which has them is refused.
     let encoding = super::pomdpx::declared_encoding(bytes).unwrap_or(encoding_rs::UTF_8);
     let (text, _, has_bad_bytes) = encoding.decode(bytes);
-    let text = if has_bad_bytes { text.replace(char::REPLACEMENT_CHARACTER, &NOT_UTF8.to_string()).into() } else { text };
+    let text =
+        if has_bad_bytes { text.replace(char::REPLACEMENT_CHARACTER, &NOT_UTF8.to_string()).into() } else { text };
     parse(&text).map_err(|error| error.in_file(display(path)))
 }
 

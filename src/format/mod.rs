@@ -9,6 +9,8 @@ mod pomdpx;
 mod repair;
 pub mod rows;
 
+pub(crate) use cassandra::WriteOptions;
+
 use crate::base::budget::Budget;
 use crate::base::error::{Error, Result};
 use crate::model::{Kind, Model, check_horizon};
@@ -36,7 +38,13 @@ pub struct ReadOptions {
 
 impl Default for ReadOptions {
     fn default() -> Self {
-        Self { horizon: None, strict: false, tolerance: DEFAULT_TOLERANCE, round_off: RoundOff::default(), budget: Budget::new(std::time::Duration::from_secs(10)) }
+        Self {
+            horizon: None,
+            strict: false,
+            tolerance: DEFAULT_TOLERANCE,
+            round_off: RoundOff::default(),
+            budget: Budget::new(std::time::Duration::from_secs(10)),
+        }
     }
 }
 
@@ -120,12 +128,12 @@ impl Model {
     /// # Errors
     /// With the reason, if that format cannot hold the model.
     pub fn to_cassandra(&self) -> Result<String> {
-        self.cassandra(true).map(|written| written.text)
+        self.cassandra(WriteOptions { with_horizon: true, decimals: None }).map(|written| written.text)
     }
 
-    pub(crate) fn cassandra(&self, with_horizon: bool) -> Result<cassandra::Written> {
+    pub(crate) fn cassandra(&self, options: WriteOptions) -> Result<cassandra::Written> {
         let written = match &self.0 {
-            Kind::Pomdp(pomdp) => cassandra::write(pomdp, with_horizon),
+            Kind::Pomdp(pomdp) => cassandra::write(pomdp, options),
             Kind::Psr(_) => Err("a PSR has no latent states".to_owned()),
         };
         written.map_err(|cause| Error::new(format!("the Cassandra format cannot hold this model: {cause}")))

@@ -3,6 +3,7 @@
 use super::Context;
 use super::input::{DEFAULT_HORIZON_NOTE, NamedModel};
 use crate::base::error::{Error, Result};
+use crate::format::WriteOptions;
 use crate::lemma::family::UserFamily;
 use crate::model::{Model, Psr};
 use crate::solve::analysis::Analysis;
@@ -44,6 +45,8 @@ pub struct Generate {
 pub struct Convert {
     pub model: NamedModel,
     pub to: Target,
+    /// The decimal places that a Cassandra file is rounded to.
+    pub decimals: Option<usize>,
 }
 
 /// The text of a model's file.
@@ -57,7 +60,7 @@ impl Generate {
                 Model::family(&name, &self.keys.iter().map(String::as_str).collect_vec(), context.seed)?
             }
         };
-        write(model, self.to, true, context)
+        write(model, self.to, WriteOptions { with_horizon: true, decimals: None }, context)
     }
 }
 
@@ -67,19 +70,20 @@ impl Convert {
         if horizon_assumed && self.to != Target::Cassandra {
             context.complain("note", DEFAULT_HORIZON_NOTE);
         }
-        write(model, self.to, !horizon_assumed, context).map_err(|error| error.in_file(name))
+        let options = WriteOptions { with_horizon: !horizon_assumed, decimals: self.decimals };
+        write(model, self.to, options, context).map_err(|error| error.in_file(name))
     }
 }
 
-fn write(model: Model, target: Target, with_horizon: bool, context: &Context) -> Result<ModelFile> {
+fn write(model: Model, target: Target, options: WriteOptions, context: &Context) -> Result<ModelFile> {
     match (target, model.pomdp()) {
         (Target::Cassandra, _) => {
-            let written = model.cassandra(with_horizon)?;
-            if written.has_fractions {
-                context.complain(
-                    "warning",
-                    "some numbers have no finite decimal and are written as fractions, which other tools do not read",
-                );
+            let written = model.cassandra(options)?;
+            for warning in &written.warnings {
+                context.complain("warning", warning);
+            }
+            if let Some(note) = &written.note {
+                context.complain("note", note);
             }
             Ok(ModelFile(written.text))
         }

@@ -86,6 +86,13 @@ impl Pomdp {
         self.move_tables(step).map(|tables| tables.map(Arc::as_ptr))
     }
 
+    /// Whether it is clear what the first step shows. It follows no action, so if emissions depend on
+    /// the action, every table must give a possible first state the same row.
+    pub fn is_first_emission_defined(&self) -> bool {
+        let agree = |tables: &[Table], s: usize| tables.iter().all(|table| table.rows[s] == tables[0].rows[s]);
+        self.emissions(0).is_none_or(|tables| self.initial.iter().all(|(s, _)| agree(tables, *s)))
+    }
+
     /// Whether every step shows an observation that depends on the state alone.
     pub fn emits_as_in_papers(&self) -> bool {
         !self.silent_start && !(0..self.horizon()).any(|t| self.emission_depends_on_action(t))

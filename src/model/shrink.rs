@@ -75,6 +75,7 @@ pub fn pomdp(model: &Pomdp) -> Vec<Pomdp> {
     found.extend(laws(&model.initial).into_iter().map(|initial| Pomdp { initial, ..model.clone() }));
     found.extend(simpler_steps(&model.transition).into_iter().map(|transition| Pomdp { transition, ..model.clone() }));
     found.extend(simpler_steps(&model.emission).into_iter().map(|emission| Pomdp { emission, ..model.clone() }));
+    found.retain(Pomdp::is_first_emission_defined);
     found
 }
 

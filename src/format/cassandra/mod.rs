@@ -3,11 +3,12 @@
 mod entries;
 mod fields;
 mod read;
+mod rounding;
 mod tokens;
 mod write;
 
 pub use read::read;
-pub use write::{Written, write};
+pub use write::{WriteOptions, Written, write};
 
 /// The comment that carries a horizon, which the format itself lacks.
 const HORIZON_COMMENT: &str = "# pomcheck horizon:";

@@ -56,6 +56,12 @@ fn read_fields(fields: &Fields, lone: LoneNumber, options: &ReadOptions) -> Resu
     let (discount, minimise) = (reader.discount()?, reader.minimise()?);
     let mut warnings = rows.finish()?;
     let mut model = Pomdp { shape, states, initial, silent_start, emission, transition, reward, discount, minimise };
+    if !model.is_first_emission_defined() {
+        return Err(fields.need("action_emission")?.error(
+            "no action comes before the first observation, so `action_emission` needs `\"silent_start\": true`, or the \
+             same rows under every action for the states of `initial`",
+        ));
+    }
 
     if let Some(horizon) = options.horizon {
         if horizon < model.horizon() && model.is_given_by_step() {
@@ -92,10 +98,8 @@ impl<'a> Reader<'a> {
                 Ok(vec![read_table(node, self.states, columns, rows, Some(&format!("`{place}`")))?])
             });
         };
-        if self.fields.get("emission").is_some() || !self.silent_start {
-            return Err(
-                node.error("`action_emission` stands in place of `emission`, and needs `\"silent_start\": true`")
-            );
+        if self.fields.get("emission").is_some() {
+            return Err(node.error("`action_emission` stands in place of `emission`, so give only one of them"));
         }
         let axes = [(&self.shape.actions, "action"), self.states, columns];
         read_steps(node, "action_emission", steps, &axes, rows, |node, rows, place| {

@@ -166,7 +166,8 @@ impl<'a> Function<'a> {
         found.clear();
         for pattern in &self.patterns {
             let in_force = pattern.entries.get(&pattern.named.index(assignment)).map_or(&[][..], Vec::as_slice);
-            work.spend(1 + pattern.named.variables.len() + in_force.len() * Work::ENTRY, self.line)?;
+            let per_entry = Work::ENTRY + self.parents.variables.len();
+            work.spend(Work::ENTRY + pattern.named.variables.len() + in_force.len() * per_entry, self.line)?;
             found.extend(in_force.iter().map(|&i| (i, self.entries[i].listed.index(assignment) as usize)));
         }
         found.sort_unstable();

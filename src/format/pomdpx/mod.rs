@@ -15,6 +15,7 @@ use crate::base::error::{Result, quoted};
 use crate::exact::{Q, parse_number};
 use crate::format::rows::Rows;
 use crate::format::{DEFAULT_HORIZON, Loaded, ReadOptions};
+use crate::model::check_horizon;
 use flatten::{Factored, flatten};
 use function::Function;
 use network::{Network, Tally};
@@ -26,6 +27,7 @@ use xml::Element;
 pub fn read(text: &str, options: &ReadOptions) -> Result<Loaded> {
     let root = xml::parse(text)?;
     let discount = root.optional("Discount")?.map(discount).transpose()?;
+    let horizon = options.horizon.or(root.optional("Horizon")?.map(horizon).transpose()?);
     let variables = Variables::read(root.required("Variable")?)?;
     let factored = factored(&root, &variables)?;
     drop(root);
@@ -38,7 +40,7 @@ pub fn read(text: &str, options: &ReadOptions) -> Result<Loaded> {
         defaults.iter().filter(|(taken, _)| *taken).map(|(_, note)| (*note).to_owned()).collect();
 
     let mut tally = Tally { rows: Rows::new(options), work: Work::default() };
-    let (mut pomdp, copies) = flatten(factored, options.horizon.unwrap_or(DEFAULT_HORIZON), &mut tally)?;
+    let (mut pomdp, copies) = flatten(factored, horizon.unwrap_or(DEFAULT_HORIZON), &mut tally)?;
     pomdp.discount = discount.unwrap_or_else(Q::one);
     warnings.extend(tally.rows.finish()?);
     if copies > 0 {
@@ -47,7 +49,7 @@ pub fn read(text: &str, options: &ReadOptions) -> Result<Loaded> {
              else, before the first action"
         ));
     }
-    Ok(Loaded { model: pomdp.into(), warnings, horizon_assumed: options.horizon.is_none() })
+    Ok(Loaded { model: pomdp.into(), warnings, horizon_assumed: horizon.is_none() })
 }
 
 fn discount(element: &Element) -> Result<Q> {
@@ -56,6 +58,12 @@ fn discount(element: &Element) -> Result<Q> {
         return Err(element.error(format!("the discount must be from 0 to 1, not {}", quoted(element.text()))));
     }
     Ok(discount)
+}
+
+/// The specification has no `<Horizon>`, but some writers add one.
+fn horizon(element: &Element) -> Result<usize> {
+    let not_whole = |_| element.error(format!("the horizon {} is not a whole number", quoted(element.text())));
+    check_horizon(element.text().parse().map_err(not_whole)?).map_err(|cause| element.error(cause))
 }
 
 fn factored<'a>(root: &Element, variables: &'a Variables) -> Result<Factored<'a>> {

@@ -122,6 +122,7 @@ impl<'a> Network<'a> {
         let (x, y) = (&self.probabilities[left], &self.probabilities[right]);
         let product = ratio(x.numer() * y.numer(), x.denom() * y.denom());
         work.spend_on(&product, self.line)?;
+        work.spend(Work::KEPT, self.line)?;
         self.products.insert([left, right], self.probabilities.len());
         self.probabilities.push(product);
         Ok(self.probabilities.len() - 1)
@@ -182,7 +183,7 @@ fn checked_row(
         return Err(Error::at(line, format!("no `<Entry>` gives {}", what())));
     }
     let given = function.row(found);
-    tally.work.spend(found.len() * Work::ENTRY, line)?;
+    tally.work.spend(found.len().saturating_mul(Work::KEPT), line)?;
     given.iter().try_for_each(|(_, p)| tally.work.spend_on(p, line))?;
     let mut row: Sparse<Probability> = Vec::new();
     for (value, p) in tally.rows.law(given, || line, what)? {

@@ -1,7 +1,7 @@
 //! The variables of a factored model, and the flat sets that their values span.
 
 use super::xml::Element;
-use crate::base::error::{Result, quoted, unknown};
+use crate::base::error::{NOT_UTF8, Result, quoted, unknown};
 use crate::base::limits;
 use crate::model::{Names, oversize};
 use itertools::Itertools;
@@ -55,6 +55,12 @@ impl Values {
     fn new(names: Vec<String>, numbered: bool) -> std::result::Result<Self, String> {
         let (mut index, mut folded) = (FxHashMap::default(), FxHashMap::default());
         for (i, name) in names.iter().enumerate() {
+            if name.contains(NOT_UTF8) {
+                return Err(format!(
+                    "the name {} has bytes that are not in the file's encoding; save it as UTF-8",
+                    quoted(name)
+                ));
+            }
             if index.insert(name.clone(), i).is_some() {
                 return Err(format!("{} is declared twice", quoted(name)));
             }

@@ -11,6 +11,8 @@ pub struct Work(usize);
 impl Work {
     /// The steps for an entry that is collected and sorted.
     pub const ENTRY: usize = 4;
+    /// Those for something that is kept to the end, so that the limit bounds memory too.
+    pub const KEPT: usize = 100;
 
     pub fn spend(&mut self, steps: usize, line: usize) -> Result<()> {
         self.0 = self.0.saturating_add(steps);
@@ -24,6 +26,6 @@ impl Work {
     /// Counts one operation on a fraction of this length, whose reduction takes quadratic time.
     pub fn spend_on(&mut self, x: &Q, line: usize) -> Result<()> {
         let words = ((x.numer().bits() + x.denom().bits()) / 64) as usize;
-        self.spend(words.saturating_mul(words + 20).saturating_add(20), line)
+        self.spend(words.saturating_mul(words + 60).saturating_add(60), line)
     }
 }

@@ -13,6 +13,7 @@ fn children_of(name: &str) -> &'static [&'static str] {
         "pomdpx" => &[
             "Description",
             "Discount",
+            "Horizon",
             "Variable",
             "InitialStateBelief",
             "StateTransitionFunction",
@@ -139,9 +140,9 @@ fn spelling(given: &str, known: &[&'static str]) -> Option<&'static str> {
     known.iter().copied().find(|name| name.eq_ignore_ascii_case(given))
 }
 
-fn malformed(line: usize, cause: impl std::fmt::Display) -> Error {
-    // The library's message may quote a name of any length.
-    let cause: String = cause.to_string().chars().take(200).collect();
+fn malformed(line: usize, error: impl std::error::Error) -> Error {
+    // The library's own cause has the detail, and may quote a name of any length.
+    let cause: String = error.source().unwrap_or(&error).to_string().chars().take(200).collect();
     Error::at(line, format!("the XML is not well formed: {}", printable(&cause)))
 }
 
