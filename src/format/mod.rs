@@ -5,8 +5,11 @@ mod cassandra;
 pub mod files;
 mod foreign;
 pub mod json;
+mod pomdpx;
 mod repair;
 pub mod rows;
+
+pub(crate) use cassandra::WriteOptions;
 
 use crate::base::budget::Budget;
 use crate::base::error::{Error, Result};
@@ -35,7 +38,13 @@ pub struct ReadOptions {
 
 impl Default for ReadOptions {
     fn default() -> Self {
-        Self { horizon: None, strict: false, tolerance: DEFAULT_TOLERANCE, round_off: RoundOff::default(), budget: Budget::new(std::time::Duration::from_secs(10)) }
+        Self {
+            horizon: None,
+            strict: false,
+            tolerance: DEFAULT_TOLERANCE,
+            round_off: RoundOff::default(),
+            budget: Budget::new(std::time::Duration::from_secs(10)),
+        }
     }
 }
 
@@ -52,7 +61,7 @@ pub struct Loaded {
 }
 
 impl Model {
-    /// Reads a JSON or Cassandra model; the two are told apart by content.
+    /// Reads a JSON, Cassandra or POMDPX model; they are told apart by content.
     ///
     /// # Errors
     /// With the line and cause, for anything that is not a valid model within the limits.
@@ -80,7 +89,10 @@ impl Model {
     }
 
     fn parse_known(text: &str, options: &ReadOptions) -> Result<Loaded> {
-        // These are no model of either kind, and the JSON reader says best what is wrong with them.
+        if text.trim_start().starts_with('<') {
+            return pomdpx::read(text, options);
+        }
+        // These are no model of any kind, and the JSON reader says best what is wrong with them.
         let start = text.trim_start();
         let is_spoilt = start.is_empty()
             || ["//", "/*", "```json"].iter().any(|mark| start.starts_with(mark)) && text.contains('{');
@@ -116,12 +128,12 @@ impl Model {
     /// # Errors
     /// With the reason, if that format cannot hold the model.
     pub fn to_cassandra(&self) -> Result<String> {
-        self.cassandra(true).map(|written| written.text)
+        self.cassandra(WriteOptions { with_horizon: true, decimals: None }).map(|written| written.text)
     }
 
-    pub(crate) fn cassandra(&self, with_horizon: bool) -> Result<cassandra::Written> {
+    pub(crate) fn cassandra(&self, options: WriteOptions) -> Result<cassandra::Written> {
         let written = match &self.0 {
-            Kind::Pomdp(pomdp) => cassandra::write(pomdp, with_horizon),
+            Kind::Pomdp(pomdp) => cassandra::write(pomdp, options),
             Kind::Psr(_) => Err("a PSR has no latent states".to_owned()),
         };
         written.map_err(|cause| Error::new(format!("the Cassandra format cannot hold this model: {cause}")))
