@@ -90,7 +90,7 @@ class Call:
         name = f"<{own}>"
         if name in self.files:
             name = f"<{own} {len(self.files) + 1}>"
-        self.files[name] = source._text.encode()
+        self.files[name] = source._text.encode(errors="surrogateescape")
         return name
 
     def _lemma_file(self, source: StrPath) -> str:

@@ -1,13 +1,15 @@
 """The commands as functions."""
 
 import json
+import os
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Literal, TypeAlias, TypeVar, Unpack, overload
 
-from ._call import Call, InMemory, StrPath, pairs, warn
+from ._call import Call, InMemory, Source, StrPath, pairs, warn
 from ._conjecture import Conjecture, Judge, Need
 from ._dask import Dask
 from ._errors import InputError
+from ._model import Model
 from ._numbers import Numeric
 from ._options import (
     AnalyzeOptions,
@@ -80,9 +82,23 @@ def bounds(model: ModelLike | None = None, **arguments: Unpack[BoundsArguments])
     return _run(Bounds, Call("bounds").read("MODEL", model).add("KEYS", *pairs(keys)), options)
 
 
+def _for_resuming(environment: ModelLike, options: LearnOptions) -> tuple[Source, Mapping[str, object]]:
+    """With a checkpoint to go on from, models go as they were given, so that they can be repaired as they were then."""
+    checkpoint, class_ = options.get("checkpoint"), options.get("class_") or []
+    models = [environment, *class_] if isinstance(class_, list | tuple) else [environment]
+    unrepaired = {model: model._unrepaired for model in models if isinstance(model, Model) and model._unrepaired}
+    sets_repair = options.get("strict") or options.get("tolerance") is not None
+    if not unrepaired or not checkpoint or not os.path.exists(checkpoint) or sets_repair:
+        return environment, options
+    source, *members = (unrepaired.get(model, model) if isinstance(model, Model) else model for model in models)
+    horizon = options.get("horizon") or next(iter(unrepaired)).horizon
+    return source, {**options, "horizon": horizon, "class_": members or class_}
+
+
 def learn(algorithm: Algorithm, environment: ModelLike, **options: Unpack[LearnOptions]) -> Learning:
     """Runs a learner on a model, or on "pocomblock" or "pocomblock-memory"."""
-    return _run(Learning, Call("learn").add("ALGORITHM", algorithm).read("ENV", environment), options)
+    source, given = _for_resuming(environment, options)
+    return _run(Learning, Call("learn").add("ALGORITHM", algorithm).read("ENV", source), given)
 
 
 @overload

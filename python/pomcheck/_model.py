@@ -42,7 +42,9 @@ def _plain(value: Any) -> Any:
         return {str(key): _plain(item) for key, item in value.items()}
     if hasattr(value, "__array__"):
         array = value.__array__()
-        # `tolist` would widen a float32, and so lengthen its decimal.
+        if array.dtype.kind == "f":
+            # Each becomes its shortest decimal. `tolist` alone would widen a float32, and so lengthen that.
+            return array.astype(str).tolist()
         items = array.astype(int) if array.dtype.kind == "b" else array
         return _plain(items[()]) if items.ndim == 0 else [_plain(item) for item in items]
     return [_plain(item) for item in value] if isinstance(value, Sequence) else spell(value)
@@ -74,6 +76,9 @@ def _lines(value: Any, place: str) -> Iterator[tuple[str, str]]:
 class Model(InMemory):
     """A POMDP or a PSR. It is valid, and never changes."""
 
+    # The file as it was given, if round-off in its rows was repaired.
+    _unrepaired: InMemory | None = None
+
     def __init__(
         self,
         *,
@@ -92,6 +97,7 @@ class Model(InMemory):
         discount: Numeric | None = None,
         values: Literal["reward", "cost"] | None = None,
         strict: bool = False,
+        tolerance: Numeric | None = None,
         name: str = "model",
     ) -> None:
         """A POMDP from the tables of a pomdp/1 file.
@@ -128,7 +134,7 @@ class Model(InMemory):
             lines += [(f', "{key}":', key), *_lines(value, key)]
         source = InMemory(name, "\n".join(text for text, _ in lines) + "}")
         try:
-            self._convert(Call("convert").read("MODEL", source).options({"strict": strict}), name)
+            self._convert(Call("convert").read("MODEL", source).options({"strict": strict, "tolerance": tolerance}), name)
         except InputError as error:
             # The user never saw that file, so its line becomes a place in the tables.
             found = re.match(rf"<{re.escape(name)}>, line (\d+): (.*)", str(error), re.DOTALL)
@@ -140,6 +146,9 @@ class Model(InMemory):
         output = call.run()
         warn(output)
         super().__init__(name, output.forms["text"])
+        if any("round-off" in warning for warning in output.warnings) and not call.keywords.get("tolerance"):
+            given = call.packed().files.get(str(call.keywords["MODEL"][0]))
+            self._unrepaired = None if given is None else InMemory(name, given.decode(errors="surrogateescape"))
         return self
 
     @classmethod
@@ -150,15 +159,27 @@ class Model(InMemory):
         return model
 
     @classmethod
-    def load(cls, path: StrPath, *, horizon: int | None = None, strict: bool = False) -> Self:
+    def load(
+        cls, path: StrPath, *, horizon: int | None = None, strict: bool = False, tolerance: Numeric | None = None
+    ) -> Self:
         """Reads a JSON or Cassandra file or, where there is no such file, builds the built-in model of that name."""
-        call = Call("convert").read("MODEL", path).options({"horizon": horizon, "strict": strict})
+        options = {"horizon": horizon, "strict": strict, "tolerance": tolerance}
+        call = Call("convert").read("MODEL", path).options(options)
         return cls.__new__(cls)._convert(call, Path(path).name)
 
     @classmethod
-    def parse(cls, text: str, *, horizon: int | None = None, strict: bool = False, name: str = "model") -> Self:
+    def parse(
+        cls,
+        text: str,
+        *,
+        horizon: int | None = None,
+        strict: bool = False,
+        tolerance: Numeric | None = None,
+        name: str = "model",
+    ) -> Self:
         """Reads the text of a JSON or Cassandra file."""
-        call = Call("convert").read("MODEL", InMemory(name, text)).options({"horizon": horizon, "strict": strict})
+        options = {"horizon": horizon, "strict": strict, "tolerance": tolerance}
+        call = Call("convert").read("MODEL", InMemory(name, text)).options(options)
         return cls.__new__(cls)._convert(call, name)
 
     @classmethod

@@ -28,6 +28,7 @@ class Common(Style, total=False):
 class Reading(Common, total=False):
     horizon: int | None
     strict: bool
+    tolerance: Numeric | None
 
 
 class Choices(Reading, total=False):

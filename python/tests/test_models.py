@@ -1,4 +1,6 @@
+import json
 import pickle
+import shutil
 from decimal import Decimal
 from fractions import Fraction as F
 
@@ -102,3 +104,37 @@ def test_bad_files_are_named(tmp_path):
             Model.load(name)
     with pytest.raises(OSError, match="cannot be written"):
         model().save(tmp_path / "nowhere" / "model.json")
+
+
+@pytest.mark.filterwarnings("ignore::pomcheck.ModelWarning")
+@pytest.mark.parametrize("dtype", [np.float64, np.float32])
+def test_a_large_model_of_floats_is_the_same_from_arrays_and_from_json(dtype):
+    rng = np.random.default_rng(0)
+    weights = {"initial": 80, "emission": (80, 4), "transition": (10, 80, 80)}
+    weights = {key: rng.random(shape, dtype) for key, shape in weights.items()}
+    tables = {key: table / table.sum(-1, keepdims=True) for key, table in weights.items()}
+    lists = {key: np.vectorize(lambda x: float(str(x)))(table.astype(str)).tolist() for key, table in tables.items()}
+    file = {"format": "pomdp/1", "horizon": 2, "states": 80, "actions": 10, "observations": 4} | lists
+    assert Model(horizon=2, **tables) == Model.parse(json.dumps(file))
+
+
+def test_a_tolerance_repairs_rows_that_are_further_off(root):
+    path = root / "tests/inputs/three-digit-start.pomdp"
+    with pytest.raises(InputError, match="^initial: .*--tolerance 0.01"):
+        model(initial=[0.495, 0.495])
+    with pytest.warns(ModelWarning, match="divided by its sum"):
+        assert model(initial=[0.495, 0.495], tolerance=0.01) == model()
+        assert Model.load(path, tolerance="1e-3") == Model.parse(path.read_text(), tolerance=F(1, 1000))
+        assert pomcheck.value(path, horizon=2, tolerance=1e-2).value == 2
+
+
+def test_a_released_checkpoint_goes_on_with_a_model_of_floats(root, tmp_path):
+    released = root / "tests/inputs/released"
+    checkpoint = shutil.copy(released / "checkpoint.bin", tmp_path)
+    tables = json.loads((released / "floats.json").read_text())
+    with pytest.warns(ModelWarning) as caught:
+        given = Model(horizon=3, **{key: np.array(tables[key]) for key in TABLES})
+        loaded = Model.load(released / "floats.json")
+        found = pomcheck.learn("porl2", given, class_=[loaded], batch=4, episodes=600, checkpoint=checkpoint)
+    assert any("as release 0.1.0 did" in str(warning.message) for warning in caught)
+    assert found.runs[0].end == "ceiling"

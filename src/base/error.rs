@@ -61,7 +61,8 @@ pub(crate) const NOT_UTF8: char = '\u{fdd0}';
 
 /// Whether a character steers the display of the text around it: it is a control, a line break, or sets a direction.
 pub(crate) fn is_steering(c: char) -> bool {
-    c.is_control() || matches!(c, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+    c.is_control()
+        || matches!(c, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }
 
 /// The text with such characters escaped, so that a terminal or a page shows them.

@@ -33,11 +33,8 @@ impl Verify {
         if self.model.is_none() && self.reading.horizon.is_some() {
             return Err(Error::new("--horizon describes a model, so it needs --model"));
         }
-        let model = self
-            .model
-            .as_ref()
-            .map(|path| self.reading.load_or(path, certificate.model.horizon(), session))
-            .transpose()?;
+        let model =
+            self.model.as_ref().map(|path| self.reading.load_like(path, &certificate.model, session)).transpose()?;
         let verified = certificate::Verify { certificate, model }.run(session);
         let (certificate, verification) = (&verified.certificate, &verified.verification);
         session.print(

@@ -17,7 +17,7 @@ use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
 /// The options of a search.
-const NOT_WITH_TEX: [&str; 20] = [
+const NOT_WITH_TEX: [&str; 21] = [
     "model",
     "random",
     "variants",
@@ -35,6 +35,7 @@ const NOT_WITH_TEX: [&str; 20] = [
     "class",
     "horizon",
     "strict",
+    "tolerance",
     "format",
     "plot",
     "sampling_only",

@@ -5,7 +5,8 @@ use super::keywords::Keywords;
 use super::session::Session;
 use crate::base::error::{Error, Result};
 use crate::exact::{Q, parse_number};
-use crate::format::{Loaded, ReadOptions, files};
+use crate::format::rows::shortest_decimal;
+use crate::format::{DEFAULT_TOLERANCE, Loaded, ReadOptions, files};
 use crate::jobs::input::DEFAULT_HORIZON_NOTE;
 use crate::jobs::{
     self,
@@ -18,7 +19,7 @@ use crate::solve::belief::Prior;
 #[cfg(feature = "cli")]
 use clap::builder::{PossibleValue, PossibleValuesParser, Resettable, TypedValueParser};
 use itertools::Itertools;
-use num_traits::Signed;
+use num_traits::{Signed, ToPrimitive};
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
@@ -36,14 +37,22 @@ pub struct Reading {
     /// The number of actions in an episode [default: the file's, or 5 if it has none]
     #[cfg_attr(feature = "cli", arg(long, value_name = "H"))]
     pub horizon: Option<usize>,
-    /// Refuse rows that do not sum to exactly 1, instead of repairing those within 1e-4
+    /// Refuse rows that do not sum to exactly 1, instead of repairing those within the tolerance
     #[cfg_attr(feature = "cli", arg(long))]
     strict: bool,
+    /// Repair a row of probabilities that is within T of summing to 1 [default: 1e-4]
+    #[cfg_attr(feature = "cli", arg(long, value_name = "T", value_parser = tolerance, conflicts_with = "strict", allow_negative_numbers = true))]
+    tolerance: Option<f64>,
 }
 
 impl Reading {
     pub fn from_keywords(given: &mut Keywords) -> Self {
-        Self { horizon: given.one("--horizon <H>", str::parse), strict: given.switch("--strict") }
+        given.conflict("tolerance", &["strict"]);
+        Self {
+            horizon: given.one("--horizon <H>", str::parse),
+            strict: given.switch("--strict"),
+            tolerance: given.one("--tolerance <T>", tolerance),
+        }
     }
 
     /// What a MODEL names: a user's family, a file or, where there is none of that name, a built-in family.
@@ -59,9 +68,24 @@ impl Reading {
         paths.iter().map(|path| self.load(path, session)).collect()
     }
 
-    /// As [`Self::load`], with this horizon for a model that has none of its own.
-    pub fn load_or(&self, path: &Path, horizon: usize, session: &Session) -> Result<Model> {
-        let source = self.source(path, session)?;
+    /// As [`Self::load`], for going on from a checkpoint that knows its models by these digests.
+    pub fn load_resumed(&self, path: &Path, digests: &[String], session: &Session) -> Result<NamedModel> {
+        let is_stored = |loaded: &Loaded| digests.is_empty() || digests.contains(&loaded.model.digest());
+        let source = self.source_by(path, session, |text, options| Model::parse_as_stored(text, options, is_stored))?;
+        source.into_model(self.horizon, session)
+    }
+
+    /// As [`Self::load`], for comparing with the model of a certificate. One without a horizon takes that model's.
+    pub fn load_like(&self, path: &Path, stored: &Model, session: &Session) -> Result<Model> {
+        let horizon = stored.horizon();
+        let is_stored = |loaded: &Loaded| match (loaded.horizon_assumed, loaded.model.pomdp()) {
+            (true, Some(pomdp)) => {
+                let mut pomdp = pomdp.clone();
+                pomdp.set_horizon(horizon).is_ok() && Model::from(pomdp).is_same_process(stored)
+            }
+            _ => loaded.model.is_same_process(stored),
+        };
+        let source = self.source_by(path, session, |text, options| Model::parse_as_stored(text, options, is_stored))?;
         let takes_horizon = match &source {
             Source::Model(_) => false,
             Source::BuiltIn(_, family) => family.keys[0].0 == "horizon",
@@ -109,7 +133,13 @@ impl Reading {
                 return Err(Error::new(cause).in_file(name));
             }
         }
-        let options = ReadOptions { horizon: self.horizon, strict: self.strict, budget: session.budget() };
+        let options = ReadOptions {
+            horizon: self.horizon,
+            strict: self.strict,
+            tolerance: self.tolerance.unwrap_or(DEFAULT_TOLERANCE),
+            budget: session.budget(),
+            ..ReadOptions::default()
+        };
         let Loaded { model, warnings, horizon_assumed } = session.read_with(path, |text| parse(text, &options))?;
         warnings.iter().for_each(|warning| session.complain("warning", &format!("{name}: {warning}")));
         Ok(Source::Model(NamedModel { name, model, horizon_assumed }))
@@ -177,6 +207,13 @@ pub fn one_of<T: Copy + Send + Sync>(
 pub fn non_negative(text: &str) -> std::result::Result<Q, String> {
     let number = parse_number(text).map_err(|error| error.to_string())?;
     if number.is_negative() { Err("it cannot be negative".to_owned()) } else { Ok(number) }
+}
+
+/// Reads a tolerance as a float whose shortest decimal is the number itself or, if there is none, just above it.
+fn tolerance(text: &str) -> std::result::Result<f64, String> {
+    let number = non_negative(text)?;
+    let nearest = number.to_f64().unwrap_or(f64::MAX);
+    Ok(if shortest_decimal(nearest) < number { nearest.next_up() } else { nearest })
 }
 
 /// Reads an argument that must be a positive number.

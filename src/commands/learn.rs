@@ -10,7 +10,7 @@ use crate::exact::Q;
 use crate::jobs::learn::{Environment, Request, Seeds};
 use crate::jobs::{self, Status};
 use crate::learn::device::Device;
-use crate::learn::ledger::Store;
+use crate::learn::ledger::{Store, stored_digests};
 use crate::learn::study::Study;
 use crate::learn::{Algorithm, Settings};
 use crate::model::Model;
@@ -210,10 +210,11 @@ impl Learn {
         }
     }
 
-    fn settings(&self, model: Option<&Model>, session: &Session) -> Result<Settings> {
+    fn settings(&self, model: Option<&Model>, digests: &[String], session: &Session) -> Result<Settings> {
         let Choices { episodes, window, faithful, neural, ref class, batch, rank, states, bonus, m, beta } =
             self.choices;
-        let class = jobs::input::class(&self.reading.load_all(class, session)?, model)?;
+        let members = class.iter().map(|path| self.reading.load_resumed(path, digests, session));
+        let class = jobs::input::class(&members.collect::<Result<Vec<_>>>()?, model)?;
         Ok(Settings {
             algorithm: self.algorithm,
             episodes,
@@ -238,16 +239,17 @@ impl Learn {
     }
 
     pub fn run(self, session: &Session) -> Result<Status> {
-        let environment = match self.lock(session) {
-            Some(variant) => Environment::Lock { variant, horizon: self.reading.horizon },
-            None => Environment::Model(self.reading.load(&self.environment, session)?),
-        };
-        let settings = self.settings(environment.model().map(|given| &given.model), session)?;
         let Outputs { policy_out, curve, plot, checkpoint, checkpoint_every } = &self.outputs;
         checkpoint.as_deref().map(outputs::ensure_readable_again).transpose()?;
+        let store = checkpoint.clone().map(|path| -> Box<dyn Store> { Box::new(CheckpointFile(path)) });
+        let digests = store.as_deref().map(stored_digests).unwrap_or_default();
+        let environment = match self.lock(session) {
+            Some(variant) => Environment::Lock { variant, horizon: self.reading.horizon },
+            None => Environment::Model(self.reading.load_resumed(&self.environment, &digests, session)?),
+        };
+        let settings = self.settings(environment.model().map(|given| &given.model), &digests, session)?;
         let inputs = self.choices.class.iter().chain([&self.environment]);
         outputs::prepare(&[policy_out, curve, plot, checkpoint], inputs, session)?;
-        let store = checkpoint.clone().map(|path| -> Box<dyn Store> { Box::new(CheckpointFile(path)) });
         let request = Request {
             environment,
             settings,

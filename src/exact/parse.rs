@@ -102,7 +102,10 @@ mod tests {
             forms.iter().all(|text| parts(text) == parts(&format!("+{text}")))
         }
         crate::exact::testing::property(agrees as fn(_, _) -> _);
-        assert_eq!(["0.250", "12", "0.0", "6/8", "2.5e-02"].map(|text| short(text, 2)), [q(1, 4), q(12, 1), q(0, 1), q(3, 4), q(1, 40)].map(Some));
+        assert_eq!(
+            ["0.250", "12", "0.0", "6/8", "2.5e-02"].map(|text| short(text, 2)),
+            [q(1, 4), q(12, 1), q(0, 1), q(3, 4), q(1, 40)].map(Some)
+        );
     }
 
     #[test]

@@ -35,7 +35,8 @@ pub fn parse_bytes<T>(path: &Path, bytes: &[u8], parse: impl FnOnce(&str) -> Res
     // A byte order mark picks the encoding. Bytes that are not UTF-8 are harmless in comments. They are marked, so
     // that a name which has them is refused.
     let (text, _, has_bad_bytes) = encoding_rs::UTF_8.decode(bytes);
-    let text = if has_bad_bytes { text.replace(char::REPLACEMENT_CHARACTER, &NOT_UTF8.to_string()).into() } else { text };
+    let text =
+        if has_bad_bytes { text.replace(char::REPLACEMENT_CHARACTER, &NOT_UTF8.to_string()).into() } else { text };
     parse(&text).map_err(|error| error.in_file(display(path)))
 }
 

@@ -35,7 +35,13 @@ pub struct ReadOptions {
 
 impl Default for ReadOptions {
     fn default() -> Self {
-        Self { horizon: None, strict: false, tolerance: DEFAULT_TOLERANCE, round_off: RoundOff::default(), budget: Budget::new(std::time::Duration::from_secs(10)) }
+        Self {
+            horizon: None,
+            strict: false,
+            tolerance: DEFAULT_TOLERANCE,
+            round_off: RoundOff::default(),
+            budget: Budget::new(std::time::Duration::from_secs(10)),
+        }
     }
 }
 
@@ -76,7 +82,11 @@ impl Model {
             return Ok(loaded);
         }
         let divided = Self::parse(text, &ReadOptions { round_off: RoundOff::Divide, ..*options });
-        Ok(divided.ok().filter(is_stored).unwrap_or(loaded))
+        let Some(mut divided) = divided.ok().filter(is_stored) else { return Ok(loaded) };
+        divided
+            .warnings
+            .push("round-off is repaired as release 0.1.0 did, since the stored result is of that model".to_owned());
+        Ok(divided)
     }
 
     fn parse_known(text: &str, options: &ReadOptions) -> Result<Loaded> {

@@ -56,8 +56,8 @@ impl Tally {
     }
 }
 
-/// The shortest decimal that rounds to a float, and 0 for one that is no number.
-fn shortest_decimal(x: f64) -> Q {
+/// The shortest decimal that rounds to a float, and 0 for one that is negative or no number.
+pub fn shortest_decimal(x: f64) -> Q {
     parse_number(&format!("{:e}", x.clamp(0.0, f64::MAX))).unwrap_or_default()
 }
 
@@ -94,7 +94,8 @@ impl Rows {
             }
             if denominator.bits() > limit {
                 let size = if limit < limits::DENOMINATOR_BITS { " for so many entries" } else { "" };
-                let hint = if self.divided.count > 0 { "; each row that is divided by its sum lengthens it" } else { "" };
+                let hint =
+                    if self.divided.count > 0 { "; each row that is divided by its sum lengthens it" } else { "" };
                 let cause =
                     format!("the common denominator of this table is past the limit of {limit} bits{size}{hint}");
                 return Err(Error::at(line(), cause));
@@ -119,7 +120,8 @@ impl Rows {
         if total.is_one() {
             return Ok(row);
         }
-        let (gap, fault) = ((&total - Q::one()).abs(), || format!("{} sums to {}, not 1", what(), decimal::brief(&total)));
+        let (gap, fault) =
+            ((&total - Q::one()).abs(), || format!("{} sums to {}, not 1", what(), decimal::brief(&total)));
         if total.is_zero() {
             return Err(Error::at(line(), fault()));
         }

@@ -14,6 +14,7 @@ use crate::model::Trace;
 use crate::solve::analysis::{Analysis, Settings};
 use crate::solve::belief::design::Design;
 use crate::solve::belief::step_errors;
+use crate::solve::numerical_rank;
 use crate::solve::quantities::{self, Figure, QUANTITIES, Quantity};
 use crate::solve::structure::core_tests::Catalogue;
 use itertools::Itertools;
@@ -68,6 +69,8 @@ pub struct Request {
 pub struct Survey {
     pub subject: Subject,
     pub figures: Vec<(&'static Quantity, Decided<Figure>)>,
+    /// By the name of each rank that is above its numerical one.
+    pub numerical_ranks: Vec<(&'static str, Figure)>,
     /// By level; `None` where there is none, or it is too large to show.
     pub core_matrices: Vec<Option<CoreMatrix>>,
     pub least_window: Option<Decided<Option<usize>>>,
@@ -98,13 +101,15 @@ impl Request {
         let (has_checks, has_plot) = (wants("checks"), self.plots_windows && wants("belief_error"));
         let on_model = if has_checks { checks::all() } else { &[] }.iter().filter(|check| check.takes_model);
         let forms = on_model.map(|check| check.statement()).collect_vec();
-        let (figures, core_matrices, least_window, designs, window_errors, checks, bounds) =
+        let (figures, numerical_ranks, core_matrices, least_window, designs, window_errors, checks, bounds) =
             std::thread::scope(|scope| {
                 let figures = QUANTITIES
                     .iter()
                     .filter(|quantity| wants(quantity.name))
                     .map(|quantity| beside(scope, move || (quantity, analysis.figure(quantity).cloned())))
                     .collect_vec();
+                let numerical_ranks =
+                    beside(scope, || numerical_rank::below_exact(analysis, |name| self.only.includes(name)));
                 let matrices = beside(scope, || has_matrices.then(|| core_matrices(analysis).ok()).flatten());
                 let least_window = beside(scope, || {
                     self.belief_tolerance
@@ -120,6 +125,7 @@ impl Request {
                 let figures = figures.into_iter().map(|join| join()).collect();
                 (
                     figures,
+                    numerical_ranks(),
                     matrices().unwrap_or_default(),
                     least_window(),
                     designs(),
@@ -128,7 +134,17 @@ impl Request {
                     bounds,
                 )
             });
-        Survey { subject, figures, core_matrices, least_window, designs, window_errors, checks, bounds }
+        Survey {
+            subject,
+            figures,
+            numerical_ranks,
+            core_matrices,
+            least_window,
+            designs,
+            window_errors,
+            checks,
+            bounds,
+        }
     }
 }
 

@@ -119,15 +119,14 @@ impl<'a> Job<'a> {
 
     /// All that decides the course of a run, but for its seed. `model` is the environment, if that is one.
     pub fn identity(&self, model: Option<&Model>) -> Value {
-        let digest = |model: &Model| format!("{:08x}", crc32fast::hash(model.to_json().as_bytes()));
         let (Settings { algorithm, class, faithful, .. }, method) = (self.settings, &self.method);
         let environment = match self.world {
             World::Lock { variant, .. } => Some(variant.name().to_owned()),
-            _ => model.map(digest),
+            _ => model.map(Model::digest),
         };
         let mut all = json!({
             "algorithm": algorithm.name(), "environment": environment, "horizon": self.interface.horizon,
-            "class": method.class, "digests": class.iter().map(digest).collect_vec(), "faithful": faithful,
+            "class": method.class, "digests": class.iter().map(Model::digest).collect_vec(), "faithful": faithful,
             "window": method.window, "episodes": self.ceiling, "exact": self.truth.is_some(),
         });
         method.parameters.iter().for_each(|(name, value)| all[name] = value.as_str().into());

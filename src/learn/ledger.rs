@@ -45,6 +45,16 @@ pub trait Store: Sync {
     fn write(&self, bytes: &[u8]) -> Result<()>;
 }
 
+/// The digests of the environment and the class that a stored checkpoint is about. There are none if it cannot be read,
+/// which opening the ledger reports.
+pub fn stored_digests(store: &dyn Store) -> Vec<String> {
+    let bytes = store.read().unwrap_or_default();
+    let line = bytes.split(|byte| *byte == b'\n').next().unwrap_or_default();
+    let Ok(Header { job, .. }) = serde_json::from_slice(line) else { return Vec::new() };
+    let digests = job["digests"].as_array().into_iter().flatten().chain([&job["environment"]]);
+    digests.filter_map(Value::as_str).map(str::to_owned).collect()
+}
+
 pub struct Checkpoint {
     pub store: Box<dyn Store>,
     pub job: Value,

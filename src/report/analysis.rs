@@ -6,6 +6,7 @@ use crate::base::budget::{Decided, Undecided};
 use crate::exact::{Interval, count, decimal};
 use crate::jobs::analyze::Survey;
 use crate::solve::belief::design::Design;
+use crate::solve::numerical_rank::NOISE;
 use crate::solve::quantities::{Figure, FromFigure, Group, Quantity};
 use crate::solve::structure::predictive;
 use itertools::Itertools;
@@ -46,6 +47,8 @@ pub fn json(survey: &Survey) -> Value {
     ];
     let trivial = figures.map(|(quantity, _)| quantity.name).chain(others.into_iter().flatten());
     add("trivial", Some(Ok(trivial.unique().collect())));
+    let numerical = survey.numerical_ranks.iter().map(|(name, ranks)| (*name, figure_json(ranks)));
+    add("numerical_rank", (!survey.numerical_ranks.is_empty()).then(|| Ok(numerical.collect())));
     add("witnesses", Some(Ok(witnesses::json(survey))));
     add("checks", survey.checks.as_ref().map(|reports| Ok(reports.iter().map(checks::json).collect())));
     let mut undecided = survey.checks.as_deref().map_or_else(Vec::new, checks::undecided);
@@ -169,6 +172,15 @@ fn note(survey: &Survey, name: &str, figure: &Figure, style: &Style) -> Vec<Opti
     }
 }
 
+/// The note on a rank that is above its numerical one.
+fn noise(survey: &Survey, name: &str, style: &Style) -> Option<String> {
+    let (_, ranks) = survey.numerical_ranks.iter().find(|(rank, _)| *rank == name)?;
+    Some(format!(
+        "the numerical rank is {} (in floats, at a relative tolerance of {NOISE:e}): the rest may be noise from rounding",
+        style.figure(ranks)
+    ))
+}
+
 fn section(survey: &Survey, title: String, groups: &[Group], style: &Style) -> Grid {
     let mut grid = Grid::plain(title, &["quantity", "value", "note"]);
     for (quantity, figure) in survey.figures.iter().filter(|(quantity, _)| groups.contains(&quantity.group)) {
@@ -183,6 +195,7 @@ fn section(survey: &Survey, title: String, groups: &[Group], style: &Style) -> G
                 let mark = if is_trivial(survey, quantity, figure) { " (trivial)" } else { "" };
                 let notes = note(survey, quantity.name, found, style)
                     .into_iter()
+                    .chain([noise(survey, quantity.name, style)])
                     .flatten()
                     .filter(|line| !line.is_empty())
                     .join("\n");
@@ -260,6 +273,7 @@ pub fn csv(survey: &Survey) -> Grid {
             } else {
                 note(survey, quantity.name, item, &Style::default())
                     .into_iter()
+                    .chain([noise(survey, quantity.name, &Style::default())])
                     .chain([is_trivial(survey, quantity, figure).then(|| "trivial".to_owned())])
                     .flatten()
                     .filter(|line| !line.is_empty())

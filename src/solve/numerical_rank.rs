@@ -7,40 +7,81 @@
 use crate::base::budget::Budget;
 use crate::exact::approximate;
 use crate::model::{Pomdp, Table};
+use crate::solve::analysis::Analysis;
+use crate::solve::quantities::{self, Figure, FromFigure};
 use nalgebra::DMatrix;
 
 /// A singular value below this share of the largest is noise. Floats of single precision and six decimal places both
 /// stay below it.
 pub const NOISE: f64 = 1e-5;
-/// A model whose probabilities all have smaller denominators was not rounded so finely.
-const ROUNDED_DENOMINATOR: u32 = 100_000;
+/// A model with no longer denominator has fewer than five decimal places, and is taken to be meant exactly.
+const EXACT_BITS: u64 = 16;
+/// Entries in a dense table of emissions.
+const MOST_ENTRIES: f64 = 1e7;
 /// The multiplications that one rank may take.
 const MOST_WORK: f64 = 1e10;
 /// A symmetric eigenproblem takes about this many multiplications, times the cube of its size.
-const EIGEN_WORK: usize = 8;
+const EIGEN_WORK: f64 = 8.0;
 const MOST_SWEEPS: usize = 100_000;
 
 type Matrix = DMatrix<f64>;
 
-/// The numerical rank of the stacked transition matrix of each step but the last.
-/// Like [`psr`], it is `None` for a model that is not rounded or too large, and when the budget ends.
-pub fn transition(model: &Pomdp, budget: &Budget) -> Option<Vec<usize>> {
-    is_worthwhile(model, model.states.len()).then_some(())?;
-    let rank = |t| {
-        budget.check().ok()?;
-        let gram = moves(model, t).iter().map(|table| table.transpose() * table).sum();
-        Some(basis(gram)?.ncols())
+/// A rank for each step; a silent step has no emission matrix.
+type Ranks = Vec<Option<usize>>;
+type Method = fn(&Pomdp, &Budget) -> Option<Ranks>;
+
+/// By the name of the exact quantity. The one that is slowest to find exactly is last.
+const METHODS: [(&str, Method); 4] =
+    [("transition_rank", transition), ("action_rank", action), ("emission_rank", emission), ("psr_rank", psr)];
+
+/// The numerical ranks that are below the exact ones at some step, among those that are wanted. There are none for a
+/// model that is not rounded or is too large, or once the budget has ended.
+pub fn below_exact(analysis: &Analysis, wants: impl Fn(&str) -> bool) -> Vec<(&'static str, Figure)> {
+    let Some(model) = analysis.model().pomdp().filter(|model| may_be_rounded(model)) else { return Vec::new() };
+    let lower = |(name, method): (&'static str, Method)| {
+        let exact = Ranks::from_figure(analysis.figure(quantities::find(name)?).ok()?)?;
+        let numerical = method(model, &analysis.budget)?;
+        let least: Ranks = exact.iter().zip(numerical).map(|(exact, numerical)| numerical.min(*exact)).collect();
+        (least != exact).then(|| (name, least.into()))
     };
-    (0..model.horizon() - 1).map(rank).collect()
+    METHODS.into_iter().filter(|(name, _)| wants(name)).filter_map(lower).collect()
 }
 
-/// The numerical rank of the system-dynamics matrix of each level.
-///
+fn transition(model: &Pomdp, budget: &Budget) -> Option<Ranks> {
+    is_small(model, model.states.len(), 1).then_some(())?;
+    (0..model.horizon() - 1).map(|t| rank(model.transitions(t), budget).map(Some)).collect()
+}
+
+/// The largest over the actions.
+fn action(model: &Pomdp, budget: &Budget) -> Option<Ranks> {
+    is_small(model, model.states.len(), model.shape.actions.len()).then_some(())?;
+    (0..model.horizon() - 1).map(|t| Some(ranks(model.transitions(t), budget)?.into_iter().max())).collect()
+}
+
+/// The least over the actions.
+fn emission(model: &Pomdp, budget: &Budget) -> Option<Ranks> {
+    is_small(model, model.states.len(), model.shape.actions.len()).then_some(())?;
+    let tables = |t| model.emissions(t).map_or(&[][..], |tables| tables);
+    (0..model.horizon()).map(|t| Some(ranks(tables(t), budget)?.into_iter().min())).collect()
+}
+
+fn ranks(tables: &[Table], budget: &Budget) -> Option<Vec<usize>> {
+    tables.chunks(1).map(|table| rank(table, budget)).collect()
+}
+
+/// Of some tables, one below the other.
+fn rank(tables: &[Table], budget: &Budget) -> Option<usize> {
+    budget.check().ok()?;
+    let matrix = stacked(tables);
+    let wide = if matrix.nrows() > matrix.ncols() { matrix.transpose() } else { matrix };
+    Some(basis(gram(&wide))?.ncols())
+}
+
 /// Where emissions depend on the previous action, a level has one block of states for each action.
-pub fn psr(model: &Pomdp, budget: &Budget) -> Option<Vec<usize>> {
+fn psr(model: &Pomdp, budget: &Budget) -> Option<Ranks> {
     let (states, last) = (model.states.len(), model.horizon() - 1);
     let blocks = |t| model.emissions(t).map_or(1, |tables| tables.len());
-    is_worthwhile(model, (0..=last).map(blocks).max()? * states).then_some(())?;
+    is_small(model, (0..=last).map(blocks).max()? * states, 1).then_some(())?;
     let offset = |t, action: usize| action.min(blocks(t) - 1) * states;
 
     // From the last level back, the span of the probabilities of tests as functions of the state.
@@ -59,7 +100,7 @@ pub fn psr(model: &Pomdp, budget: &Budget) -> Option<Vec<usize>> {
     let mut ranks = Vec::new();
     for (t, tests) in tests.iter().rev().enumerate() {
         budget.check().ok()?;
-        ranks.push(basis(gram(&(histories.transpose() * tests)))?.ncols());
+        ranks.push(Some(basis(gram(&(histories.transpose() * tests)))?.ncols()));
         if t < last {
             let seen = gram(&histories).component_mul(&agreement(model, t));
             let mut merged = Matrix::zeros(states, states);
@@ -77,15 +118,19 @@ pub fn psr(model: &Pomdp, budget: &Budget) -> Option<Vec<usize>> {
     Some(ranks)
 }
 
-/// Whether the model may be rounded, and matrices of this width are small enough.
-fn is_worthwhile(model: &Pomdp, width: usize) -> bool {
-    let cube = |n: usize| (n as f64).powi(3);
-    let products = (2 * model.shape.actions.len()) as f64 * cube(model.states.len());
-    let gram_of_emissions = (width as f64).powi(2) * model.shape.observations.len() as f64;
-    let work = model.horizon() as f64 * (products + gram_of_emissions + EIGEN_WORK as f64 * cube(width));
+fn may_be_rounded(model: &Pomdp) -> bool {
     let tables = model.transition.stored().iter().chain(model.emission.stored()).flat_map(|tables| tables.iter());
     let mut probabilities = tables.flat_map(Table::values).chain(model.initial.iter().map(|(_, p)| p));
-    work <= MOST_WORK && probabilities.any(|p| *p.denom() >= ROUNDED_DENOMINATOR.into())
+    probabilities.any(|p| p.denom().bits() > EXACT_BITS)
+}
+
+/// Whether the products of each step, and so many eigenproblems of this size, are within the limit on work.
+fn is_small(model: &Pomdp, size: usize, eigenproblems: usize) -> bool {
+    let [size, states, actions, observations] =
+        [size, model.states.len(), model.shape.actions.len(), model.shape.observations.len()].map(|n| n as f64);
+    let products = 2.0 * actions * states.powi(3) + size * size * observations;
+    let step = products + EIGEN_WORK * eigenproblems as f64 * size.powi(3);
+    model.horizon() as f64 * step <= MOST_WORK && size * observations <= MOST_ENTRIES
 }
 
 /// Some tables in floats, one below the other.
@@ -118,4 +163,22 @@ fn basis(gram: Matrix) -> Option<Matrix> {
     let floor = eigen.eigenvalues.max() * NOISE * NOISE;
     let kept: Vec<_> = (0..eigen.eigenvalues.len()).filter(|&i| eigen.eigenvalues[i] > floor).collect();
     (!kept.is_empty()).then(|| eigen.eigenvectors.select_columns(&kept))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::Model;
+
+    #[test]
+    fn numerical_ranks_of_small_exact_models_are_their_exact_ranks() {
+        let families = ["tiger", "lock", "dense", "sparse", "low-rank", "decodable", "observable", "latent-mdp"];
+        for (family, seed) in itertools::iproduct!(families, 0..3) {
+            let analysis = Analysis::new(Model::family(family, &["horizon=4"], seed).unwrap(), Budget::unlimited());
+            for (name, method) in METHODS {
+                let exact = Ranks::from_figure(analysis.figure(quantities::find(name).unwrap()).unwrap());
+                assert_eq!(method(analysis.model().pomdp().unwrap(), &analysis.budget), exact, "{name} of {family}");
+            }
+        }
+    }
 }

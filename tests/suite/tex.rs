@@ -171,7 +171,7 @@ fn json_has_the_tex_of_lemmas_and_of_the_catalogue() {
 #[test]
 fn what_belongs_to_a_search_is_refused() {
     let flags = ["--model lock", "--random 3", "--variants", "--witness-out x", "--shard 1/2", "--format csv", "--m 2"];
-    for flag in flags.into_iter().chain(["--horizon 2", "--window 2", "--prior spanner", "--strict"]) {
+    for flag in flags.into_iter().chain(["--horizon 2", "--window 2", "--prior spanner", "--strict", "--tolerance 1"]) {
         refused(&format!("check tests/suite/tex/paper.lemma --tex {flag}"), "", &["--tex", "cannot be used with"]);
     }
     refused("check --tex", "", &["<ID>"]);

@@ -32,7 +32,8 @@ pub fn read(text: &str, options: &ReadOptions) -> Result<Loaded> {
 /// statement before it, so the reader stumbles only later.
 fn stray_statement(text: &str, error: &Error) -> Option<Error> {
     let line = error.line()?;
-    let words: Vec<_> = Tokens::new(text).skip_while(|word| word.line < line).take_while(|word| word.line == line).collect();
+    let words: Vec<_> =
+        Tokens::new(text).skip_while(|word| word.line < line).take_while(|word| word.line == line).collect();
     let head = &words[..words.iter().position(|word| word.is(":"))?];
     let &[first, .., last] = head else { return None };
     if first.looks_numeric() || is_keyword(last) || last.is("include") || last.is("exclude") {
@@ -147,7 +148,9 @@ impl<'a> File<'a> {
             [size, extra, ..] if size.is_digits() && !extra.looks_numeric() => {
                 let hint = if extra.line == size.line { "; a name cannot be a number" } else { "" };
                 let found = quoted(extra.text);
-                return Err(extra.error(format!("expected a statement after the number of {kind}s, found {found}{hint}")));
+                return Err(
+                    extra.error(format!("expected a statement after the number of {kind}s, found {found}{hint}"))
+                );
             }
             _ if !words.is_empty() && words.iter().enumerate().all(|(i, word)| word.text == i.to_string()) => {
                 Names::check_count(Some(words.len()), kind).map(Names::numbered)

@@ -2,7 +2,7 @@
 
 use super::HORIZON_COMMENT;
 use super::tokens::Tokens;
-use crate::base::error::quoted;
+use crate::base::error::{is_steering, quoted};
 use crate::exact::sparse::{self, Sparse};
 use crate::exact::{Q, count, decimal};
 use crate::model::{Names, Pomdp, Steps, Table};
@@ -69,7 +69,7 @@ fn declaration(names: &Names) -> Result<String, String> {
     let Some(list) = names.list() else { return Ok(names.len().to_string()) };
     let is_word = |name: &str| {
         let token = Tokens::new(name).operand();
-        !name.contains(char::is_control)
+        !name.contains(is_steering)
             && token.is_some_and(|token| token.text == name && !token.looks_numeric() && !token.is("*"))
     };
     match list.iter().find(|name| !is_word(name)) {

@@ -87,7 +87,11 @@ impl<'a> Array<'a> {
             let things = form.iter().map(|dimension| format!("[{}]", dimension.thing)).join("");
             format!("{} as {things}", form.iter().map(|dimension| dimension.length).join("×"))
         };
-        node.error(format!("{fault}; the shape of `{}` must be {}", self.key, self.forms().iter().map(shape).join(", or ")))
+        node.error(format!(
+            "{fault}; the shape of `{}` must be {}",
+            self.key,
+            self.forms().iter().map(shape).join(", or ")
+        ))
     }
 }
 

@@ -53,7 +53,8 @@ fn read_fields(fields: &Fields, lone: LoneNumber, options: &ReadOptions) -> Resu
     let initial = read_initial(fields.need("initial")?, axis(0), rows)?;
 
     let steps = fields.need("operators")?;
-    let array = Array { key: "operators", dimensions: &[Dimension::new(shape.horizon - 1, "step but the last")], steps: None };
+    let array =
+        Array { key: "operators", dimensions: &[Dimension::new(shape.horizon - 1, "step but the last")], steps: None };
     let steps = steps.items_for(shape.horizon - 1, "step but the last").map_err(|error| array.explain(steps, error))?;
     let mut operators = Vec::new();
     for (t, step) in steps.into_iter().enumerate() {

@@ -31,7 +31,8 @@ fn is_lone_number(set: &Node) -> bool {
 
 /// Reads a model. A lone number is a name if the file boxes no other scalar and its tables fit a single member.
 pub fn with_lone_numbers<T>(fields: &Fields, read: impl Fn(LoneNumber) -> Result<T>) -> Result<T> {
-    let any = |keys: &[&str], test: fn(&Node) -> bool| keys.iter().filter_map(|key| fields.get(key)).any(|node| test(&node));
+    let any =
+        |keys: &[&str], test: fn(&Node) -> bool| keys.iter().filter_map(|key| fields.get(key)).any(|node| test(&node));
     if any(&["states", "actions", "observations"], is_lone_number)
         && !any(&["format", "horizon"], |node| node.is_array())
         && let Ok(model) = read(LoneNumber::Name)
