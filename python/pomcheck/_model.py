@@ -133,8 +133,9 @@ class Model(InMemory):
         for key, value in (file | {"silent_start": bool(silent_start)}).items():
             lines += [(f', "{key}":', key), *_lines(value, key)]
         source = InMemory(name, "\n".join(text for text, _ in lines) + "}")
+        call = Call("convert").read("MODEL", source).options({"strict": strict, "tolerance": tolerance})
         try:
-            self._convert(Call("convert").read("MODEL", source).options({"strict": strict, "tolerance": tolerance}), name)
+            self._convert(call, name)
         except InputError as error:
             # The user never saw that file, so its line becomes a place in the tables.
             found = re.match(rf"<{re.escape(name)}>, line (\d+): (.*)", str(error), re.DOTALL)

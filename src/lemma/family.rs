@@ -205,7 +205,7 @@ impl UserFamily {
         let build = || {
             let values: Vec<Q> = self.completed(given).into_iter().zip(&self.parameters).map(required).try_collect()?;
             let text = (function.build)(&values).map_err(Error::new)?;
-            let mut model = Model::parse(&text, &ReadOptions { horizon: None, strict: true, budget })?.model;
+            let mut model = Model::parse(&text, &ReadOptions { strict: true, budget, ..ReadOptions::default() })?.model;
             match (horizon.filter(|horizon| *horizon != model.horizon()), &mut model.0) {
                 (Some(horizon), model::Kind::Pomdp(pomdp)) => pomdp.set_horizon(horizon)?,
                 (Some(_), model::Kind::Psr(_)) => return Err(Error::new("the horizon of a PSR cannot be changed")),
