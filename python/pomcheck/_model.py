@@ -163,7 +163,7 @@ class Model(InMemory):
     def load(
         cls, path: StrPath, *, horizon: int | None = None, strict: bool = False, tolerance: Numeric | None = None
     ) -> Self:
-        """Reads a JSON or Cassandra file or, where there is no such file, builds the built-in model of that name."""
+        """Reads a JSON, Cassandra or POMDPX file or, if there is no such file, builds the built-in model so named."""
         options = {"horizon": horizon, "strict": strict, "tolerance": tolerance}
         call = Call("convert").read("MODEL", path).options(options)
         return cls.__new__(cls)._convert(call, Path(path).name)
@@ -178,7 +178,7 @@ class Model(InMemory):
         tolerance: Numeric | None = None,
         name: str = "model",
     ) -> Self:
-        """Reads the text of a JSON or Cassandra file."""
+        """Reads the text of a JSON, Cassandra or POMDPX file."""
         options = {"horizon": horizon, "strict": strict, "tolerance": tolerance}
         call = Call("convert").read("MODEL", InMemory(name, text)).options(options)
         return cls.__new__(cls)._convert(call, name)
@@ -239,9 +239,9 @@ class Model(InMemory):
         """The text of a pomdp/1 or psr/1 file."""
         return self._text
 
-    def to_cassandra(self) -> str:
-        """The text of a Cassandra file, if that format can hold the model."""
-        output = Call("convert").read("MODEL", self).options({"to": "cassandra"}).run()
+    def to_cassandra(self, *, decimals: int | None = None) -> str:
+        """The text of a Cassandra file, if that format can hold the model. It is exact, or rounded to `decimals`."""
+        output = Call("convert").read("MODEL", self).options({"to": "cassandra", "decimals": decimals}).run()
         warn(output)
         return output.forms["text"]
 
