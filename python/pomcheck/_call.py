@@ -59,6 +59,13 @@ def _word(value: object) -> str:
     return ",".join(map(_word, value)) if _is_list(value) else spell(value)
 
 
+def _as_json(value: object) -> object:
+    """What `json` cannot write by itself, such as a fraction or an array of probabilities."""
+    if isinstance(value, Mapping):
+        return dict(value)
+    return list(value) if _is_list(value) else spell(value)
+
+
 def pairs(keys: Mapping[str, object]) -> list[str]:
     """`key=value` words. A list has commas between its items."""
     return [f"{key}={_word(value)}" for key, value in keys.items() if value is not None]
@@ -125,7 +132,7 @@ class Call:
         if keyword in _INPUTS and (isinstance(value, InMemory | str | os.PathLike) or callable(value)):
             return self._file(value)
         if keyword in _INPUTS and isinstance(value, Mapping):
-            return self._file(InMemory(keyword, json.dumps(value)))
+            return self._file(InMemory(keyword, json.dumps(value, default=_as_json)))
         return _word(value)
 
     def options(self, options: Mapping[str, object]) -> Self:

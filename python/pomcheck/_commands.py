@@ -65,7 +65,7 @@ def analyze(model: ModelLike, **options: Unpack[AnalyzeOptions]) -> Analysis:
 
 
 def value(model: ModelLike, **options: Unpack[ValueOptions]) -> Value:
-    """The optimal value, or that of a policy."""
+    """The optimal value, the best with a window of `memory` observations, or that of a policy."""
     return _run(Value, Call("value").read("MODEL", model), options)
 
 

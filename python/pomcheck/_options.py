@@ -11,7 +11,7 @@ ModelLike: TypeAlias = Model | StrPath | Callable[..., Model]
 """A model, the path of its file, a built-in name such as "tiger", or a family ("FILE.lemma:NAME" or a function)."""
 
 Policy: TypeAlias = Mapping[str, Any] | StrPath
-"""A policy/1 file: its content as a dict, or its path."""
+"""A policy/1 or policy/2 file: its content as a dict, or its path."""
 
 
 class Style(TypedDict, total=False):
@@ -84,7 +84,9 @@ class AnalyzeOptions(BoundsOptions, total=False):
 
 class ValueOptions(Reading, total=False):
     policy: Policy | None
+    memory: int | None
     policy_out: StrPath | None
+    policy_names: bool
     certificate: StrPath | None
 
 

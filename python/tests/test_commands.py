@@ -55,6 +55,14 @@ def test_value_and_policies(tmp_path):
     assert best.value == pomcheck.value("tiger", horizon=3, policy=tmp_path / "policy.json").value == F(11549, 5000)
 
 
+def test_a_policy_may_be_randomised_and_its_memory_limited():
+    policy = {"format": "policy/2", "window": 1, "steps": [{"-": {"listen": F(2, 3), "open-left": F(1, 3)}}]}
+    assert pomcheck.value("tiger", horizon=1, policy=policy).value == F(-2, 3) - 15
+    found = pomcheck.analyze("tiger", horizon=3, window=1, only=["memory_value", "mdp_value"])
+    assert found.memory_value == pomcheck.value("tiger", horizon=3, memory=1).value == F("-2.8525")
+    assert found.mdp_value == F("28.525")
+
+
 def test_check_gives_verdicts_and_witnesses():
     found = pomcheck.check("porl2.lemma-17b", "porl2.lemma-17b.corrected", random=20)
     assert found.verdicts == {"porl2.lemma-17b": "violated", "porl2.lemma-17b.corrected": "holds"}

@@ -55,6 +55,16 @@ impl Reading {
         }
     }
 
+    pub fn options(&self, session: &Session) -> ReadOptions {
+        ReadOptions {
+            horizon: self.horizon,
+            strict: self.strict,
+            tolerance: self.tolerance.unwrap_or(DEFAULT_TOLERANCE),
+            budget: session.budget(),
+            ..ReadOptions::default()
+        }
+    }
+
     /// What a MODEL names: a user's family, a file or, where there is none of that name, a built-in family.
     pub fn source(&self, path: &Path, session: &Session) -> Result<Source> {
         self.source_by(path, session, Model::parse)
@@ -133,13 +143,7 @@ impl Reading {
                 return Err(Error::new(cause).in_file(name));
             }
         }
-        let options = ReadOptions {
-            horizon: self.horizon,
-            strict: self.strict,
-            tolerance: self.tolerance.unwrap_or(DEFAULT_TOLERANCE),
-            budget: session.budget(),
-            ..ReadOptions::default()
-        };
+        let options = self.options(session);
         let Loaded { model, warnings, horizon_assumed } = session.read_with(path, |text| parse(text, &options))?;
         warnings.iter().for_each(|warning| session.complain("warning", &format!("{name}: {warning}")));
         Ok(Source::Model(NamedModel { name, model, horizon_assumed }))

@@ -12,7 +12,6 @@ use crate::format::files;
 use crate::jobs::refute::{Refutation, Request, Scope, Statement};
 use crate::jobs::{Sharded, Status};
 use crate::lemma::conjecture::{Instance, Needs};
-use crate::model::Policy;
 use crate::report;
 use itertools::Itertools;
 use std::path::{Path, PathBuf};
@@ -185,7 +184,7 @@ impl Refute {
                 instance = instance.with_other(other.model().clone()).map_err(|cause| cause.in_file(&name))?;
             }
             if let Some(file) = &policy {
-                let policy = file.parse(|text| Policy::parse(text, instance.model()))?;
+                let policy = file.policy(instance.model(), &self.reading.options(session), session)?;
                 instance = instance.with_policy(policy)?;
             }
             Ok((name, instance))

@@ -8,6 +8,7 @@ use super::session::Session;
 use crate::base::error::Result;
 use crate::jobs::Status;
 use crate::jobs::value::Request;
+use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 /// Compute the optimal value, or that of a policy
@@ -16,19 +17,26 @@ use std::path::PathBuf;
     feature = "cli",
     command(after_help = "Examples:
   pomcheck value tiger --horizon 20 --policy-out policy.json
-  pomcheck value tiger --horizon 20 --policy policy.json")
+  pomcheck value tiger --horizon 20 --policy policy.json
+  pomcheck value tiger --horizon 10 --memory 2")
 )]
 pub struct Value {
     #[cfg_attr(feature = "cli", arg(help = MODEL_HELP))]
     model: PathBuf,
     #[cfg_attr(feature = "cli", command(flatten))]
     reading: Reading,
-    /// Evaluate this policy/1 file instead
+    /// Evaluate this policy instead; it may use names, and be randomised
     #[cfg_attr(feature = "cli", arg(long, value_name = "FILE", conflicts_with_all = ["policy_out", "certificate"]))]
     policy: Option<PathBuf>,
+    /// Find the best policy that reads only the last L observations, with the actions between them
+    #[cfg_attr(feature = "cli", arg(long, value_name = "L", conflicts_with_all = ["policy", "certificate"]))]
+    memory: Option<NonZeroUsize>,
     /// Write an optimal policy or, if the value is an interval, one that attains its worse end
     #[cfg_attr(feature = "cli", arg(long, value_name = "FILE"))]
     policy_out: Option<PathBuf>,
+    /// Write that policy as policy/2, with the model's names in place of indices
+    #[cfg_attr(feature = "cli", arg(long, requires = "policy_out"))]
+    policy_names: bool,
     /// Write evidence for the optimal value, which `verify` replays
     #[cfg_attr(feature = "cli", arg(long, value_name = "FILE"))]
     certificate: Option<PathBuf>,
@@ -38,11 +46,15 @@ impl Value {
     pub fn from_keywords(given: &mut Keywords) -> Self {
         given.require(&["MODEL"], "<MODEL>");
         given.conflict("policy", &["policy_out", "certificate"]);
+        given.conflict("memory", &["policy", "certificate"]);
+        given.requires("policy_names", "policy_out");
         Self {
             model: given.path("<MODEL>").unwrap_or_default(),
             reading: Reading::from_keywords(given),
             policy: given.path("--policy <FILE>"),
+            memory: given.one("--memory <L>", str::parse),
             policy_out: given.path("--policy-out <FILE>"),
+            policy_names: given.switch("--policy-names"),
             certificate: given.path("--certificate <FILE>"),
         }
     }
@@ -51,11 +63,14 @@ impl Value {
         let model = self.reading.load(&self.model, session)?;
         outputs::prepare(&[&self.certificate, &self.policy_out], [&self.model], session)?;
         let policy = self.policy.as_ref().map(|path| session.read(path)).transpose()?;
-        let valuation = Request { model, policy, will_certify: self.certificate.is_some() }.run(session)?;
+        let policy = policy.map(|file| (file, self.reading.options(session)));
+        let request = Request { model, policy, memory: self.memory, will_certify: self.certificate.is_some() };
+        let valuation = request.run(session)?;
         session.print(|| valuation.json(), || valuation.text(&session.style))?;
         let (analysis, status) = (&valuation.subject.analysis, valuation.status());
         if let Some(path) = &self.policy_out {
-            match analysis.optimal_policy() {
+            match valuation.best_policy() {
+                Ok(policy) if self.policy_names => session.write(path, &policy.to_json_with_names(analysis.model()))?,
                 Ok(policy) => session.write(path, &policy.to_json())?,
                 Err(why) => session.complain("warning", &format!("no policy was written: {why}")),
             }

@@ -3,11 +3,11 @@
 use super::{Context, Subject};
 use crate::base::budget::Budget;
 use crate::base::error::{Error, Result};
-use crate::format::json;
+use crate::format::{ReadOptions, json};
 use crate::lemma::family::UserFamily;
 use crate::lemma::search::Extent;
-use crate::model::Model;
 use crate::model::families::Family;
+use crate::model::{Model, Policy};
 use crate::solve::analysis::{Analysis, Settings};
 use crate::solve::belief::Prior;
 use crate::solve::structure::core_tests::Tests;
@@ -26,6 +26,13 @@ impl Text {
     /// An error gets the name of the text.
     pub fn parse<T>(&self, parse: impl FnOnce(&str) -> Result<T>) -> Result<T> {
         parse(&self.text).map_err(|error| error.in_file(&self.name))
+    }
+
+    /// Reads it as a policy, and warns of what was repaired.
+    pub fn policy(&self, model: &Model, options: &ReadOptions, context: &Context) -> Result<Policy> {
+        let (policy, warnings) = self.parse(|text| Policy::parse_with(text, model, options))?;
+        warnings.iter().for_each(|warning| context.complain("warning", &format!("{}: {warning}", self.name)));
+        Ok(policy)
     }
 }
 

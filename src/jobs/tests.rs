@@ -41,7 +41,7 @@ fn tiger() -> NamedModel {
 fn a_value_is_certified_and_verified() {
     let recorder = Recorder::default();
     let context = &recorder.context();
-    let found = value::Request { model: tiger(), policy: None, will_certify: true }.run(context).unwrap();
+    let found = value::Request { model: tiger(), policy: None, memory: None, will_certify: true }.run(context).unwrap();
     assert_eq!(found.value, Ok(q(11549, 5000).into()));
     let certify =
         || certificate::Certify { analysis: &found.subject.analysis, wants: &|field| field == "value", earlier: None };
@@ -54,8 +54,9 @@ fn a_value_is_certified_and_verified() {
 
 #[test]
 fn an_error_names_the_text_at_fault() {
-    let policy = Some(Text { name: "the policy".to_owned(), text: "{}".to_owned() });
-    let found = value::Request { model: tiger(), policy, will_certify: false }.run(&Recorder::default().context());
+    let policy = Some((Text { name: "the policy".to_owned(), text: "{}".to_owned() }, Default::default()));
+    let found = value::Request { model: tiger(), policy, memory: None, will_certify: false }
+        .run(&Recorder::default().context());
     assert!(found.is_err_and(|error| error.to_string().starts_with("the policy, line 1: ")));
 }
 

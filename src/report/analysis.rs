@@ -1,6 +1,7 @@
 //! The report of `analyze`.
 
 use super::json::figure_json;
+use super::value::WINDOW_POLICIES;
 use super::{Document, Grid, Style, bounds, checks, csv_ends, fill, number_json, witnesses};
 use crate::base::budget::{Decided, Undecided};
 use crate::exact::{Interval, count, decimal};
@@ -88,7 +89,9 @@ fn is_trivial(survey: &Survey, quantity: &Quantity, figure: &Decided<Figure>) ->
         }
         ("decodable_length", Ok(Figure::Count(length))) => length + free >= horizon,
         (_, Ok(Figure::None) | Err(_)) => false,
-        ("window" | "belief_error" | "window_value" | "value_gap", _) => survey.analysis().window() >= horizon,
+        ("window" | "belief_error" | "window_value" | "value_gap" | "memory_value", _) => {
+            survey.analysis().window() >= horizon
+        }
         // Nothing is predicted at the last step.
         ("prediction_error", _) => survey.analysis().window() >= horizon - 1,
         _ => false,
@@ -96,7 +99,7 @@ fn is_trivial(survey: &Survey, quantity: &Quantity, figure: &Decided<Figure>) ->
 }
 
 /// Quantities that are shown in the note of another, when that one is there.
-const FOLDED: [(&str, &str); 7] = [
+const FOLDED: [(&str, &str); 8] = [
     ("classical_rank", "psr_rank"),
     ("m", "alpha"),
     ("alpha_per_step", "alpha"),
@@ -104,6 +107,7 @@ const FOLDED: [(&str, &str); 7] = [
     ("gamma_per_action", "gamma"),
     ("revealing_length", "revealing"),
     ("window", "belief_error"),
+    ("window", "memory_value"),
 ];
 
 fn note(survey: &Survey, name: &str, figure: &Figure, style: &Style) -> Vec<Option<String>> {
@@ -167,6 +171,7 @@ fn note(survey: &Survey, name: &str, figure: &Figure, style: &Style) -> Vec<Opti
         }
         "decodable_length" => vec![witnesses::decodable(analysis, style)],
         "predictive_length" => vec![witnesses::predictive(analysis, style)],
+        "memory_value" => vec![Some(format!("L = {}, {WINDOW_POLICIES}", analysis.window()))],
         "value_gap" => vec![text("between the POMDP and its window MDP")],
         _ => Vec::new(),
     }
@@ -187,7 +192,12 @@ fn section(survey: &Survey, title: String, groups: &[Group], style: &Style) -> G
         let is_folded = FOLDED.iter().any(|(name, into)| {
             *name == quantity.name && survey.figure(into).is_some_and(|host| host.is_ok() == figure.is_ok())
         });
-        let label = if quantity.name == "value" && survey.subject.minimises() { "least cost" } else { quantity.label };
+        let label = match quantity.name {
+            "value" if survey.subject.minimises() => "least cost",
+            "memory_value" if survey.subject.minimises() => "least finite-memory cost",
+            "mdp_value" if survey.subject.minimises() => "fully observed cost",
+            _ => quantity.label,
+        };
         match figure {
             _ if is_folded => {}
             Err(why) => grid.push([label, "undecided", &why.to_string()]),

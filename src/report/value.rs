@@ -4,11 +4,16 @@ use super::{Style, fill, number_json};
 use crate::jobs::value::Valuation;
 use serde_json::Value;
 
+/// What the best value with a window ranges over.
+pub(super) const WINDOW_POLICIES: &str =
+    "over deterministic policies; a randomised one with this window does no better";
+
 impl Valuation {
     pub fn text(&self, style: &Style) -> String {
         let label = match (self.is_of_policy, self.subject.minimises()) {
             (true, false) => "value of the policy",
             (true, true) => "cost of the policy",
+            (false, false) if self.memory.is_some() => "best value",
             (false, false) => "optimal value",
             (false, true) => "least cost",
         };
@@ -26,11 +31,20 @@ impl Valuation {
             ),
             Err(why) => (format!("undecided: {why}"), ""),
         };
-        format!("{}\n{label}: {shown}{note}\n", self.subject.lead().join("\n"))
+        let (window, class) = self
+            .memory
+            .map(|window| (format!(" with a window of {window}"), format!("({WINDOW_POLICIES})\n")))
+            .unwrap_or_default();
+        format!("{}\n{label}{window}: {shown}{note}\n{class}", self.subject.lead().join("\n"))
     }
 
     pub fn json(&self) -> Value {
         let mut report = self.subject.json("value/1");
+        if let Some(window) = self.memory {
+            report["memory"] = window.get().into();
+            report["policies"] = "deterministic".into();
+            report["randomised_can_do_better"] = false.into();
+        }
         fill(
             &mut report,
             vec![("value".to_owned(), self.value.as_ref().map(number_json).map_err(Clone::clone))],

@@ -26,6 +26,13 @@ fn policy_1_as_a_table_and_as_a_graph() {
     }
 }
 
+/// Half the time it plays the best policy, and otherwise it listens three times.
+#[test]
+fn policy_2() {
+    let found = json("value tiger --horizon 3 --policy tests/fixtures/policy-2.json", "");
+    assert_eq!(exact(&found["value"]), (q("11549/5000") + q("-2.8525")) / q("2"));
+}
+
 #[test]
 fn certificate_1() {
     let found = json("verify tests/fixtures/certificate-1.json", "");

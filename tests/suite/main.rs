@@ -24,10 +24,12 @@ mod learn;
 mod learn_library;
 mod learn_tabular;
 mod lemmas;
+mod memory;
 #[cfg(target_os = "linux")]
 mod outputs;
 mod papers;
 mod planning;
+mod policies;
 #[cfg(target_os = "linux")]
 mod process;
 mod psrs;

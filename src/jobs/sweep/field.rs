@@ -10,7 +10,7 @@ use crate::lemma::numbers::{Cause, Meter, Number};
 use crate::lemma::tree::Kind;
 use crate::solve::analysis::Analysis;
 use crate::solve::belief::Prior;
-use crate::solve::quantities::{self, Length, QUANTITIES, Quantity};
+use crate::solve::quantities::{self, Group, Length, QUANTITIES, Quantity};
 use std::num::NonZeroUsize;
 use std::sync::Arc;
 
@@ -120,7 +120,7 @@ impl Field {
     /// In an expression a window with a length has the language's prior, so another would be ignored.
     pub fn require_prior(&self, prior: Prior) -> Result<()> {
         let Self::Expression(term) = self else { return Ok(()) };
-        let has_default_prior = |kind: &Kind| matches!(kind, Kind::Quantity(read) if read.quantity.length() == Some(Length::Window) && read.length.is_some() && read.prior == Prior::default());
+        let has_default_prior = |kind: &Kind| matches!(kind, Kind::Quantity(read) if read.quantity.group == Group::Beliefs && read.length.is_some() && read.prior == Prior::default());
         if prior != Prior::default() && term.body().descendants().iter().any(|part| has_default_prior(&part.kind)) {
             let (text, prior) = (quoted(&self.name()), prior.name());
             return Err(Error::new(format!(

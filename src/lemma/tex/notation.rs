@@ -169,6 +169,8 @@ pub fn of_standard(name: &str, arguments: usize) -> Option<Notation> {
 pub fn of_quantity(name: &str, arguments: usize) -> Option<Notation> {
     Some(match (name, arguments) {
         ("value", 1) => sign("@V@^{*}_{#0}"),
+        ("memory_value", 2) => sign("@V@^{*, #1}_{#0}"),
+        ("mdp_value", 1) => sign(r"@V@^{\mathrm{MDP}}_{#0}"),
         ("gamma", 1) => call(r"@\gamma@", "#0"),
         ("alpha", 1) => call(r"@\alpha@", "#0"),
         ("alpha", 2) => call(r"@\alpha@", "#0, #1"),

@@ -12,6 +12,9 @@ use rustc_hash::FxHashMap;
 /// About the memory for the beliefs whose values are kept.
 const MOST_BYTES: usize = 200 << 20;
 
+/// Values by level, context and primitive belief, in the unit of the level.
+pub type Solved = FxHashMap<(usize, usize, Vec<Z>), Z>;
+
 /// All its values are in the unit of the first level, so that those of different levels can be added.
 pub struct Recall<'a> {
     process: &'a Process,
@@ -19,8 +22,7 @@ pub struct Recall<'a> {
     pub ceiling: Option<Ceiling>,
     /// By level, what one of its units is in those of the first.
     weights: Vec<Z>,
-    /// By level, context and primitive belief, in the unit of the level.
-    solved: FxHashMap<(usize, usize, Vec<Z>), Z>,
+    solved: Solved,
     bytes: usize,
 }
 
@@ -45,6 +47,10 @@ impl<'a> Recall<'a> {
     /// The value itself, from a search over the beliefs that follow.
     pub fn value(&mut self, level: usize, context: usize, belief: &[Z], work: &Work) -> Decided<Z> {
         Ok(self.solve(level, context, belief.to_vec(), work)? * &self.weights[level])
+    }
+
+    pub fn into_solved(self) -> Solved {
+        self.solved
     }
 
     fn rounded(&self, level: usize, context: usize, belief: &[Z]) -> Z {

@@ -86,6 +86,7 @@ impl<'p> Rounds<'p> {
             self.improve_ceiling(if self.has_few_beliefs { slice / 4 } else { slice * 2 });
             self.plan(slice);
         }
+        self.tree.discard();
         Optimum::new(self.process.value(self.lower, self.upper), self.policy)
     }
 
@@ -200,7 +201,7 @@ impl<'p> Rounds<'p> {
         }
         let turn = self.budget.at_most(slice);
         let [lower, upper] = self.ends(&plan::optimum(self.model, || Ok(self.process), &turn).value);
-        self.needs_planner = lower != upper && lower < self.upper && turn.is_spent();
+        self.needs_planner = lower != upper && lower < self.upper;
         self.upper = upper.min(self.upper.clone());
     }
 

@@ -88,6 +88,14 @@ impl<'p> Tree<'p> {
         Ok((search.step(0, windows, need)?, search.largest_released))
     }
 
+    /// Frees what it has kept without making the caller wait for it, if that is much.
+    pub fn discard(self) {
+        if self.known_bytes > MOST_BYTES / 64 {
+            let kept = (self.known, self.recall.into_solved());
+            rayon::spawn(move || drop(kept));
+        }
+    }
+
     fn keep(&mut self, node: Node, upper: &Z) {
         let size = |(suffix, _, vector): &(Vec<usize>, _, Vec<Z>)| 96 + 8 * suffix.len() + bytes(vector);
         self.known_bytes += 96 + bytes([upper]) + node.1.iter().map(size).sum::<usize>();

@@ -102,10 +102,10 @@ pub const QUANTITIES: &[Quantity] = &[
     })
     .by_step(1, 0)
     .on_request(),
-    Quantity::new("memory_value", Group::Value, "best value with a window", |a| figure(memory_value(a)))
+    Quantity::new("memory_value", Group::Value, "best finite-memory value", |a| figure(memory_value(a)))
         .of_window()
         .on_request(),
-    Quantity::new("mdp_value", Group::Value, "value with the state seen", |a| {
+    Quantity::new("mdp_value", Group::Value, "fully observed value", |a| {
         figure(a.latent(|pomdp| mdp::value(pomdp, &a.budget)))
     })
     .on_request(),

@@ -71,6 +71,13 @@ pub fn price(quantity: &Quantity, model: &Model, other: Option<&Model>, length: 
     let ranks = h * a * o * s * s * (1.0 + s / 8.0) + h * 300.0;
     let own = match (quantity.name, quantity.group) {
         ("window", _) => 0.0,
+        ("mdp_value", _) => (tables + h * s * a * o) * long_numbers,
+        // Each choice of actions for the windows of one step may have to be followed, and a part of those after it.
+        ("memory_value", _) if length.unwrap_or(1) < model.horizon() => {
+            let windows = o * pow(a * o, length.unwrap_or(1) as f64 - 1.0);
+            let choices = pow(a, windows.min(pow(o, h - 2.0)).min(o * o) * h / 6.0);
+            s * (s + o) * (histories(model, true) + h * a * windows * (30.0 + choices)) * long_numbers
+        }
         ("transition_rank" | "action_rank" | "emission_rank" | "separation" | "decodable_length", _) => {
             tables * s / 4.0
         }
