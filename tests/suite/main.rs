@@ -12,7 +12,9 @@ mod corpus;
 mod cuda;
 mod examples;
 mod families;
+mod floats;
 mod formats;
+mod inputs;
 mod instances;
 mod invariance;
 mod json;
@@ -22,10 +24,12 @@ mod learn;
 mod learn_library;
 mod learn_tabular;
 mod lemmas;
+mod memory;
 #[cfg(target_os = "linux")]
 mod outputs;
 mod papers;
 mod planning;
+mod policies;
 #[cfg(target_os = "linux")]
 mod process;
 mod psrs;

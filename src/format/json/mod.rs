@@ -1,5 +1,6 @@
 //! The JSON formats.
 
+mod arrays;
 mod node;
 mod policy;
 mod pomdp;
@@ -10,8 +11,8 @@ mod syntax;
 pub mod tables;
 
 pub use node::{Fields, Node};
-pub use policy::{read_policy, write_policy};
-pub use pretty::pretty;
+pub use policy::{read_deterministic_policy, read_policy, write_policy};
+pub use pretty::{laid_out, pretty};
 pub use psr::{read_tests, tests_by_step};
 
 use super::{Loaded, ReadOptions};
