@@ -138,8 +138,7 @@ pub fn policy_value<'a>(
     policy: &Policy,
     budget: &Budget,
 ) -> Interval {
-    let rounded =
-        |budget: &Budget| anytime::evaluate(model.pomdp().filter(|_| !policy.is_randomised())?, policy, budget).ok();
+    let rounded = |budget: &Budget| anytime::evaluate(model.pomdp()?, policy, budget).ok();
     let first = is_large(model).then(|| rounded(budget));
     let unrounded = process().ok().map(|process| {
         let is_last_chance = first.is_some() || !process.has_states;

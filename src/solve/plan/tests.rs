@@ -9,7 +9,7 @@ use crate::base::seeded;
 use crate::exact::{Interval, Q, Z, q};
 use crate::model::families::random::{any_small, sparse_law};
 use crate::model::policy::Memory;
-use crate::model::{Model, Policy, Pomdp, Rule, SILENT, Steps, Table};
+use crate::model::{Model, Policy, Pomdp, Rule, SILENT, Steps, Table, Trace};
 use num_traits::Zero;
 use rand::RngExt;
 use std::collections::BTreeMap;
@@ -143,6 +143,19 @@ fn a_policy_is_enclosed_without_exact_tables() {
         let worst = optimum(&opposite.into(), too_large, &all).policy();
         let found = anytime::evaluate(model.pomdp().unwrap(), &worst, &all).unwrap();
         assert!(holds(&found, &true_value(&model, Some(&worst))) && is_narrow(&found), "seed {seed}");
+    }
+}
+
+#[test]
+fn a_randomised_policy_is_enclosed_around_its_exact_value() {
+    for seed in 0..100 {
+        let (model, all, mut rng) = (drawn(seed), Budget::unlimited(), seeded(seed));
+        let mut law = |o| (Trace(vec![o]), sparse_law(model.actions(), model.actions(), &mut rng));
+        let steps = (0..model.horizon()).map(|_| (0..model.observations()).map(&mut law).collect());
+        let policy = Policy::from_laws(1, steps.collect());
+        let exact = super::evaluate(&Process::new(&model, &all).unwrap(), &policy, &all);
+        let found = policy_value(&model, too_large, &policy, &all);
+        assert!(holds(&found, exact.exact().unwrap()) && is_narrow(&found), "seed {seed}");
     }
 }
 

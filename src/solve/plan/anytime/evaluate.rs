@@ -1,7 +1,7 @@
 //! A proved interval for the value of a given policy, in fixed point.
 
 use super::stage::REWARD_NOISE;
-use super::tables::{Belief, Successors, Tables, dot, mass};
+use super::tables::{Belief, Successors, Tables, chance, dot, mass, product_noise};
 use crate::base::budget::{Budget, Decided};
 use crate::exact::Interval;
 use crate::model::policy::Memory;
@@ -28,11 +28,14 @@ pub fn evaluate(model: &Pomdp, policy: &Policy, budget: &Budget) -> Decided<Inte
                 let rest = times(layer.beliefs.values().map(|belief| mass(belief)).sum(), step.ceiling) + 1;
                 return Ok(tables.value(total, total + noise + rest));
             }
-            let action = policy.action(t, memory);
-            earned += dot(belief, &step.latent[action]);
-            noise += REWARD_NOISE;
-            let successors = tables.successors(t, action, belief, &mut scratch);
-            next.add(&tables, t + 1, policy, successors, |o| policy.advance(t, memory, o));
+            for (action, p) in policy.law(t, memory) {
+                let chance = chance(p);
+                let part = belief.iter().map(|&(s, weight)| (s, times(weight, chance))).collect_vec();
+                earned += dot(&part, &step.latent[action]);
+                noise += REWARD_NOISE + product_noise(belief);
+                let successors = tables.successors(t, action, &part, &mut scratch);
+                next.add(&tables, t + 1, policy, successors, |o| policy.after(t, memory, [action, o]));
+            }
         }
         (total, layer) = (total + earned, next);
     }
@@ -61,8 +64,10 @@ impl Layer {
         self.noise += successors.lost;
         for (observation, belief) in successors.beliefs {
             let memory = memory_after(observation);
-            self.paid += times(mass(&belief), tables.steps[step].paid(observation, policy.action(step, &memory)));
-            self.noise += REWARD_NOISE;
+            for (action, p) in policy.law(step, &memory) {
+                self.paid += times(times(mass(&belief), chance(p)), tables.steps[step].paid(observation, action));
+                self.noise += 2 * REWARD_NOISE;
+            }
             let held = self.beliefs.entry(memory).or_insert_with(|| {
                 self.entries += step + 8;
                 Vec::new()

@@ -125,7 +125,7 @@ impl Tables {
             states: model.states.len(),
             actions,
             observations: model.shape.observations.len(),
-            initial: model.initial.iter().map(|(s, p)| (*s, floor(p, &Q::one()))).collect(),
+            initial: model.initial.iter().map(|(s, p)| (*s, chance(p))).collect(),
             offset,
             scale,
             minimise: model.minimise,
@@ -259,6 +259,11 @@ impl<'a> Rewards<'a> {
 fn rows(table: &Table, factor: &Q, budget: &Budget) -> Decided<Vec<Sparse<u64>>> {
     let row = |row: &Arc<Sparse<Q>>| budget.check().map(|()| row.iter().map(|(i, p)| (*i, floor(p, factor))).collect());
     table.rows.iter().map(row).collect()
+}
+
+/// A probability, rounded down.
+pub fn chance(p: &Q) -> u64 {
+    if p.is_one() { ONE } else { floor(p, &Q::one()) }
 }
 
 /// A product from 0 to 1, rounded down.
