@@ -4,6 +4,7 @@
 //! wrong ones. A certificate is valid if each claim follows from those bounds, and they are not all trivial.
 
 pub mod alpha;
+pub mod discounted;
 pub mod file;
 mod gamma;
 pub mod rank;

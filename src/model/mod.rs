@@ -3,6 +3,7 @@
 //! Inside the library steps count from 0: step `t` is the papers' step `h = t + 1`.
 
 pub mod closure;
+mod controller;
 pub mod families;
 mod names;
 mod operators;
@@ -17,6 +18,7 @@ mod table;
 mod trace;
 pub mod validity;
 
+pub use controller::Controller;
 pub use names::Names;
 pub use operators::{ObservableForm, Operators, Readout};
 pub use policy::Policy;

@@ -3,6 +3,7 @@
 pub mod analysis;
 pub mod belief;
 pub mod certify;
+pub mod discounted;
 pub mod numerical_rank;
 pub mod plan;
 pub mod quantities;

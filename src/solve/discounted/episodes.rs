@@ -1,0 +1,75 @@
+//! Beliefs at which to improve the lower bound: those of sampled episodes.
+
+use super::informed::Corners;
+use super::lower::Lower;
+use super::plans::Site;
+use super::problem::{dot, largest, mass, normalised};
+use crate::base::Rng;
+use rand::RngExt;
+use rand::seq::IndexedRandom;
+
+const LONGEST: f64 = 200.0;
+/// The chance of a random action.
+const EXPLORATION: f64 = 0.1;
+
+/// Who chooses the actions of an episode.
+#[derive(Clone, Copy)]
+enum Guide {
+    /// The best plan.
+    Lower,
+    /// The informed bound at the belief.
+    Informed,
+    /// The informed bound at a state drawn from the belief. It finds rewards that are far away.
+    Clairvoyant,
+}
+
+/// The beliefs of one episode, the last first. It ends early where the bounds are within `tolerance`.
+pub fn episode(lower: &mut Lower, ceilings: &Corners, tolerance: f64, rng: &mut Rng) -> Vec<Site> {
+    let problem = lower.problem;
+    let guide = match rng.random::<f64>() {
+        x if x < 0.5 => Guide::Lower,
+        x if x < 0.65 => Guide::Informed,
+        _ => Guide::Clairvoyant,
+    };
+    let length = (2.0 * (1.0 + problem.recurrence())).min(LONGEST) as usize;
+    let Ok((observation, belief)) = problem.roots.choose_weighted(rng, |(_, belief)| mass(belief)) else {
+        return Vec::new();
+    };
+    let mut site = Site { block: problem.start_block(), observation: *observation, belief: normalised(belief) };
+    let (mut sites, mut state) = (Vec::new(), None);
+    for _ in 0..length {
+        let Site { block, observation, belief } = &site;
+        let paid = |action| problem.observed_reward(*observation, action);
+        let (plan, value) = lower.best(*block, *observation, belief);
+        let by_action = ceilings[*block].iter().enumerate();
+        let (hopeful, ceiling) = largest(by_action.clone().map(|(a, corners)| dot(belief, corners) + paid(a)));
+        if ceiling - value <= tolerance {
+            break;
+        }
+        let Some(place) = state.or_else(|| draw(belief, rng)) else { break };
+        let action = match guide {
+            _ if rng.random_bool(EXPLORATION) => rng.random_range(0..problem.actions),
+            Guide::Lower => lower.plans[plan].action,
+            Guide::Informed => hopeful,
+            Guide::Clairvoyant => largest(by_action.map(|(a, corners)| corners[place as usize] + paid(a))).0,
+        };
+        let choice = &problem.blocks[*block].moves[action];
+        lower.work += lower.scan_work(*block, belief) + 4 * choice.size;
+        let (mut children, outcomes) = (choice.children(belief), choice.children(&[(place, 1.0)]));
+        sites.push(site);
+        let masses: Vec<(u32, f64)> = (0..).zip(outcomes.iter().map(|outcome| mass(outcome))).collect();
+        let Some(index) = draw(&masses, rng).map(|index| index as usize) else { break };
+        let (branch, child) = (&choice.branches[index], std::mem::take(&mut children[index]));
+        if child.is_empty() {
+            break;
+        }
+        state = draw(&outcomes[index], rng);
+        site = Site { block: branch.block, observation: branch.observation, belief: normalised(&child) };
+    }
+    sites.reverse();
+    sites
+}
+
+fn draw(weights: &[(u32, f64)], rng: &mut Rng) -> Option<u32> {
+    weights.choose_weighted(rng, |(_, weight)| *weight).ok().map(|(item, _)| *item)
+}
