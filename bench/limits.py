@@ -70,6 +70,38 @@ def halves(bits: int) -> str:
     return f"1/{2**bits} {2**bits - 1}/{2**bits}" + " 0" * 1997
 
 
+def pomdpx(sizes: list[int], move: str = "identity", description: str = "", rewards: int = 0) -> str:
+    """Hidden variables of these sizes, which start uniform and move by the keyword given, and reward functions."""
+
+    def function(tag: str, variable: str, parent: str, entry: str) -> str:
+        return f"<{tag}><Var>{variable}</Var><Parent>{parent}</Parent><Parameter>{entry}</Parameter></{tag}>"
+
+    def entry(instance: str, table: str, tag: str = "ProbTable") -> str:
+        return f"<Entry><Instance>{instance}</Instance><{tag}>{table}</{tag}></Entry>"
+
+    states = "".join(
+        f"<StateVar vnamePrev='x{i}' vnameCurr='y{i}'><NumValues>{size}</NumValues></StateVar>"
+        for i, size in enumerate(sizes)
+    )
+    starts = "".join(function("CondProb", f"x{i}", "null", entry("-", "uniform")) for i in range(len(sizes)))
+    moves = "".join(function("CondProb", f"y{i}", f"x{i}", entry("- -", move)) for i in range(len(sizes)))
+    pay = function("Func", "r", "x0", entry("s0", "1", "ValueTable")) * rewards
+    return (
+        f"<pomdpx><Description>{description}</Description><Variable>{states}<RewardVar vname='r'/>"
+        "<ActionVar vname='a'><NumValues>1</NumValues></ActionVar></Variable>"
+        f"<InitialStateBelief>{starts}</InitialStateBelief><StateTransitionFunction>{moves}</StateTransitionFunction>"
+        f"<RewardFunction>{pay}</RewardFunction></pomdpx>"
+    )
+
+
+def xml_elements(count: int) -> str:
+    """A model of 25 elements, with short entries and empty descriptions that make up the count."""
+    short = "<Entry><Instance>* *</Instance><ProbTable>1</ProbTable></Entry>"
+    entries, rest = divmod(count - 25, 3)
+    text = pomdpx([1]).replace("</Variable>", "</Variable>" + "<Description/>" * rest)
+    return text.replace("<Parent>x0</Parent><Parameter>", "<Parent>x0</Parent><Parameter>" + short * entries)
+
+
 # Each makes a file at its limit for 0, and one past it for 1.
 FILES: dict[str, Callable[[int], str]] = {
     "File": lambda past: cassandra(1, 1, 1, "#").ljust(64 * MEBIBYTE + past, "x"),
@@ -85,6 +117,13 @@ FILES: dict[str, Callable[[int], str]] = {
     "Denominator": lambda past: denominator(40_000 + past),
     "Denominator × entries": lambda past: cassandra(1999, 1, 1, f"T: * uniform\nT: 0 : 0\n{halves(2138 + past)}"),
     "JSON nesting": lambda past: one_state(comment=json.loads("[" * (15 + past) + "]" * (15 + past))),
+    "XML nesting": lambda past: pomdpx([2], description="<b>" * (15 + past) + "</b>" * (15 + past)),
+    "XML entities": lambda past: "<!DOCTYPE pomdpx [<!ENTITY a 'b'>]>" * past + pomdpx([2], description="&amp;"),
+    "XML elements": lambda past: xml_elements(3_000_000 + past),
+    "POMDPX variables": lambda past: pomdpx([1] * (62 + past)),
+    "POMDPX states": lambda past: pomdpx([10, 10, 10, 10, 10 + past]),
+    "POMDPX entries": lambda past: pomdpx([37, 54 + past], move="uniform"),
+    "POMDPX flattening": lambda past: pomdpx([100_000], rewards=1060 + 40 * past),
 }
 
 ARGUMENTS: dict[str, Callable[[int], list[str]]] = {
@@ -129,6 +168,7 @@ def growth() -> Iterator[list[object]]:
         "Cassandra, single entries": lambda times: single_entries(10_000 * times),
         "JSON, dense": lambda times: dense_json(200, 5 * times),
         "JSON, sparse and named": lambda times: sparse_json(10_000 * times),
+        "POMDPX, entries": lambda times: xml_elements(300_000 * times),
     }
     for name, make in shapes.items():
         (small, few), (large, many) = (read(make, times, runs=3) for times in (1, 10))

@@ -165,8 +165,9 @@ mod tests {
     /// A seed whose name begins with `bad` is to be refused.
     #[test]
     fn every_seed_keeps_the_rules() {
-        let targets: [(&str, Target); 8] = [
+        let targets: [(&str, Target); 9] = [
             ("cassandra", model),
+            ("pomdpx", model),
             ("model", model),
             ("policy", policy),
             ("certificate", certificate),
@@ -185,7 +186,7 @@ mod tests {
 
     /// Words of the seeds are exchanged, dropped and repeated. `FUZZ_ROUNDS=100000` makes a longer run.
     #[test]
-    fn changed_lemmas_keep_the_rules() {
+    fn changed_seeds_keep_the_rules() {
         const EDGES: [&str; 9] = ["0", "1", "-1", "1001", "4294967296", "9223372036854775807", "1e30", "\u{1b}", "é"];
         let rounds = std::env::var("FUZZ_ROUNDS").map_or(300, |rounds| rounds.parse().unwrap());
         let is_word = |c: char| c.is_alphanumeric() || c == '_';
@@ -193,7 +194,7 @@ mod tests {
             let chars = text.chars().collect_vec();
             chars.chunk_by(|x, y| is_word(*x) && is_word(*y)).map(String::from_iter).collect()
         };
-        for (name, target) in [("lemma", lemma as Target), ("lemma_witness", lemma_witness)] {
+        for (name, target) in [("lemma", lemma as Target), ("lemma_witness", lemma_witness), ("pomdpx", model)] {
             let texts = seeds(name).iter().map(|seed| split(std::fs::read_to_string(seed).unwrap())).collect_vec();
             let (rng, mut accepted) = (&mut crate::base::seeded(0), 0);
             for _ in 0..rounds {

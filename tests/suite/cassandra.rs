@@ -198,3 +198,39 @@ fn a_statement_without_its_colon_is_not_taken_for_names() {
     }
     assert!(run("value -", model("start: b")).err.contains("there is no `R:`"));
 }
+
+#[test]
+fn an_integer_past_32_bits_is_written_with_a_point() {
+    let text = file("T: 0 identity; O: 0 uniform; R: 0:0:0:0 2147483647; R: 0:0:0:1 -2147483648; R: 0:1:*:* 7e11");
+    let written = run("convert - --to cassandra", &text);
+    assert!([" 2147483647\n", " -2147483648.0\n", " 700000000000.0\n"].iter().all(|end| written.out.contains(end)));
+    assert_eq!((written.err.as_str(), converted(&written.out)), ("", converted(&text)));
+    assert!(run("convert - --to cassandra", text.replace("7e11", "7e400")).err.contains("range of floats"));
+}
+
+#[test]
+fn names_that_pomdp_solve_cannot_read_get_one_warning() {
+    let text = "discount: 1 values: reward states: a.b Reward x-1_ actions: reward observations: T _u \
+                T: * identity O: * uniform R: *:*:*:* 1";
+    let written = run("convert - --to cassandra", text);
+    assert!(written.err.contains("names `a.b`, `reward`, `T`, `_u`:"), "{}", written.err);
+    assert_eq!(converted(&written.out), converted(text));
+}
+
+#[test]
+fn decimals_on_request_keep_the_sums_and_state_their_error() {
+    let text = "discount: 2/3 values: reward states: 3 actions: 1 observations: 2 start: 1/7 2/7 4/7 \
+                T: 0 : * 1/6 1/6 2/3 O: 0 : * 1/3000 2999/3000 R: *:*:*:* -100/9";
+    assert!(run("convert - --to cassandra", text).err.contains("--decimals"));
+    let written = run("convert - --to cassandra --decimals 2", text);
+    for part in ["a probability by at most 0.0067", "a reward by at most 0.0012", "3 positive probabilities"] {
+        assert!(written.err.contains(part) && written.out.contains(part), "{part}: {}", written.err);
+    }
+    for part in ["discount: 0.67\n", "start: 0.14 0.29 0.57\n", "T: * : 0 : 2 0.66\n", " -11.11\n"] {
+        assert!(written.out.contains(part), "{part}: {}", written.out);
+    }
+    assert_eq!(value("--strict --horizon 1", &written.out), q("-11.11"));
+    assert_eq!(output("convert tiger --to cassandra --decimals 2", ""), output("convert tiger --to cassandra", ""));
+    refused("convert tiger --decimals 2", "", &["--to cassandra"]);
+    refused("convert tiger --to cassandra --decimals 0", "", &["from 1 to 100"]);
+}

@@ -99,3 +99,22 @@ fn the_bounds_for_observable_models_apply_to_every_observable_file() {
         }
     }
 }
+
+#[test]
+#[ignore = "needs the corpus"]
+fn pomdpx_files_load_and_agree_with_their_cassandra_twins() {
+    let value_of = |file: &str| exact(&json(&format!("value {} --horizon 3", path(file)), "")["value"]);
+    for (file, twin) in [
+        ("Tiger", "tiger.95"),
+        ("tiger-julia-writer", "tiger.95"),
+        ("tiger-sarsopjl", "tiger.95"),
+        ("Hallway", "hallway"),
+        ("Hallway2", "hallway2"),
+    ] {
+        assert_eq!(value_of(&format!("pomdpx/{file}.pomdpx")), value_of(&format!("{twin}.pomdp")), "{file}");
+    }
+    for (file, states) in [("gouldian4Exp", 8), ("potoroos", 972), ("RockSample_7_8", 12_800)] {
+        let loaded = pomcheck::Model::load(path(&format!("pomdpx/{file}.pomdpx")), &Default::default()).unwrap();
+        assert_eq!(loaded.model.states(), Some(states));
+    }
+}

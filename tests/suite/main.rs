@@ -26,6 +26,7 @@ mod lemmas;
 mod outputs;
 mod papers;
 mod planning;
+mod pomdpx;
 #[cfg(target_os = "linux")]
 mod process;
 mod psrs;

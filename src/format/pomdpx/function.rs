@@ -107,8 +107,8 @@ impl<'a> Function<'a> {
             wanted == 0 && ["null", "*", "-"].iter().any(|word| instance.text().eq_ignore_ascii_case(word));
         if given != wanted && !is_constant {
             let names = variables.map(|variable| quoted(&variable.name)).join(", ");
-            let list = if wanted == 0 { String::new() } else { format!(": one for each of {names}") };
-            return Err(instance.error(format!("`<Instance>` has {given} of the {wanted} words that it needs{list}")));
+            let list = if wanted == 0 { String::new() } else { format!(": a word for each of {names}") };
+            return Err(instance.error(format!("`<Instance>` has length {given}, but needs {wanted}{list}")));
         }
         let choice = |(variable, word): (&Variable, &str)| match word {
             "*" => Ok(Choice::Any),
@@ -145,8 +145,7 @@ impl<'a> Function<'a> {
         }
         let (given, wanted) = (table.words().count(), listed.len().saturating_mul(width));
         if given != wanted {
-            let cause =
-                format!("`<{name}>` has {given} of the {wanted} numbers that the `-` in its `<Instance>` call for");
+            let cause = format!("`<{name}>` has length {given}, but the `-` in its `<Instance>` call for {wanted}");
             return Err(table.error(cause));
         }
         let mut numbers = Vec::new();
