@@ -56,8 +56,8 @@ impl Tally {
     }
 }
 
-/// The shortest decimal that rounds to a float, and 0 for one that is no number.
-fn shortest_decimal(x: f64) -> Q {
+/// The shortest decimal that rounds to a float, and 0 for one that is negative or no number.
+pub fn shortest_decimal(x: f64) -> Q {
     parse_number(&format!("{:e}", x.clamp(0.0, f64::MAX))).unwrap_or_default()
 }
 
