@@ -104,7 +104,6 @@ impl Values {
 pub struct Variable {
     pub name: String,
     pub role: Role,
-    pub line: usize,
     pub fully_observed: bool,
     pub values: Rc<Values>,
     /// Its place in an assignment, which is a list of a value for each variable.
@@ -196,8 +195,8 @@ fn declare(declaration: &Element, list: &mut Vec<Variable>) -> Result<()> {
         if list.iter().any(|variable| variable.name == name) {
             return Err(declaration.error(format!("two variables are named {}", quoted(name))));
         }
-        let (line, values, slot) = (declaration.line, Rc::clone(&values), list.len());
-        list.push(Variable { name: name.to_owned(), role, line, fully_observed, values, slot });
+        let (values, slot) = (Rc::clone(&values), list.len());
+        list.push(Variable { name: name.to_owned(), role, fully_observed, values, slot });
     }
     Ok(())
 }
