@@ -85,7 +85,11 @@ impl Model {
             return Ok(loaded);
         }
         let divided = Self::parse(text, &ReadOptions { round_off: RoundOff::Divide, ..*options });
-        Ok(divided.ok().filter(is_stored).unwrap_or(loaded))
+        let Some(mut divided) = divided.ok().filter(is_stored) else { return Ok(loaded) };
+        divided
+            .warnings
+            .push("round-off is repaired as release 0.1.0 did, since the stored result is of that model".to_owned());
+        Ok(divided)
     }
 
     fn parse_known(text: &str, options: &ReadOptions) -> Result<Loaded> {

@@ -12,7 +12,9 @@ mod corpus;
 mod cuda;
 mod examples;
 mod families;
+mod floats;
 mod formats;
+mod inputs;
 mod instances;
 mod invariance;
 mod json;
@@ -26,6 +28,7 @@ mod lemmas;
 mod outputs;
 mod papers;
 mod planning;
+mod pomdpx;
 #[cfg(target_os = "linux")]
 mod process;
 mod psrs;
