@@ -4,6 +4,8 @@ pub mod analysis;
 pub mod belief;
 pub mod certify;
 pub mod discounted;
+pub mod mdp;
+pub mod memory;
 pub mod numerical_rank;
 pub mod plan;
 pub mod quantities;
