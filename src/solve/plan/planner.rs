@@ -66,7 +66,8 @@ impl<'a> Planner<'a> {
         let plans = roots.map(|(root, best)| (root.observation, best.plan.clone())).collect();
         let found = Optimum::of_plans(self.searched_value(), plans, self.model);
         self.search.discard();
-        match self.anytime.flatten() {
+        // A tight search needs no help, and how far the anytime bounds had come by then depends on the clock.
+        match self.anytime.flatten().filter(|_| !self.is_tight) {
             Some(anytime) => found.meet(Optimum::of_anytime(anytime, self.model), self.model),
             None => found,
         }
