@@ -1,6 +1,7 @@
 """The commands as functions."""
 
 import json
+import math
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Literal, TypeAlias, TypeVar, Unpack, overload
@@ -65,8 +66,12 @@ def analyze(model: ModelLike, **options: Unpack[AnalyzeOptions]) -> Analysis:
 
 
 def value(model: ModelLike, **options: Unpack[ValueOptions]) -> Value:
-    """The optimal value, the best with a window of `memory` observations, or that of a policy."""
-    return _run(Value, Call("value").read("MODEL", model), options)
+    """The optimal value, the best with a window of `memory` observations, or that of a policy.
+
+    With a discount below 1, `horizon` may be "inf" or `math.inf`.
+    """
+    given = {**options, "horizon": "inf"} if options.get("horizon") == math.inf else options
+    return _run(Value, Call("value").read("MODEL", model), given)
 
 
 def claims(id: str | None = None) -> Claims:

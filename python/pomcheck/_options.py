@@ -11,7 +11,7 @@ ModelLike: TypeAlias = Model | StrPath | Callable[..., Model]
 """A model, the path of its file, a built-in name such as "tiger", or a family ("FILE.lemma:NAME" or a function)."""
 
 Policy: TypeAlias = Mapping[str, Any] | StrPath
-"""A policy/1 or policy/2 file: its content as a dict, or its path."""
+"""A policy/1, policy/2 or controller/1 file: its content as a dict, or its path."""
 
 
 class Style(TypedDict, total=False):
@@ -25,10 +25,13 @@ class Common(Style, total=False):
     threads: int | None
 
 
-class Reading(Common, total=False):
-    horizon: int | None
+class Repair(Common, total=False):
     strict: bool
     tolerance: Numeric | None
+
+
+class Reading(Repair, total=False):
+    horizon: int | None
 
 
 class Choices(Reading, total=False):
@@ -82,7 +85,9 @@ class AnalyzeOptions(BoundsOptions, total=False):
     html: StrPath | None
 
 
-class ValueOptions(Reading, total=False):
+class ValueOptions(Repair, total=False):
+    horizon: float | Literal["inf"] | None
+    precision: Numeric | None
     policy: Policy | None
     memory: int | None
     policy_out: StrPath | None

@@ -1,5 +1,7 @@
-//! The `certificate/1` format.
+//! The formats `certificate/1` and `certificate/2`. The second differs in its evidence for the value, which is that
+//! of `discounted`, and in that its horizon may be infinite.
 
+use super::discounted::{self, Horizon};
 use super::{AlphaEvidence, Certificate, FIELDS, Figures, GammaEvidence, Range, Spans, ValueEvidence};
 use crate::base::error::Result;
 use crate::base::limits;
@@ -14,6 +16,7 @@ use num_traits::Zero;
 use serde_json::{Map, Value, json};
 
 const FORMAT: &str = "certificate/1";
+const DISCOUNTED_FORMAT: &str = "certificate/2";
 /// Results are longer than the numbers they come from.
 const LONGEST_NUMBER: usize = 200_000;
 
@@ -27,13 +30,14 @@ fn list<'a, T>(node: Node<'a>, read: impl Fn(Node<'a>) -> Result<T>) -> Result<V
 
 pub fn read_certificate(text: &str, options: &ReadOptions) -> Result<Certificate> {
     let node = Node::parse(text)?;
-    node.format(&[FORMAT])?;
-    let file = node.fields(&["format", "comment", "model", "claims", "evidence"])?;
+    let is_discounted = node.format(&[FORMAT, DISCOUNTED_FORMAT])? == DISCOUNTED_FORMAT;
+    let keys = ["format", "comment", "model", "claims", "evidence", "horizon"];
+    let file = node.fields(&keys[..keys.len() - usize::from(!is_discounted)])?;
     let model = read_model(&file.need("model")?, &ReadOptions { strict: true, horizon: None, ..*options })?.model;
-    let (claimed, evidence) = (
-        file.need("claims")?.fields(&FIELDS.map(|(name, _)| name))?,
-        file.need("evidence")?.fields(&FIELDS.map(|(name, _)| name))?,
-    );
+    let horizon = if is_discounted { horizon(file.need("horizon")?, &model)? } else { Horizon::Steps(model.horizon()) };
+    let names = FIELDS.map(|(name, _)| name);
+    let names = if horizon == Horizon::Infinite { &["value"][..] } else { &names };
+    let (claimed, evidence) = (file.need("claims")?.fields(names)?, file.need("evidence")?.fields(names)?);
     let mut claims = Vec::new();
     for (field, is_list) in FIELDS {
         if let Some(node) = claimed.get(field) {
@@ -55,7 +59,10 @@ pub fn read_certificate(text: &str, options: &ReadOptions) -> Result<Certificate
     let states = Names::numbered(model.states().unwrap_or(1));
     Ok(Certificate {
         claims,
-        value: evidence.get("value").map(|node| value(node, &model)).transpose()?,
+        value: evidence.get("value").filter(|_| !is_discounted).map(|node| value(node, &model)).transpose()?,
+        discounted_value: is_discounted
+            .then(|| discounted::file::read(evidence.need("value")?, &model, horizon))
+            .transpose()?,
         transition_rows: evidence
             .get("transition_rank")
             .map(|node| list(node, |step| list(step, |row| row.whole())))
@@ -65,6 +72,12 @@ pub fn read_certificate(text: &str, options: &ReadOptions) -> Result<Certificate
         gamma: evidence.get("gamma").map(|node| list(node, |table| gamma(table, &states))).transpose()?,
         model,
     })
+}
+
+fn horizon(node: Node, model: &Model) -> Result<Horizon> {
+    let horizon = node.word()?.parse().ok();
+    let fits = |horizon: &Horizon| [Horizon::Infinite, Horizon::Steps(model.horizon())].contains(horizon);
+    horizon.filter(fits).ok_or_else(|| node.error("the horizon must be that of the model, or \"inf\""))
 }
 
 /// A number by itself is both ends.
@@ -168,5 +181,15 @@ pub fn write_certificate(certificate: &Certificate) -> Value {
         "alpha": certificate.alpha.as_ref().map(alpha),
         "gamma": certificate.gamma.as_ref().map(|tables| tables.iter().map(gamma).collect_vec()),
     });
-    json!({"format": FORMAT, "claims": write_figures(&certificate.claims, range), "model": write_model(&certificate.model), "evidence": without_nulls(evidence)})
+    let mut file = json!({"format": FORMAT, "claims": write_figures(&certificate.claims, range), "model": write_model(&certificate.model), "evidence": without_nulls(evidence)});
+    if let Some(evidence) = &certificate.discounted_value {
+        file["format"] = DISCOUNTED_FORMAT.into();
+        file.as_object_mut().expect("the file is an object").shift_insert(
+            1,
+            "horizon".to_owned(),
+            evidence.horizon.json(),
+        );
+        file["evidence"]["value"] = discounted::file::write(evidence);
+    }
+    file
 }

@@ -17,7 +17,9 @@ use crate::exact::dense::Dense;
 use crate::exact::sparse::Sparse;
 use crate::exact::{Q, count};
 use crate::model::{Model, Policy, Trace};
+use discounted::Horizon;
 use num_traits::Signed;
+use std::cell::LazyCell;
 
 /// Proved or claimed bounds on a number. An end that is `None` is not bounded.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -66,6 +68,8 @@ pub struct Certificate {
     pub model: Model,
     pub claims: Figures,
     pub value: Option<ValueEvidence>,
+    /// In place of that, for a long horizon. With an infinite one there is no other evidence.
+    pub discounted_value: Option<discounted::Evidence>,
     /// For each step but the last, independent transition rows, as `action * states + state`.
     pub transition_rows: Option<Vec<Vec<usize>>>,
     pub spans: Option<Spans>,
@@ -132,8 +136,12 @@ pub struct Verification {
 }
 
 impl Certificate {
+    pub fn horizon(&self) -> Horizon {
+        self.discounted_value.as_ref().map_or(Horizon::Steps(self.model.horizon()), |evidence| evidence.horizon)
+    }
+
     pub fn verify(&self, budget: &Budget) -> Verification {
-        let (model, form) = (&self.model, self.model.observable_form(budget));
+        let (model, form) = (&self.model, LazyCell::new(|| self.model.observable_form(budget)));
         let form = || form.as_ref().map_err(|why| Failure::from(why.clone()));
         let pomdp = || model.pomdp().ok_or_else(|| Failure::Invalid("a PSR has no latent states".to_owned()));
         let ranks = self.spans.as_ref().map(|spans| rank::psr(model, form()?, spans, budget));
@@ -143,8 +151,13 @@ impl Certificate {
             _ => Err(Failure::Invalid("core histories prove nothing without the PSR ranks".to_owned())),
         };
         let alpha = |evidence| Ok(vec![alpha::bound(model, form()?, evidence, known_ranks()?, budget)?]);
+        let value = |evidence| Ok(vec![value::bounds(model, form()?, evidence, budget)?]);
+        let discounted = |evidence: &discounted::Evidence| {
+            let value = evidence.bounds(model, budget)?;
+            Ok(vec![Range::between(value.lower().clone(), value.upper().clone())])
+        };
         let found: [Option<Proved<Vec<Range>>>; 5] = [
-            self.value.as_ref().map(|evidence| Ok(vec![value::bounds(model, form()?, evidence, budget)?])),
+            self.discounted_value.as_ref().map(discounted).or_else(|| self.value.as_ref().map(value)),
             self.transition_rows.as_ref().map(|rows| rank::transition(pomdp()?, rows, budget)),
             ranks.clone(),
             self.alpha.as_ref().map(alpha),

@@ -15,7 +15,7 @@ use std::path::PathBuf;
     after_help = "Example:\n  pomcheck value tiger --certificate tiger.cert.json\n  pomcheck verify tiger.cert.json --model tiger"
 )]
 pub struct Verify {
-    /// A certificate/1 file
+    /// A certificate/1 or certificate/2 file
     file: PathBuf,
     /// Also confirm that the certificate is about this model
     #[arg(long)]
@@ -33,9 +33,9 @@ impl Verify {
         if self.model.is_none() && self.reading.horizon.is_some() {
             return Err(Error::new("--horizon describes a model, so it needs --model"));
         }
-        let model =
-            self.model.as_ref().map(|path| self.reading.load_like(path, &certificate.model, session)).transpose()?;
-        let verified = certificate::Verify { certificate, model }.run(session);
+        let (reading, _) = self.reading.allowing_infinite();
+        let model = self.model.as_ref().map(|path| reading.load_like(path, &certificate.model, session)).transpose()?;
+        let verified = certificate::Verify { certificate, model, horizon: self.reading.horizon }.run(session);
         let (certificate, verification) = (&verified.certificate, &verified.verification);
         session.print(
             || report::verification::json(certificate, verification),

@@ -103,7 +103,7 @@ impl Options {
             (None, None) => None,
         };
         let model = source.zip(Some(self.choices.read(&self.reading, session)?));
-        Ok(Request { model, horizon: self.reading.horizon, keys: keys.to_vec(), accuracy: self.accuracy.pairs(), own })
+        Ok(Request { model, horizon: self.reading.steps()?, keys: keys.to_vec(), accuracy: self.accuracy.pairs(), own })
     }
 }
 

@@ -4,6 +4,7 @@ use super::families;
 use super::keywords::Keywords;
 use super::session::Session;
 use crate::base::error::{Error, Result};
+use crate::certificate::discounted::Horizon;
 use crate::exact::{Q, parse_number};
 use crate::format::rows::shortest_decimal;
 use crate::format::{DEFAULT_TOLERANCE, Loaded, ReadOptions, files};
@@ -34,9 +35,9 @@ const PRIORS: &[(Prior, &str)] = &[
 #[derive(Clone, Copy)]
 #[cfg_attr(feature = "cli", derive(clap::Args))]
 pub struct Reading {
-    /// The number of actions in an episode [default: the file's, or 5 if it has none]
+    /// The number of actions in an episode; `value` also takes inf [default: the file's, or 5 if it has none]
     #[cfg_attr(feature = "cli", arg(long, value_name = "H"))]
-    pub horizon: Option<usize>,
+    pub horizon: Option<Horizon>,
     /// Refuse rows that do not sum to exactly 1, instead of repairing those within the tolerance
     #[cfg_attr(feature = "cli", arg(long))]
     strict: bool,
@@ -57,12 +58,26 @@ impl Reading {
 
     pub fn options(&self, session: &Session) -> ReadOptions {
         ReadOptions {
-            horizon: self.horizon,
             strict: self.strict,
             tolerance: self.tolerance.unwrap_or(DEFAULT_TOLERANCE),
             budget: session.budget(),
             ..ReadOptions::default()
         }
+    }
+
+    /// The horizon, for all that needs a finite one.
+    pub fn steps(&self) -> Result<Option<usize>> {
+        match self.horizon {
+            Some(Horizon::Infinite) => Err(Error::new("this needs a finite horizon; only `value` takes --horizon inf")),
+            Some(Horizon::Steps(steps)) => Ok(Some(steps)),
+            None => Ok(None),
+        }
+    }
+
+    /// Whether the horizon is infinite, and a reading that then leaves the model its own.
+    pub fn allowing_infinite(self) -> (Self, bool) {
+        let horizon = self.horizon.filter(|horizon| *horizon != Horizon::Infinite);
+        (Self { horizon, ..self }, horizon != self.horizon)
     }
 
     /// What a MODEL names: a user's family, a file or, where there is none of that name, a built-in family.
@@ -71,7 +86,7 @@ impl Reading {
     }
 
     pub fn load(&self, path: &Path, session: &Session) -> Result<NamedModel> {
-        self.source(path, session)?.into_model(self.horizon, session)
+        self.source(path, session)?.into_model(self.steps()?, session)
     }
 
     pub fn load_all(&self, paths: &[PathBuf], session: &Session) -> Result<Vec<NamedModel>> {
@@ -82,7 +97,7 @@ impl Reading {
     pub fn load_resumed(&self, path: &Path, digests: &[String], session: &Session) -> Result<NamedModel> {
         let is_stored = |loaded: &Loaded| digests.is_empty() || digests.contains(&loaded.model.digest());
         let source = self.source_by(path, session, |text, options| Model::parse_as_stored(text, options, is_stored))?;
-        source.into_model(self.horizon, session)
+        source.into_model(self.steps()?, session)
     }
 
     /// As [`Self::load`], for comparing with the model of a certificate. One without a horizon takes that model's.
@@ -101,7 +116,7 @@ impl Reading {
             Source::BuiltIn(_, family) => family.keys[0].0 == "horizon",
             Source::Family(family) => family.place("horizon").is_some(),
         };
-        let mut given = source.into_model(self.horizon.or(takes_horizon.then_some(horizon)), session)?;
+        let mut given = source.into_model(self.steps()?.or(takes_horizon.then_some(horizon)), session)?;
         if let (true, Kind::Pomdp(pomdp)) = (given.horizon_assumed, &mut given.model.0) {
             pomdp.set_horizon(horizon)?;
         }
@@ -116,7 +131,7 @@ impl Reading {
             whole = Some(instance);
             Ok(loaded)
         })?;
-        let NamedModel { name, model, horizon_assumed } = source.into_model(self.horizon, session)?;
+        let NamedModel { name, model, horizon_assumed } = source.into_model(self.steps()?, session)?;
         if horizon_assumed {
             session.complain("note", &format!("{name}: {DEFAULT_HORIZON_NOTE}"));
         }
@@ -143,7 +158,7 @@ impl Reading {
                 return Err(Error::new(cause).in_file(name));
             }
         }
-        let options = self.options(session);
+        let options = ReadOptions { horizon: self.steps()?, ..self.options(session) };
         let Loaded { model, warnings, horizon_assumed } = session.read_with(path, |text| parse(text, &options))?;
         warnings.iter().for_each(|warning| session.complain("warning", &format!("{name}: {warning}")));
         Ok(Source::Model(NamedModel { name, model, horizon_assumed }))

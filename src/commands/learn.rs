@@ -244,7 +244,7 @@ impl Learn {
         let store = checkpoint.clone().map(|path| -> Box<dyn Store> { Box::new(CheckpointFile(path)) });
         let digests = store.as_deref().map(stored_digests).unwrap_or_default();
         let environment = match self.lock(session) {
-            Some(variant) => Environment::Lock { variant, horizon: self.reading.horizon },
+            Some(variant) => Environment::Lock { variant, horizon: self.reading.steps()? },
             None => Environment::Model(self.reading.load_resumed(&self.environment, &digests, session)?),
         };
         let settings = self.settings(environment.model().map(|given| &given.model), &digests, session)?;

@@ -141,7 +141,7 @@ impl Refute {
         let request = Request {
             scope: self.scope(statement.needs(), session)?,
             statement,
-            horizon: self.reading.horizon,
+            horizon: self.reading.steps()?,
             searching: self.searching.with(self.random),
             shrinks_given: self.output.witness.is_some(),
             shard,

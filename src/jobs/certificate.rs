@@ -2,6 +2,7 @@
 
 use super::{Context, DEFAULT_BUDGET, Status};
 use crate::base::budget::{Budget, OUT_OF_TIME, Undecided, UndecidedKind};
+use crate::certificate::discounted::Horizon;
 use crate::certificate::{Certificate, FIELDS, Range, Verification, file, says_something};
 use crate::format::ReadOptions;
 use crate::model::Model;
@@ -87,6 +88,7 @@ impl Certify<'_> {
 /// A figure that the file, if it is a certificate for the same model, bounds more tightly than the new one.
 fn sharper_in(text: &str, new: &Certificate) -> Option<&'static str> {
     let old = file::read_certificate(text, &ReadOptions::default()).ok()?;
+    let is_comparable = old.horizon() == new.horizon() && old.model.is_same_process(&new.model);
     let tests = |of: &Certificate| of.alpha.as_ref().map(|evidence| evidence.tests.clone());
     let is_sharper = |(field, ranges): &&(&'static str, Vec<_>)| {
         let earlier = old.claims.iter().filter(|(name, _)| name == field).flat_map(|(_, ranges)| ranges);
@@ -94,13 +96,15 @@ fn sharper_in(text: &str, new: &Certificate) -> Option<&'static str> {
         (*field != "alpha" || tests(&old) == tests(new))
             && earlier.zip(ranges).any(|(old, new)| !Range::implies(new, old))
     };
-    new.claims.iter().find(is_sharper).map(|(field, _)| *field).filter(|_| old.model.is_same_process(&new.model))
+    new.claims.iter().find(is_sharper).map(|(field, _)| *field).filter(|_| is_comparable)
 }
 
 pub struct Verify {
     pub certificate: Certificate,
     /// The model that it must be about.
     pub model: Option<Model>,
+    /// The horizon that it must be about, if the user has stated one.
+    pub horizon: Option<Horizon>,
 }
 
 pub struct Verified {
@@ -115,9 +119,13 @@ impl Verify {
     }
 
     pub fn run(self, context: &Context) -> Verified {
-        let Self { certificate, model } = self;
+        let Self { certificate, model, horizon } = self;
         let mut verification = context.with_progress(None, |_| certificate.verify(&Self::budget(context)));
-        if model.is_some_and(|expected| !expected.is_same_process(&certificate.model)) {
+        let is_about = |expected: Model| match certificate.horizon() {
+            Horizon::Infinite => expected.is_same_forever(&certificate.model),
+            Horizon::Steps(_) => expected.is_same_process(&certificate.model),
+        };
+        if !model.is_none_or(is_about) || horizon.is_some_and(|horizon| horizon != certificate.horizon()) {
             verification.faults.insert(0, "the certificate is about another model, or another horizon".to_owned());
         }
         Verified { certificate, verification }

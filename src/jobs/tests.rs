@@ -41,12 +41,21 @@ fn tiger() -> NamedModel {
 fn a_value_is_certified_and_verified() {
     let recorder = Recorder::default();
     let context = &recorder.context();
-    let found = value::Request { model: tiger(), policy: None, memory: None, will_certify: true }.run(context).unwrap();
+    let found = value::Request {
+        model: tiger(),
+        is_infinite: false,
+        precision: None,
+        policy: None,
+        memory: None,
+        will_certify: true,
+    }
+    .run(context)
+    .unwrap();
     assert_eq!(found.value, Ok(q(11549, 5000).into()));
     let certify =
         || certificate::Certify { analysis: &found.subject.analysis, wants: &|field| field == "value", earlier: None };
     let certificate::Certified::Made(made) = certify().run(context) else { panic!("it was withheld") };
-    let verified = certificate::Verify { certificate: *made, model: Some(tiger().model) }.run(context);
+    let verified = certificate::Verify { certificate: *made, model: Some(tiger().model), horizon: None }.run(context);
     assert_eq!(verified.status(), Status::Done);
     recorder.interrupt.raise();
     assert!(matches!(certify().run(context), certificate::Certified::Withheld(_)));
@@ -55,8 +64,15 @@ fn a_value_is_certified_and_verified() {
 #[test]
 fn an_error_names_the_text_at_fault() {
     let policy = Some((Text { name: "the policy".to_owned(), text: "{}".to_owned() }, Default::default()));
-    let found = value::Request { model: tiger(), policy, memory: None, will_certify: false }
-        .run(&Recorder::default().context());
+    let found = value::Request {
+        model: tiger(),
+        is_infinite: false,
+        precision: None,
+        policy,
+        memory: None,
+        will_certify: false,
+    }
+    .run(&Recorder::default().context());
     assert!(found.is_err_and(|error| error.to_string().starts_with("the policy, line 1: ")));
 }
 

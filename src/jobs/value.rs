@@ -5,14 +5,19 @@ use super::input::{NamedModel, Text};
 use super::{Context, DEFAULT_BUDGET, Status, Subject};
 use crate::base::budget::Decided;
 use crate::base::error::Result;
-use crate::exact::Interval;
+use crate::exact::{Interval, Q, decimal};
 use crate::format::ReadOptions;
 use crate::model::Policy;
 use crate::solve::analysis::Settings;
+use crate::solve::long_horizon::require_infinite;
 use std::num::NonZeroUsize;
 
 pub struct Request {
     pub model: NamedModel,
+    /// Go on past the model's horizon, for ever.
+    pub is_infinite: bool,
+    /// A width at which the search for a discounted value may end.
+    pub precision: Option<Q>,
     /// A policy's file, to evaluate in place of the best policy, and how its probabilities are repaired.
     pub policy: Option<(Text, ReadOptions)>,
     /// Seek the best policy among those with this window.
@@ -30,20 +35,50 @@ pub struct Valuation {
 
 impl Request {
     pub fn run(self, context: &Context) -> Result<Valuation> {
-        let policy =
-            self.policy.map(|(file, options)| file.policy(&self.model.model, &options, context)).transpose()?;
-        let budget = context.budget_until(working_percent(self.will_certify), DEFAULT_BUDGET);
-        let subject = self.model.into_subject(budget, Settings { window: self.memory, ..Settings::default() });
-        let value = context.with_progress(None, |_| match &policy {
+        let Self { mut model, is_infinite, precision, policy, memory, will_certify } = self;
+        if is_infinite {
+            require_infinite(&model.model).map_err(|error| error.in_file(&model.name))?;
+            model.horizon_assumed = false;
+        }
+        let read = |(file, options): (Text, _)| match is_infinite {
+            true => file.parse(|text| Policy::parse_controller(text, &model.model)),
+            false => file.policy(&model.model, &options, context),
+        };
+        let policy = policy.map(read).transpose()?;
+        // The search for an infinite horizon leaves time for its own proof, which is all the evidence.
+        let percent = match is_infinite {
+            true if will_certify => 70,
+            true => 96,
+            false => working_percent(will_certify),
+        };
+        let settings = Settings { window: memory, is_infinite, precision, will_certify, ..Settings::default() };
+        let subject = model.into_subject(context.budget_until(percent, DEFAULT_BUDGET), settings);
+        let value = context.with_progress(None, |progress| match &policy {
             Some(policy) => subject.analysis.value_of(policy),
-            None if self.memory.is_some() => Ok(subject.analysis.memory_value()),
-            None => Ok(subject.analysis.value()),
+            None if memory.is_some() => Ok(subject.analysis.memory_value()),
+            None => {
+                let show = |value: &Interval| {
+                    let (lower, upper) = (decimal::below(value.lower(), 8), decimal::above(value.upper(), 8));
+                    progress.set_message(format!("proved: [{lower}, {upper}]"));
+                };
+                subject.analysis.discounted(&show);
+                Ok(subject.analysis.value())
+            }
         })?;
-        Ok(Valuation { subject, value, is_of_policy: policy.is_some(), memory: self.memory })
+        Ok(Valuation { subject, value, is_of_policy: policy.is_some(), memory })
     }
 }
 
 impl Valuation {
+    /// The width that was to be reached, and whether it was.
+    pub fn precision(&self) -> Option<(Q, bool)> {
+        let analysis = &self.subject.analysis;
+        let is_asked = analysis.settings.is_infinite || analysis.settings.precision.is_some();
+        let (precision, value) = (analysis.precision(), self.value.as_ref().ok().filter(|_| is_asked)?);
+        let is_met = value.upper() - value.lower() <= precision;
+        Some((precision, is_met))
+    }
+
     /// The policy that attains the value, or its worse end.
     pub fn best_policy(&self) -> Decided<Policy> {
         let analysis = &self.subject.analysis;

@@ -102,6 +102,16 @@ impl Model {
         self.has_same_dynamics(other) && self.has_same_known_rewards(other)
     }
 
+    /// As [`Self::is_same_process`] at every horizon, for models whose tables hold at every step.
+    pub(crate) fn is_same_forever(&self, other: &Self) -> bool {
+        // Every table has been used by the second step.
+        let short = |model: &Self| {
+            let mut pomdp = model.pomdp().filter(|pomdp| !pomdp.is_given_by_step())?.clone();
+            pomdp.set_horizon(2).ok().map(|()| Self::from(pomdp))
+        };
+        short(self).zip(short(other)).is_some_and(|(x, y)| x.is_same_process(&y))
+    }
+
     /// The rewards of a step by observation and action.
     pub(crate) fn known_rewards(&self, step: usize) -> Option<&Table> {
         match &self.0 {

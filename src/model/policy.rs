@@ -1,6 +1,6 @@
-//! Policies: tables of windows, which may be randomised, and graphs.
+//! Policies: tables of windows, which may be randomised, graphs and controllers.
 
-use super::{Shape, Trace};
+use super::{Controller, Shape, Trace};
 use crate::base::error::{Error, Result};
 use crate::exact::sparse::Sparse;
 use crate::exact::{Q, Z, common_denominator};
@@ -28,6 +28,8 @@ pub enum Form {
     Graph { start: Edges, steps: Vec<Vec<Node>> },
     /// As a table, but with a law of the actions for each window.
     Randomised { window: usize, steps: Vec<BTreeMap<Trace, Sparse<Q>>> },
+    /// As a graph, but with the same nodes at every step.
+    Controller(Controller),
 }
 
 /// The node of the next layer for each observation; node 0 for one left out.
@@ -73,6 +75,7 @@ impl Policy {
             Form::Randomised { steps, .. } => {
                 (steps.len(), steps.iter().flat_map(BTreeMap::values).flatten().map(|(action, _)| *action).max())
             }
+            Form::Controller(controller) => return controller.fits(shape.actions.len()),
         };
         horizon == shape.horizon && highest.is_none_or(|action| action < shape.actions.len())
     }
@@ -88,7 +91,7 @@ impl Policy {
     pub(crate) fn begin(&self, observation: usize) -> Memory {
         match &self.0 {
             Form::Table { .. } | Form::Randomised { .. } => Memory::Window(Trace(vec![observation])),
-            Form::Graph { start, .. } => follow(start, observation),
+            Form::Graph { start, .. } | Form::Controller(Controller { start, .. }) => follow(start, observation),
         }
     }
 
@@ -97,6 +100,7 @@ impl Policy {
         match (&self.0, memory) {
             (Form::Table { steps, .. }, Memory::Window(window)) => steps[step].get(window).copied().unwrap_or(0),
             (Form::Graph { steps, .. }, Memory::Node(node)) => steps[step][*node].action,
+            (Form::Controller(controller), Memory::Node(node)) => controller.nodes[*node].action,
             _ => unreachable!("the policy is deterministic, and it made the memory"),
         }
     }
@@ -128,6 +132,7 @@ impl Policy {
                 Memory::Window(seen.then(&[action, observation]).window(*window))
             }
             (Form::Graph { steps, .. }, Memory::Node(node)) => follow(&steps[step][*node].next, observation),
+            (Form::Controller(controller), Memory::Node(node)) => follow(&controller.nodes[*node].next, observation),
             _ => unreachable!("a memory belongs to the policy that made it"),
         }
     }

@@ -18,7 +18,7 @@ impl Subject {
             Some(counted(model.observations(), "observation")),
             Some(format!(
                 "horizon {}{}",
-                model.horizon(),
+                analysis.horizon(),
                 if *horizon_assumed { " (the default: the file states none)" } else { "" }
             )),
             pomdp
@@ -33,7 +33,7 @@ impl Subject {
     pub fn json(&self, format: &str) -> Value {
         let model = self.analysis.model();
         json!({
-            "format": format, "model": self.name, "horizon": model.horizon(), "horizon_assumed": self.horizon_assumed,
+            "format": format, "model": self.name, "horizon": self.analysis.horizon().json(), "horizon_assumed": self.horizon_assumed,
             "states": model.states(), "actions": model.actions(), "observations": model.observations(),
             "values": if self.minimises() { "cost" } else { "reward" },
         })

@@ -1,6 +1,7 @@
 //! The report of `value`.
 
 use super::{Style, fill, number_json};
+use crate::exact::{decimal, q};
 use crate::jobs::value::Valuation;
 use serde_json::Value;
 
@@ -17,10 +18,20 @@ impl Valuation {
             (false, false) => "optimal value",
             (false, true) => "least cost",
         };
-        let (shown, note) = match &self.value {
-            Ok(value) if value.exact().is_none() => {
-                (style.interval(value, 14), "; a proved interval: a larger --budget may close it")
+        // Enough to show the width that was asked for.
+        let digits = if self.precision().is_some_and(|(precision, _)| precision >= q(1, 10_000)) { 10 } else { 14 };
+        let of_interval = match self.precision() {
+            Some((precision, true)) => format!("; a proved interval, at most {} wide", decimal::brief(&precision)),
+            Some((precision, false)) => {
+                format!(
+                    "; a proved interval, wider than {}: a larger --budget may narrow it",
+                    decimal::brief(&precision)
+                )
             }
+            None => "; a proved interval: a larger --budget may close it".to_owned(),
+        };
+        let (shown, note) = match &self.value {
+            Ok(value) if value.exact().is_none() => (style.interval(value, digits), of_interval.as_str()),
             Ok(value) => (
                 style.number(value),
                 if style.fraction(value.lower()).is_none() {
@@ -44,6 +55,10 @@ impl Valuation {
             report["memory"] = window.get().into();
             report["policies"] = "deterministic".into();
             report["randomised_can_do_better"] = false.into();
+        }
+        if let Some((precision, is_met)) = self.precision() {
+            report["precision"] = number_json(&precision.into());
+            report["precision_met"] = is_met.into();
         }
         fill(
             &mut report,

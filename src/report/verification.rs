@@ -23,7 +23,7 @@ pub fn json(certificate: &Certificate, verification: &Verification) -> Value {
     };
     let mut report = json!({
         "format": "verify/1", "valid": is_valid(verification), "proves": write_figures(&verification.proves, range),
-        "horizon": certificate.model.horizon(), "m": certificate.alpha.as_ref().and_then(|alpha| alpha.tests.as_ref().ok()), "faults": verification.faults,
+        "horizon": certificate.horizon().json(), "m": certificate.alpha.as_ref().and_then(|alpha| alpha.tests.as_ref().ok()), "faults": verification.faults,
     });
     fill(
         &mut report,
@@ -35,7 +35,7 @@ pub fn json(certificate: &Certificate, verification: &Verification) -> Value {
 
 pub fn text(certificate: &Certificate, verification: &Verification, style: &Style) -> String {
     let mut proves = Grid::plain(
-        format!("The evidence proves, for the model in the file at horizon {}", certificate.model.horizon()),
+        format!("The evidence proves, for the model in the file at horizon {}", certificate.horizon()),
         &["field", "bounds", "note"],
     );
     for (field, ranges) in &verification.proves {

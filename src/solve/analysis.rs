@@ -5,7 +5,6 @@ use crate::base::error::Result;
 use crate::exact::{Interval, Q};
 use crate::model::{Model, Policy};
 use crate::solve::belief::Prior;
-use crate::solve::plan;
 use crate::solve::quantities::Figures;
 use crate::solve::solutions::Solutions;
 use crate::solve::structure::core_tests::Tests;
@@ -33,6 +32,12 @@ pub(crate) struct Settings {
     pub walks: Option<Budget>,
     /// A model with few histories is valued by listing them, which spares the planner's start-up.
     pub lists_histories: bool,
+    /// The value is over an infinite horizon. Nothing else may then be asked.
+    pub is_infinite: bool,
+    /// A width at which the search for a discounted value may end.
+    pub precision: Option<Q>,
+    /// The evidence for that value must fit in a file.
+    pub will_certify: bool,
     /// The second model and the policy of a conjecture.
     pub other: Option<Model>,
     pub policy: Option<Policy>,
@@ -116,7 +121,7 @@ impl Analysis {
     /// The outer one, for a policy of another shape than the model.
     pub fn value_of(&self, policy: &Policy) -> Result<Decided<Interval>> {
         policy.require_fit(self.model.shape())?;
-        Ok(Ok(plan::policy_value(self.model(), || self.process(), policy, &self.budget)))
+        self.policy_value(policy).map(Ok)
     }
 
     /// The rank of the stacked transition matrix, for h = 1..H-1.

@@ -30,13 +30,22 @@ pub fn certify(
     ) -> Option<T> {
         wanted.then(find)?.map_err(|why| missing.push((field, why))).ok()?
     }
+    // Exact evidence can prove an exact value. An interval is proved best by the solver that needs no more work.
+    let is_open = || analysis.settings.is_infinite || analysis.value().is_ok_and(|value| value.exact().is_none());
+    let solution = (wants("value") && is_open()).then(|| analysis.discounted(&|_| ())).flatten();
+    let discounted_value = solution.map(|solution| solution.evidence.clone());
     let mut certificate = Certificate {
         model: analysis.model().clone(),
         claims: Vec::new(),
-        value: gather(&mut missing, "value", wants("value"), || {
+        value: gather(&mut missing, "value", wants("value") && discounted_value.is_none(), || {
+            if analysis.settings.is_infinite {
+                budget.check()?;
+                return Err(Undecided::because("the search found no evidence within its limits"));
+            }
             let followed = evidence::histories(analysis.process()?, &budget.share(4));
             Ok(Some(ValueEvidence { policy: analysis.optimal_policy()?, followed }))
         }),
+        discounted_value,
         transition_rows: gather(&mut missing, "transition_rank", wants("transition_rank"), || {
             analysis.latent(|_| Ok(analysis.transition_bases()?.iter().map(|basis| basis.to_vec()).collect()))
         }),
@@ -55,6 +64,7 @@ pub fn certify(
     }
     let is_proved = |field: &str| verification.proves.iter().any(|(name, _)| *name == field);
     certificate.value.take_if(|_| !is_proved("value"));
+    certificate.discounted_value.take_if(|_| !is_proved("value"));
     certificate.transition_rows.take_if(|_| !is_proved("transition_rank"));
     certificate.spans.take_if(|_| !is_proved("psr_rank"));
     certificate.alpha.take_if(|_| !is_proved("alpha"));

@@ -4,6 +4,7 @@ pub mod analysis;
 pub mod belief;
 pub mod certify;
 pub mod discounted;
+pub mod long_horizon;
 pub mod mdp;
 pub mod memory;
 pub mod numerical_rank;

@@ -6,8 +6,9 @@ use crate::model::{ObservableForm, Operators, Pomdp, Psr, shared};
 use crate::solve::analysis::{Analysis, Settings};
 use crate::solve::belief::design::{self, Design};
 use crate::solve::belief::{self, Filter, StepErrors, WindowMdp};
+use crate::solve::discounted;
 use crate::solve::memory;
-use crate::solve::plan::{self, Optimum, Process};
+use crate::solve::plan::{Optimum, Process};
 use crate::solve::structure::alpha::{self, Regularity};
 use crate::solve::structure::core_tests::{Catalogue, Tests};
 use crate::solve::structure::decodable::{self, Decodability};
@@ -38,6 +39,7 @@ pub struct Solutions {
     updates: Lazy<Vec<Arc<Operators>>>,
     process: Lazy<Process>,
     optimum: Lazy<Optimum>,
+    pub(super) discounted: OnceLock<Option<discounted::Solution>>,
     memory_optimum: OnceLock<Optimum>,
     levels: Lazy<Vec<ranks::Level>>,
     transition_bases: Lazy<Vec<Arc<Vec<usize>>>>,
@@ -84,7 +86,7 @@ impl Analysis {
     }
 
     pub(super) fn optimum(&self) -> Decided<&Optimum> {
-        self.solutions.optimum.get(|| Ok(plan::optimum(self.model(), || self.process(), &self.budget)))
+        self.solutions.optimum.get(|| Ok(self.best_of_solvers()))
     }
 
     /// Among the policies with the window. One that covers the horizon leaves out none.

@@ -39,6 +39,20 @@ fn every_floating_point_value_up_to_horizon_ten_is_matched() {
     }
 }
 
+/// The reference bounds have six digits, and are for the rows as written.
+#[test]
+#[ignore = "needs the corpus"]
+fn every_infinite_horizon_value_meets_the_reference_bounds() {
+    let text = std::fs::read_to_string(path("values-discounted.tsv")).unwrap();
+    for cells in text.lines().skip(1).map(|line| line.split('\t').collect::<Vec<_>>()) {
+        let (lower, upper) = (q(cells[2]), q(cells[3]));
+        let (precision, slack) = ((&upper - &lower) * q("3/2"), q("1e-4") * lower.abs().max(q("1")));
+        let found = json(&format!("value {} --horizon inf --precision {precision}", path(cells[0])), "");
+        let [least, most] = ends(&found["value"]);
+        assert!(found["precision_met"] == true && least <= upper + &slack && lower - slack <= most, "{}", cells[0]);
+    }
+}
+
 #[test]
 #[ignore = "needs the corpus"]
 fn valid_files_convert_both_ways_and_the_two_others_are_refused() {

@@ -1,6 +1,6 @@
 //! A stored file of each format version, which every later release must open whole.
 
-use crate::command::{exact, json, output, q, run};
+use crate::command::{ends, exact, json, output, q, run};
 
 #[test]
 fn pomdp_1() {
@@ -37,6 +37,16 @@ fn policy_2() {
 fn certificate_1() {
     let found = json("verify tests/fixtures/certificate-1.json", "");
     assert!(found["valid"] == true && found["proves"].as_object().unwrap().len() == 5);
+}
+
+#[test]
+fn controller_1_and_certificate_2() {
+    let [lower, upper] =
+        ends(&json("value tiger --horizon inf --policy tests/fixtures/controller-1.json", "")["value"]);
+    assert!(q("19.3712") < lower && upper < q("19.3715"));
+    let found = json("verify tests/fixtures/certificate-2.json --model tiger", "");
+    let [lower, upper] = ends(&found["proves"]["value"]);
+    assert!(found["horizon"] == "inf" && q("19.3712") < lower && upper < q("19.3715"));
 }
 
 #[test]

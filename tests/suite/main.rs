@@ -24,8 +24,9 @@ mod learn;
 mod learn_library;
 mod learn_tabular;
 mod lemmas;
-mod memory;
 #[cfg(target_os = "linux")]
+mod long_horizons;
+mod memory;
 mod outputs;
 mod papers;
 mod planning;

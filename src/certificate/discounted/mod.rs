@@ -8,13 +8,16 @@
 pub mod file;
 pub mod lower;
 pub mod tables;
+#[cfg(test)]
+mod tests;
 pub mod upper;
 
-use super::{Proved, ensure};
+use super::{Failure, Proved, ensure};
 use crate::base::budget::Budget;
 use crate::base::limits;
 use crate::exact::{Interval, Q, count};
-use tables::{ONE, Tables};
+use crate::model::Model;
+use tables::{ONE, Stationary};
 
 /// No number of the evidence is larger, so that no sum of products can overflow.
 const LARGEST: u64 = 2 * ONE;
@@ -25,7 +28,30 @@ pub enum Horizon {
     Infinite,
 }
 
+impl std::str::FromStr for Horizon {
+    type Err = std::num::ParseIntError;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let is_infinite = ["inf", "infinite", "infinity", "∞"].iter().any(|word| word.eq_ignore_ascii_case(text));
+        if is_infinite { Ok(Self::Infinite) } else { text.parse().map(Self::Steps) }
+    }
+}
+
+impl std::fmt::Display for Horizon {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        match self {
+            Self::Steps(steps) => steps.fmt(f),
+            Self::Infinite => f.write_str("inf"),
+        }
+    }
+}
+
 impl Horizon {
+    /// A number, or the word.
+    pub fn json(self) -> serde_json::Value {
+        if let Self::Steps(steps) = self { steps.into() } else { self.to_string().into() }
+    }
+
     /// Encloses 1 + γ + γ² + ..., with a term for each step.
     fn weight(self, discount: &Q) -> Interval {
         let tail = match self {
@@ -45,7 +71,8 @@ pub struct Evidence {
 
 impl Evidence {
     /// Encloses the optimal value. The controller is worth at least the worse end.
-    pub fn bounds(&self, tables: &Tables, budget: &Budget) -> Proved<Interval> {
+    pub fn bounds(&self, model: &Model, budget: &Budget) -> Proved<Interval> {
+        let tables = &Stationary::of(model, self.horizon).map_err(Failure::Invalid)?.tables(budget)?;
         let lower = lower::Replay::new(tables, &self.lower)?;
         let upper = upper::Replay::new(tables, &self.upper)?;
         let lower = replay(lower, self.lower.backups, self.horizon, budget)?;

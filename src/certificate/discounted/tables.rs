@@ -7,7 +7,7 @@
 use super::Horizon;
 use crate::base::budget::{Budget, Decided};
 use crate::exact::{Interval, Q, Z, decimal, ratio};
-use crate::model::{Model, Pomdp, Reward, SILENT, Steps, Table};
+use crate::model::{Model, Pomdp, SILENT, Steps, Table};
 use itertools::Itertools;
 use num_integer::Integer;
 use num_traits::{One, ToPrimitive, Zero};
@@ -139,20 +139,6 @@ impl<'a> Stationary<'a> {
     /// The same model, for an agent who wants the opposite.
     pub fn opposite(self) -> Self {
         Self { minimise: !self.minimise, ..self }
-    }
-
-    /// Encloses the value of every policy, at once and whatever the size of the model.
-    pub fn range(self, horizon: Horizon) -> Interval {
-        let Reward { observed, state, rules } = &self.pomdp.reward;
-        let span = |values: &mut dyn Iterator<Item = &Q>| {
-            let zero = Q::zero();
-            let (least, most) = values.fold((&zero, &zero), |(least, most), x| (least.min(x), most.max(x)));
-            Interval::new(least.clone(), most.clone())
-        };
-        let tables = [observed, state].into_iter().flatten().filter_map(|steps| steps.get(0));
-        let each =
-            tables.fold(span(&mut rules.iter().map(|rule| &rule.value)), |sum, table| sum + span(&mut table.values()));
-        (each * horizon.weight(&self.pomdp.discount)).tidy()
     }
 
     pub fn tables(self, budget: &Budget) -> Decided<Tables> {

@@ -11,7 +11,7 @@ mod syntax;
 pub mod tables;
 
 pub use node::{Fields, Node};
-pub use policy::{read_deterministic_policy, read_policy, write_policy};
+pub use policy::{read_controller, read_deterministic_policy, read_policy, write_controller, write_policy};
 pub use pretty::{laid_out, pretty};
 pub use psr::{read_tests, tests_by_step};
 

@@ -162,6 +162,11 @@ pub(super) fn fitted(policy: &Policy, model: &Model) -> Policy {
                 .for_each(|table| table.retain(|key, law| law.iter().all(|(action, _)| fits(key, *action))));
             return Policy::from_laws(*window, std::mem::take(steps));
         }
+        Form::Controller(controller) => {
+            controller.nodes.iter_mut().for_each(|node| node.action = node.action.min(actions - 1));
+            let edges = controller.nodes.iter_mut().map(|node| &mut node.next).chain([&mut controller.start]);
+            edges.for_each(|edges| edges.retain(|o, _| *o == SILENT || *o < observations));
+        }
         Form::Graph { start, steps } => {
             steps.truncate(model.horizon());
             start.retain(|o, _| *o == SILENT || *o < observations);

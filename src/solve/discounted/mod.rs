@@ -16,9 +16,9 @@ mod informed;
 mod lower;
 mod packing;
 mod plans;
-pub mod problem;
+mod problem;
 mod proof;
-pub mod search;
+mod search;
 #[cfg(test)]
 mod tests;
 mod threads;
@@ -61,22 +61,14 @@ pub struct Goal<'a> {
 #[derive(Debug)]
 pub struct Solution {
     pub value: Interval,
-    /// There is none if the budget allowed no proof. The value is then the range of the rewards.
-    pub evidence: Option<Evidence>,
+    /// Its controller is worth at least the worse end.
+    pub evidence: Evidence,
 }
 
-impl Solution {
-    /// It is worth at least the worse end.
-    pub fn controller(&self) -> Controller {
-        self.evidence.as_ref().map_or_else(Controller::blind, |evidence| evidence.lower.controller.clone())
-    }
-}
-
-/// Narrows the interval until it has the precision, or time or memory runs out.
-pub fn solve(model: Stationary, goal: Goal) -> Solution {
-    let unsolved = || Solution { value: model.range(goal.horizon), evidence: None };
-    let Ok(tables) = model.tables(goal.budget) else { return unsolved() };
-    let Ok(problem) = Problem::new(&tables, goal.budget) else { return unsolved() };
+/// Narrows the interval until it has the precision, or time or memory runs out. `None` if that is before any proof.
+pub fn solve(model: Stationary, goal: Goal) -> Option<Solution> {
+    let tables = model.tables(goal.budget).ok()?;
+    let problem = Problem::new(&tables, goal.budget).ok()?;
     let mut target = in_search_units(goal.precision, &tables);
     let mut search = Search::new(&problem, target / 10.0, goal.budget);
     let mut proved = Proved::new(&tables, goal, &search);
@@ -98,18 +90,15 @@ pub fn solve(model: Stationary, goal: Goal) -> Solution {
         }
     }
     let value = proved.value();
-    let ends = proved.lower.zip(proved.upper);
-    let evidence =
-        ends.map(|(lower, upper)| Evidence { horizon: goal.horizon, lower: lower.evidence, upper: upper.evidence });
-    Solution { value, evidence }
+    let (lower, upper) = (proved.lower?.evidence, proved.upper?.evidence);
+    Some(Solution { value, evidence: Evidence { horizon: goal.horizon, lower, upper } })
 }
 
 /// The value of a controller, to about the precision.
-pub fn value_of(controller: &Controller, model: Stationary, goal: Goal) -> Interval {
-    let Ok(tables) = model.tables(goal.budget) else { return model.range(goal.horizon) };
-    let Ok(opposite) = model.opposite().tables(goal.budget) else { return model.range(goal.horizon) };
+pub fn value_of(controller: &Controller, model: Stationary, goal: Goal) -> Option<Interval> {
+    let (tables, opposite) = (model.tables(goal.budget).ok()?, model.opposite().tables(goal.budget).ok()?);
     let precision = in_search_units(goal.precision, &tables);
-    controllers::value(controller, [&tables, &opposite], goal.horizon, precision, goal.budget)
+    Some(controllers::value(controller, [&tables, &opposite], goal.horizon, precision, goal.budget))
 }
 
 fn in_search_units(width: &Q, tables: &Tables) -> f64 {

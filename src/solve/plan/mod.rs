@@ -22,11 +22,11 @@ pub mod pair;
 mod planner;
 mod process;
 mod prune;
-mod range;
+pub mod range;
 mod search;
 pub mod small;
 #[cfg(test)]
-mod tests;
+pub(super) mod tests;
 pub mod walk;
 
 pub use evaluate::evaluate;
@@ -34,8 +34,9 @@ pub use process::{Branch, Choice, Process};
 
 use crate::base::budget::{Budget, Decided};
 use crate::base::workers;
+use crate::certificate::discounted::Horizon;
 use crate::exact::Interval;
-use crate::model::{Model, Policy};
+use crate::model::{Controller, Model, Policy};
 use anytime::Anytime;
 use graph::Plan;
 use planner::Planner;
@@ -63,12 +64,18 @@ enum Strategy {
         horizon: usize,
     },
     Policy(Policy),
+    /// Likewise, it is unrolled only on demand.
+    Controller(Controller, Horizon),
 }
 
 impl Optimum {
     /// The policy must be worth at least the worse end of the interval.
     pub fn new(value: Interval, policy: Policy) -> Self {
         Self { value, attained_by: Strategy::Policy(policy) }
+    }
+
+    pub fn of_controller(value: Interval, controller: Controller, horizon: Horizon) -> Self {
+        Self { value, attained_by: Strategy::Controller(controller, horizon) }
     }
 
     fn of_plans(value: Interval, roots: Vec<(usize, Arc<Plan>)>, model: &Model) -> Self {
@@ -88,6 +95,8 @@ impl Optimum {
         match &self.attained_by {
             Strategy::Plans { roots, horizon } => graph::policy(roots, *horizon),
             Strategy::Policy(policy) => policy.clone(),
+            Strategy::Controller(controller, Horizon::Steps(steps)) => controller.unrolled(*steps),
+            Strategy::Controller(controller, Horizon::Infinite) => controller.clone().into(),
         }
     }
 

@@ -11,20 +11,33 @@ pub const SUM_BITS: u64 = 128;
 
 /// Holds the value of every policy: each step pays between its least and its greatest reward.
 pub fn of_model(model: &Model) -> Interval {
-    let discount = model.pomdp().map_or_else(Q::one, |pomdp| pomdp.discount.clone());
+    let (discount, mut paid) = (discount(model), by_step(model));
+    let earlier = |total: Interval, step| (total * discount.clone() + paid(step)).rounded(SUM_BITS);
+    (0..model.horizon()).rev().fold(Q::zero().into(), earlier)
+}
+
+/// Likewise over an infinite horizon, for a discount below 1 and the same rewards at every step.
+pub fn for_ever(model: &Model) -> Interval {
+    by_step(model)(0) * (Q::one() - discount(model)).recip()
+}
+
+fn discount(model: &Model) -> Q {
+    model.pomdp().map_or_else(Q::one, |pomdp| pomdp.discount.clone())
+}
+
+/// What a step may pay.
+fn by_step(model: &Model) -> impl FnMut(usize) -> Interval {
     let rules = model.pomdp().map_or(&[][..], |pomdp| &pomdp.reward.rules);
     // An outcome that no rule matches pays nothing.
     let by_outcome = hull(rules.iter().map(|rule| &rule.value).chain([&Q::zero()]));
-    let (mut known, mut total) = (FxHashMap::default(), Interval::from(Q::zero()));
-    for step in (0..model.horizon()).rev() {
+    let mut known = FxHashMap::default();
+    move |step| {
         let by_state = model.pomdp().and_then(|pomdp| pomdp.reward.by_state(step));
-        total = total * discount.clone() + &by_outcome;
-        for table in [model.known_rewards(step), by_state].into_iter().flatten() {
-            total = total + &*known.entry(std::ptr::from_ref(table)).or_insert_with(|| of_table(table));
-        }
-        total = total.rounded(SUM_BITS);
+        let tables = [model.known_rewards(step), by_state].into_iter().flatten();
+        tables.fold(by_outcome.clone(), |sum, table| {
+            sum + &*known.entry(std::ptr::from_ref(table)).or_insert_with(|| of_table(table))
+        })
     }
-    total
 }
 
 /// From the least entry of a table to the greatest.

@@ -16,7 +16,7 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 /// A small model. It may have costs, a discount, rewards by state or by outcome, and emissions that depend on the action.
-fn drawn(seed: u64) -> Model {
+pub fn drawn(seed: u64) -> Model {
     let mut rng = seeded(seed);
     let mut model = any_small(&mut rng);
     let (states, actions, observations) =
@@ -77,13 +77,13 @@ fn brute(model: &Pomdp, step: usize, last: usize, law: &[Q], policy: Option<(&Po
     seen.into_iter().map(after).sum()
 }
 
-fn true_value(model: &Model, policy: Option<&Policy>) -> Q {
+pub fn true_value(model: &Model, policy: Option<&Policy>) -> Q {
     let pomdp = model.pomdp().unwrap();
     let initial = crate::exact::sparse::to_dense(&pomdp.initial, pomdp.states.len());
     brute(pomdp, 0, 0, &initial, policy.map(|policy| (policy, None)))
 }
 
-fn holds(interval: &Interval, x: &Q) -> bool {
+pub fn holds(interval: &Interval, x: &Q) -> bool {
     interval.lower() <= x && x <= interval.upper()
 }
 

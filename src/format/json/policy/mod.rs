@@ -1,6 +1,6 @@
-//! The formats `policy/1` and `policy/2`.
+//! The formats `policy/1`, `policy/2` and `controller/1`.
 //!
-//! They are read alike. A file is written as `policy/1` if it holds only indices and sure actions, so that a program
+//! The first two are read alike. A file is written as `policy/1` if it holds only indices and sure actions, so that a program
 //! that expects no more can tell from the version.
 
 mod read;
@@ -9,8 +9,8 @@ mod tests;
 mod words;
 mod write;
 
-pub use read::{read_deterministic_policy, read_policy};
-pub use write::write_policy;
+pub use read::{read_controller, read_deterministic_policy, read_policy};
+pub use write::{write_controller, write_policy};
 
 use super::{Node, pretty};
 use crate::base::error::Result;
@@ -20,9 +20,10 @@ use words::Words;
 
 const PLAIN_FORMAT: &str = "policy/1";
 const FULL_FORMAT: &str = "policy/2";
+const CONTROLLER_FORMAT: &str = "controller/1";
 
 impl Policy {
-    /// Reads a `policy/1` or `policy/2` file for a model. Its probabilities are repaired as a model's are by default.
+    /// Reads a `policy/1`, `policy/2` or `controller/1` file for a model. Its probabilities are repaired as a model's are by default.
     ///
     /// # Errors
     /// With the line and cause, if it is malformed or does not fit the model's shape.
@@ -35,12 +36,18 @@ impl Policy {
         read_policy(&Node::parse(text.trim_start_matches('\u{feff}'))?, model, options)
     }
 
-    /// The policy as a file with indices: `policy/1`, or `policy/2` if it is randomised.
+    /// Reads a `controller/1` file, and no other.
+    pub(crate) fn parse_controller(text: &str, model: &Model) -> Result<Self> {
+        read_controller(&Node::parse(text.trim_start_matches('\u{feff}'))?, model).map(Self::from)
+    }
+
+    /// The policy as a file with indices: `policy/1`, `policy/2` if it is randomised, or `controller/1` for a
+    /// controller.
     pub fn to_json(&self) -> String {
         pretty(&write_policy(self))
     }
 
-    /// The policy as a `policy/2` file, with the model's names of the actions and observations.
+    /// The policy as a `policy/2` or `controller/1` file, with the model's names of the actions and observations.
     pub fn to_json_with_names(&self, model: &Model) -> String {
         pretty(&write::write(self, Some(&Words::new(model.shape()))))
     }

@@ -1,7 +1,7 @@
 //! Reading a policy for a model.
 
 use super::words::Words;
-use super::{FULL_FORMAT, PLAIN_FORMAT};
+use super::{CONTROLLER_FORMAT, FULL_FORMAT, PLAIN_FORMAT};
 use crate::base::error::{Result, quoted};
 use crate::exact::Q;
 use crate::exact::sparse::Sparse;
@@ -9,7 +9,7 @@ use crate::format::ReadOptions;
 use crate::format::json::Node;
 use crate::format::rows::Rows;
 use crate::model::policy::{self, Edges, Form};
-use crate::model::{Model, Policy, SILENT, Trace};
+use crate::model::{Controller, Model, Policy, SILENT, Trace};
 use num_traits::{One, Zero};
 use std::collections::BTreeMap;
 
@@ -21,7 +21,9 @@ struct Reader<'a> {
 
 /// The policy, and a warning for each kind of repair to its probabilities.
 pub fn read_policy(node: &Node, model: &Model, options: &ReadOptions) -> Result<(Policy, Vec<String>)> {
-    node.format(&[PLAIN_FORMAT, FULL_FORMAT])?;
+    if node.format(&[PLAIN_FORMAT, FULL_FORMAT, CONTROLLER_FORMAT])? == CONTROLLER_FORMAT {
+        return Ok((read_controller(node, model)?.into(), Vec::new()));
+    }
     let mut reader = Reader { model, words: Words::new(model.shape()), rows: Rows::new(options) };
     let is_graph = node.members()?.iter().any(|(key, _)| key.eq_ignore_ascii_case("nodes"));
     let policy = if is_graph { reader.graph(node) } else { reader.table(node) }?;
@@ -35,6 +37,29 @@ pub fn read_deterministic_policy(node: &Node, model: &Model) -> Result<Policy> {
         return Err(node.error("this policy is randomised, and a certificate needs a deterministic one"));
     }
     Ok(policy)
+}
+
+pub fn read_controller(node: &Node, model: &Model) -> Result<Controller> {
+    node.format(&[CONTROLLER_FORMAT])?;
+    let reader = Reader { model, words: Words::new(model.shape()), rows: Rows::new(&ReadOptions::default()) };
+    let fields = node.fields(&["format", "comment", "start", "nodes"])?;
+    let list = fields.need("nodes")?;
+    let nodes = Some(list.items()?).filter(|nodes| !nodes.is_empty());
+    let nodes = nodes.ok_or_else(|| list.error("a controller needs a node"))?;
+    let targets = |step| Targets { step, count: nodes.len(), owner: "the controller".to_owned() };
+    let (first, later) = (targets(0), targets(1));
+    Ok(Controller {
+        start: reader.edges(fields.get("start"), &first)?,
+        nodes: nodes.iter().map(|node| reader.node(node, &later)).collect::<Result<_>>()?,
+    })
+}
+
+/// The nodes that edges may lead to.
+struct Targets {
+    /// That of the edges' observations.
+    step: usize,
+    count: usize,
+    owner: String,
 }
 
 impl Reader<'_> {
@@ -123,31 +148,41 @@ impl Reader<'_> {
                 .and_then(|nodes| nodes.first().map(|_| nodes.len()).ok_or_else(|| layer.error("a step needs a node")))
         };
         let sizes = layers.iter().map(nonempty).collect::<Result<Vec<_>>>()?;
-        let edges = |node: Option<Node>, step: usize| {
-            let mut edges = Edges::new();
-            for (key, target) in node.map_or(Ok(Vec::new()), |node| node.members())? {
-                let seen = self.key(&key, step, 1).map_err(|cause| target.error(cause))?;
-                if target.whole()? >= sizes.get(step).copied().unwrap_or(0) {
-                    return Err(target.error(format!("step {} has no node {}", step + 1, target.whole()?)));
-                }
-                if edges.insert(seen.0[0], target.whole()?).is_some() {
-                    return Err(target.error(format!("the observation {} is given twice", quoted(&key))));
-                }
-            }
-            Ok(edges)
+        let targets = |step: usize| Targets {
+            step,
+            count: sizes.get(step).copied().unwrap_or(0),
+            owner: format!("step {}", step + 1),
         };
-        let read_node = |t: usize, node: &Node| {
-            let fields = node.fields(&["action", "next"])?;
-            let action = fields.need("action")?;
-            if action.is_object() || action.unboxed().is_array() {
-                return Err(action.error("a node has one action; a randomised policy needs `window` and `steps`"));
-            }
-            Ok(policy::Node { action: self.action(&action)?, next: edges(fields.get("next"), t + 1)? })
+        let layer = |(t, layer): (usize, &Node)| {
+            let next = targets(t + 1);
+            layer.items()?.iter().map(|node| self.node(node, &next)).collect()
         };
-        let layer = |(t, layer): (usize, &Node)| layer.items()?.iter().map(|node| read_node(t, node)).collect();
         Ok(Policy(Form::Graph {
-            start: edges(fields.get("start"), 0)?,
+            start: self.edges(fields.get("start"), &targets(0))?,
             steps: layers.iter().enumerate().map(layer).collect::<Result<_>>()?,
         }))
+    }
+
+    fn edges(&self, node: Option<Node>, targets: &Targets) -> Result<Edges> {
+        let mut edges = Edges::new();
+        for (key, target) in node.map_or(Ok(Vec::new()), |node| node.members())? {
+            let (seen, next) = (self.key(&key, targets.step, 1).map_err(|cause| target.error(cause))?, target.whole()?);
+            if next >= targets.count {
+                return Err(target.error(format!("{} has no node {next}", targets.owner)));
+            }
+            if edges.insert(seen.0[0], next).is_some() {
+                return Err(target.error(format!("the observation {} is given twice", quoted(&key))));
+            }
+        }
+        Ok(edges)
+    }
+
+    fn node(&self, node: &Node, targets: &Targets) -> Result<policy::Node> {
+        let fields = node.fields(&["action", "next"])?;
+        let action = fields.need("action")?;
+        if action.is_object() || action.unboxed().is_array() {
+            return Err(action.error("a node has one action; a randomised policy needs `window` and `steps`"));
+        }
+        Ok(policy::Node { action: self.action(&action)?, next: self.edges(fields.get("next"), targets)? })
     }
 }

@@ -1,17 +1,21 @@
 //! Writing a policy, with indices or with names.
 
 use super::words::Words;
-use super::{FULL_FORMAT, PLAIN_FORMAT};
+use super::{CONTROLLER_FORMAT, FULL_FORMAT, PLAIN_FORMAT};
 use crate::exact::Q;
 use crate::exact::sparse::Sparse;
 use crate::model::policy::{Edges, Form, Node};
-use crate::model::{Policy, Trace};
+use crate::model::{Controller, Policy, Trace};
 use serde_json::{Value, json};
 use std::collections::BTreeMap;
 
 /// With indices.
 pub fn write_policy(policy: &Policy) -> Value {
     write(policy, None)
+}
+
+pub fn write_controller(controller: &Controller) -> Value {
+    write_policy(&controller.clone().into())
 }
 
 pub fn write(policy: &Policy, words: Option<&Words>) -> Value {
@@ -24,6 +28,7 @@ pub fn write(policy: &Policy, words: Option<&Words>) -> Value {
         _ => law.iter().map(|(a, p)| (name(*a).unwrap_or_else(|| a.to_string()), p.to_string())).collect(),
     };
     let edges = |edges: &Edges| edges.iter().map(|(o, node)| (key(&Trace(vec![*o])), *node)).collect::<Value>();
+    let node = |node: &Node| json!({"action": action(&node.action), "next": edges(&node.next)});
     match &policy.0 {
         Form::Table { window, steps } => {
             json!({"format": format, "window": window, "steps": tables(steps, key, action)})
@@ -32,9 +37,11 @@ pub fn write(policy: &Policy, words: Option<&Words>) -> Value {
             json!({"format": format, "window": window, "steps": tables(steps, key, law)})
         }
         Form::Graph { start, steps } => {
-            let node = |node: &Node| json!({"action": action(&node.action), "next": edges(&node.next)});
             let layers: Value = steps.iter().map(|nodes| nodes.iter().map(node).collect::<Value>()).collect();
             json!({"format": format, "start": edges(start), "nodes": layers})
+        }
+        Form::Controller(Controller { start, nodes }) => {
+            json!({"format": CONTROLLER_FORMAT, "start": edges(start), "nodes": nodes.iter().map(node).collect::<Value>()})
         }
     }
 }
