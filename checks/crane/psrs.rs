@@ -79,8 +79,9 @@ fn psr_rank(analysis: &Analysis, sides: &mut Sides, budget: &Budget) -> Checked 
 
 fn spans(analysis: &Analysis, sides: &mut Sides, budget: &Budget) -> Checked {
     require(latent(analysis.model())?.emits_as_in_papers(), "an observation must depend on the state alone")?;
-    for (t, (level, beliefs)) in izip!(analysis.levels()?, closure::histories(analysis.form()?, budget)?).enumerate() {
-        let smaller = level.tests.dimension().min(beliefs.dimension());
+    let (beliefs, tests) = (closure::histories(analysis.form()?, budget)?, closure::tests(analysis.form()?, budget)?);
+    for (t, (level, beliefs, tests)) in izip!(analysis.levels()?, beliefs, tests).enumerate() {
+        let smaller = tests.dimension().min(beliefs.dimension());
         sides.equal(level.rank(), smaller, || format!("d_{t} against the smaller span"));
     }
     Ok(())

@@ -103,9 +103,16 @@ impl Echelon {
     }
 }
 
+/// Shoup's multiplication: one division serves the whole row.
 fn subtract(field: Field, from: &mut [u64], factor: u64, row: &[(usize, u64)]) {
+    let (prime, negated) = (field.0, (field.0 - factor) % field.0);
+    let ratio = ((u128::from(negated) << 64) / u128::from(prime)) as u64;
+    let reduced = |x: u64| x.min(x.wrapping_sub(prime));
     for (j, y) in row {
-        from[*j] = field.add_product(from[*j], field.0 - factor, *y);
+        // This is the quotient of the product by the prime, or one less.
+        let quotient = ((u128::from(ratio) * u128::from(*y)) >> 64) as u64;
+        let product = reduced(negated.wrapping_mul(*y).wrapping_sub(quotient.wrapping_mul(prime)));
+        from[*j] = reduced(from[*j] + product);
     }
 }
 
@@ -132,6 +139,19 @@ mod tests {
         }
         property(agrees as fn(_, _, _) -> _);
         assert_eq!([-14, -15].map(|n| Field(7).residue(&n.into())), [0, 6]);
+    }
+
+    #[test]
+    fn subtracting_a_row_agrees_with_plain_products() {
+        fn agrees(x: u64, factor: u64, y: u64) -> bool {
+            [Field::first(), Field(7)].into_iter().all(|field| {
+                let [x, factor, y] = [x, factor, y].map(|n| n % field.0);
+                let mut from = [x];
+                subtract(field, &mut from, factor, &[(0, y)]);
+                field.add_product(from[0], factor, y) == x && from[0] < field.0
+            })
+        }
+        property(agrees as fn(_, _, _) -> _);
     }
 
     #[test]

@@ -19,30 +19,12 @@ pub struct Subspace {
 impl Subspace {
     /// The span of vectors that are independent modulo `field`.
     pub fn lift(basis: &[&Sparse<Z>], width: usize, field: Field, budget: &Budget) -> Decided<Self> {
-        let mut images = Images::default();
-        let mut attempt_at = 1;
-        for field in std::iter::once(field).chain(Field::all().filter(|other| other.0 != field.0)) {
-            let mut echelon = Echelon::new(field, width);
-            for vector in basis {
-                budget.check()?;
-                echelon.insert(&field.vector(vector));
-            }
-            if echelon.rank() < basis.len() || !images.add(field, echelon.into_rows()) {
-                continue;
-            }
-            if images.primes < attempt_at {
-                continue;
-            }
-            attempt_at = images.primes + images.primes.div_ceil(2);
-            if let Some(rows) = images.fractions(budget)? {
-                // It has the dimension of the span, so it is the span if it holds the basis.
-                let candidate = Self { width, rows };
-                if candidate.holds_all(basis.iter().copied(), budget)? {
-                    return Ok(candidate);
-                }
+        let mut lifting = Lifting::new(basis.to_vec(), width, field);
+        loop {
+            if let Some(span) = lifting.advance(budget)? {
+                return Ok(span);
             }
         }
-        unreachable!("only finitely many primes divide a minor")
     }
 
     pub fn width(&self) -> usize {
@@ -56,7 +38,6 @@ impl Subspace {
     /// The reduced basis in integers or, if they take less room, the given vectors that span it.
     pub fn shorter_than(&self, given: &[Sparse<Z>]) -> Vec<Sparse<Z>> {
         let reduced: Vec<_> = self.rows.iter().map(|(pivot, rest)| with_unit(*pivot, rest.clone())).collect();
-        let room = |vectors: &[Sparse<Z>]| vectors.iter().flatten().map(|(_, x)| 32 + x.bits()).sum::<u64>();
         if room(&reduced) <= room(given) { reduced } else { given.to_vec() }
     }
 
@@ -83,6 +64,59 @@ impl Subspace {
         }
         Ok(true)
     }
+}
+
+/// The search for the reduced form of a span, one prime at a time. It needs more primes the longer that form is.
+pub struct Lifting<'a> {
+    basis: Vec<&'a Sparse<Z>>,
+    width: usize,
+    fields: Box<dyn Iterator<Item = Field>>,
+    images: Images,
+    attempt_at: usize,
+}
+
+impl<'a> Lifting<'a> {
+    /// The vectors must be independent modulo `field`.
+    pub fn new(basis: Vec<&'a Sparse<Z>>, width: usize, field: Field) -> Self {
+        let fields = std::iter::once(field).chain(Field::all().filter(move |other| other.0 != field.0));
+        Self { basis, width, fields: Box::new(fields), images: Images::default(), attempt_at: 1 }
+    }
+
+    /// The bits in the product of the primes so far.
+    pub fn precision(&self) -> u64 {
+        self.images.modulus.bits()
+    }
+
+    /// A measure of the work so far, for comparing two liftings of one dimension.
+    pub fn work(&self) -> usize {
+        self.images.primes * self.width
+    }
+
+    /// Takes one more prime, and gives the span if that was enough.
+    pub fn advance(&mut self, budget: &Budget) -> Decided<Option<Subspace>> {
+        let field = self.fields.next().expect("only finitely many primes divide a minor");
+        let mut echelon = Echelon::new(field, self.width);
+        for vector in &self.basis {
+            budget.check()?;
+            echelon.insert(&field.vector(vector));
+        }
+        if echelon.rank() < self.basis.len()
+            || !self.images.add(field, echelon.into_rows())
+            || self.images.primes < self.attempt_at
+        {
+            return Ok(None);
+        }
+        self.attempt_at = self.images.primes + self.images.primes.div_ceil(2);
+        let Some(rows) = self.images.fractions(budget)? else { return Ok(None) };
+        // It has the dimension of the span, so it is the span if it holds the basis.
+        let candidate = Subspace { width: self.width, rows };
+        Ok(candidate.holds_all(self.basis.iter().copied(), budget)?.then_some(candidate))
+    }
+}
+
+/// About the bits that some vectors take.
+pub fn room(vectors: &[Sparse<Z>]) -> u64 {
+    vectors.iter().flatten().map(|(_, x)| 32 + x.bits()).sum()
 }
 
 /// An integer multiple of `rest` with a 1 added at `index`.

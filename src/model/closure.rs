@@ -3,15 +3,22 @@
 use crate::base::budget::{Budget, Decided};
 use crate::exact::Z;
 use crate::exact::modular::{Echelon, Field};
-use crate::exact::span::Subspace;
+use crate::exact::span::{self, Lifting, Subspace};
 use crate::exact::sparse::{self, Matrix, Sparse};
 use crate::model::{ObservableForm, Operators, Pomdp, Readout, Trace};
+use itertools::{Itertools, iproduct};
+use std::cell::OnceCell;
 use std::sync::Arc;
+
+/// With more candidates than this for each coordinate, the relations among them are not looked for.
+const MOST_CANDIDATES_PER_COORDINATE: usize = 4;
+
+type Member = (Trace, Sparse<Z>);
 
 /// Histories or tests whose vectors are a basis of the span of all. Each is scaled to be primitive.
 #[derive(Debug)]
 pub struct Basis {
-    pub members: Vec<(Trace, Sparse<Z>)>,
+    pub members: Vec<Member>,
     /// Another basis of the span, with shorter numbers where there is one.
     pub short: Vec<Sparse<Z>>,
     pub width: usize,
@@ -25,13 +32,17 @@ enum Direction {
 }
 
 impl Basis {
+    fn of_independent(members: Vec<Member>, width: usize) -> Self {
+        Self { short: members.iter().map(|(_, vector)| vector.clone()).collect(), members, width }
+    }
+
     pub fn dimension(&self) -> usize {
         self.members.len()
     }
 
     /// The span of the seeds.
-    pub fn of(seeds: Vec<(Trace, Sparse<Z>)>, width: usize, budget: &Budget) -> Decided<Self> {
-        Self::close(&seeds, None, width, budget)
+    pub fn of(seeds: Vec<Member>, width: usize, budget: &Budget) -> Decided<Self> {
+        Candidates { seeds: &seeds, images: None, width, pairing: None }.basis(budget)
     }
 
     /// The span of the tests of one observation.
@@ -41,92 +52,200 @@ impl Basis {
 
     /// The span of the histories one step longer.
     pub fn forward(&self, step: &Operators, budget: &Budget) -> Decided<Self> {
-        Self::close(&[], Some((self, step, Direction::Forward)), step.dimensions[1], budget)
+        Candidates::longer(self, step, Direction::Forward, &[]).basis(budget)
     }
 
     /// Independent histories one step longer. They are chosen modulo a prime and not proved to span.
     pub fn forward_unproved(&self, step: &Operators, budget: &Budget) -> Decided<Self> {
-        let (field, width, mut members) = (Field::first(), step.dimensions[1], Vec::new());
-        self.extend(step, Direction::Forward, field, &mut Echelon::new(field, width), &mut members, budget)?;
-        Ok(Self { short: members.iter().map(|(_, vector)| vector.clone()).collect(), members, width })
+        let (members, _) = Candidates::longer(self, step, Direction::Forward, &[]).choose(Field::first(), budget)?;
+        Ok(Self::of_independent(members, step.dimensions[1]))
     }
 
     /// The span of the seeds and of the tests that begin one step earlier.
-    pub fn backward(&self, step: &Operators, seeds: &[(Trace, Sparse<Z>)], budget: &Budget) -> Decided<Self> {
-        Self::close(seeds, Some((self, step, Direction::Backward)), step.dimensions[0], budget)
+    pub fn backward(&self, step: &Operators, seeds: &[Member], budget: &Budget) -> Decided<Self> {
+        Candidates::longer(self, step, Direction::Backward, seeds).basis(budget)
+    }
+
+    /// Histories one step longer, whose values on `tests` are a basis of the values of all such.
+    pub fn forward_on(&self, step: &Operators, tests: &Self, budget: &Budget) -> Decided<Self> {
+        let pairing = Some(tests.pairing());
+        Candidates { pairing, ..Candidates::longer(self, step, Direction::Forward, &[]) }.basis(budget)
+    }
+
+    /// Seeds and tests that begin one step earlier, whose values on `histories` are a basis of the values of all such.
+    pub fn backward_on(&self, step: &Operators, seeds: &[Member], histories: &Self, budget: &Budget) -> Decided<Self> {
+        let pairing = Some(histories.pairing());
+        Candidates { pairing, ..Candidates::longer(self, step, Direction::Backward, seeds) }.basis(budget)
+    }
+
+    /// The earliest members whose values on `other` are a basis of the values of all.
+    pub fn on(&self, other: &Self, budget: &Budget) -> Decided<Self> {
+        Candidates { seeds: &self.members, images: None, width: self.width, pairing: Some(other.pairing()) }
+            .basis(budget)
+    }
+
+    /// It takes a vector to its inner products with a basis of this span.
+    fn pairing(&self) -> Matrix<Z> {
+        Matrix::from_columns(&self.short, self.width)
+    }
+}
+
+/// The vectors among which a basis is chosen: some seeds, and the images of a span under one step.
+struct Candidates<'a> {
+    seeds: &'a [Member],
+    images: Option<(&'a Basis, &'a Operators, Direction)>,
+    width: usize,
+    /// If there is one, vectors are compared by their images under it. Otherwise they are their own *values*.
+    pairing: Option<Matrix<Z>>,
+}
+
+impl<'a> Candidates<'a> {
+    fn longer(source: &'a Basis, step: &'a Operators, direction: Direction, seeds: &'a [Member]) -> Self {
+        let width = step.dimensions[usize::from(matches!(direction, Direction::Forward))];
+        Self { seeds, images: Some((source, step, direction)), width, pairing: None }
+    }
+
+    fn count(&self) -> usize {
+        self.seeds.len() + self.images.map_or(0, |(source, step, _)| source.dimension() * step.maps.len())
+    }
+
+    fn values_width(&self) -> usize {
+        self.pairing.as_ref().map_or(self.width, |pairing| pairing.width)
+    }
+
+    fn values(&self, vector: &[(usize, Z)]) -> Sparse<Z> {
+        self.pairing.as_ref().map_or_else(|| vector.to_vec(), |pairing| pairing.apply(vector))
     }
 
     /// A basis is chosen modulo a prime, and then shown in integers to span every candidate.
-    fn close(
-        seeds: &[(Trace, Sparse<Z>)],
-        images: Option<(&Self, &Operators, Direction)>,
-        width: usize,
-        budget: &Budget,
-    ) -> Decided<Self> {
+    fn basis(&self, budget: &Budget) -> Decided<Basis> {
         for field in Field::all() {
-            let mut echelon = Echelon::new(field, width);
-            let mut members = Vec::new();
-            for (trace, vector) in seeds {
-                budget.check()?;
-                if echelon.insert(&field.vector(vector)) {
-                    members.push((trace.clone(), sparse::primitive(vector.clone())));
-                }
+            let (members, nonzero) = self.choose(field, budget)?;
+            let mut basis = Basis::of_independent(members, self.width);
+            if basis.dimension() == self.width {
+                basis.short = (0..self.width).map(|i| vec![(i, Z::from(1))]).collect();
             }
-            if let Some((source, step, direction)) = images {
-                source.extend(step, direction, field, &mut echelon, &mut members, budget)?;
-            }
-            let vectors: Vec<_> = members.iter().map(|(_, vector)| vector).collect();
-            let span = Subspace::lift(&vectors, width, field, budget)?;
-            let holds_images = images
-                .map_or(Ok(true), |(source, step, direction)| source.maps_into(&span, step, direction, budget))?;
-            if holds_images && span.holds_all(seeds.iter().map(|(_, vector)| vector), budget)? {
-                let short = span.shorter_than(&vectors.into_iter().cloned().collect::<Vec<_>>());
-                return Ok(Self { members, short, width });
+            if basis.dimension() == self.values_width().min(self.count())
+                || self.prove(&mut basis, nonzero, field, budget)?
+            {
+                return Ok(basis);
             }
         }
         unreachable!("only finitely many primes divide a minor")
     }
 
-    fn extend(
-        &self,
-        step: &Operators,
-        direction: Direction,
-        field: Field,
-        echelon: &mut Echelon,
-        members: &mut Vec<(Trace, Sparse<Z>)>,
-        budget: &Budget,
-    ) -> Decided<()> {
-        let maps = direction.maps(step)[0];
-        let residues: Vec<_> = maps.iter().map(|(_, map)| field.matrix(map)).collect();
-        for (trace, vector) in &self.members {
-            let residue = field.vector(vector);
-            for ((label, map), modular) in maps.iter().zip(&residues) {
-                if echelon.rank() == map.width {
-                    return Ok(());
-                }
-                budget.check()?;
-                if echelon.insert(&field.apply(&residue, modular)) {
-                    let longer = match direction {
-                        Direction::Forward => trace.then(label),
-                        Direction::Backward => Trace(label.to_vec()).then(&trace.0),
-                    };
-                    members.push((longer, sparse::primitive(map.apply(vector))));
+    /// The earliest candidates that are independent modulo a prime, and how many of those tried are not zero there.
+    fn choose(&self, field: Field, budget: &Budget) -> Decided<(Vec<Member>, usize)> {
+        let (mut echelon, mut members, mut nonzero) = (Echelon::new(field, self.values_width()), Vec::new(), 0);
+        let pairing = self.pairing.as_ref().map(|pairing| field.matrix(pairing));
+        let mut is_new = |residue: Sparse<u64>| {
+            let values = pairing.as_ref().map(|pairing| field.apply(&residue, pairing)).unwrap_or(residue);
+            nonzero += usize::from(!values.is_empty());
+            budget.check().map(|()| echelon.insert(&values))
+        };
+        for (trace, vector) in self.seeds {
+            if members.len() < self.values_width() && is_new(field.vector(vector))? {
+                members.push((trace.clone(), sparse::primitive(vector.clone())));
+            }
+        }
+        if let Some((source, step, direction)) = self.images {
+            let maps = direction.maps(step);
+            let residues = vec![OnceCell::new(); maps.len()];
+            'sources: for (trace, vector) in &source.members {
+                let residue = field.vector(vector);
+                for ((label, map), modular) in maps.iter().zip(&residues) {
+                    if members.len() == self.values_width() {
+                        break 'sources;
+                    }
+                    if is_new(field.apply(&residue, modular.get_or_init(|| field.matrix(map))))? {
+                        let longer = match direction {
+                            Direction::Forward => trace.then(label),
+                            Direction::Backward => Trace(label.to_vec()).then(&trace.0),
+                        };
+                        members.push((longer, sparse::primitive(map.apply(vector))));
+                    }
                 }
             }
         }
-        Ok(())
+        Ok((members, nonzero))
     }
 
-    /// Whether every image of this span lies in `target`: tested on this basis, or on the
-    /// target's normals if they are fewer.
-    fn maps_into(&self, target: &Subspace, step: &Operators, direction: Direction, budget: &Budget) -> Decided<bool> {
-        let ([maps, reverse], normals) = (direction.maps(step), target.annihilator());
-        let (vectors, maps, others, width) = match normals.len() < self.short.len() {
-            true => (&normals, reverse, &self.short, self.width),
-            false => (&self.short, maps, &normals, target.width()),
+    /// Whether the basis spans every candidate. If its reduced form is found and is shorter, the basis keeps that.
+    ///
+    /// There are two proofs: by the reduced form of the span, and by the relations among the candidates. Either can
+    /// have far longer numbers than the other. The first goes alone while it may give a shorter basis, and then they race.
+    fn prove(&self, basis: &mut Basis, nonzero: usize, field: Field, budget: &Budget) -> Decided<bool> {
+        let values = basis.members.iter().map(|(_, vector)| budget.check().map(|()| self.values(vector)));
+        let (values, width) = (values.collect::<Decided<Vec<_>>>()?, self.values_width());
+        let longest = values.iter().flatten().map(|(_, x)| x.bits()).max().unwrap_or(0);
+        let is_alone = |reduced: &Lifting| {
+            nonzero > MOST_CANDIDATES_PER_COORDINATE * width || reduced.precision() <= 2 * longest + 64
         };
-        let others = Matrix::from_columns(others, width);
-        for (vector, (_, map)) in itertools::iproduct!(vectors, maps) {
+        let mut reduced = Lifting::new(values.iter().collect(), width, field);
+        let mut span = None;
+        while span.is_none() && is_alone(&reduced) {
+            span = reduced.advance(budget)?;
+        }
+        if span.is_none() {
+            // The rank of the candidates is that of their coordinates, whose reduced form holds the relations.
+            let by_coordinate = Matrix::from_rows(self.all_values(budget)?, width).transposed();
+            let rows = by_coordinate.rows.iter().map(|(_, row)| row);
+            let (mut echelon, mut chosen) = (Echelon::new(field, by_coordinate.width), Vec::new());
+            for row in rows.clone() {
+                budget.check()?;
+                if chosen.len() < values.len() && echelon.insert(&field.vector(row)) {
+                    chosen.push(row);
+                }
+            }
+            let mut relations = Lifting::new(chosen, by_coordinate.width, field);
+            while span.is_none() {
+                if reduced.work() < relations.work() {
+                    span = reduced.advance(budget)?;
+                } else if let Some(found) = relations.advance(budget)? {
+                    return found.holds_all(rows, budget);
+                }
+            }
+        }
+        let span = span.expect("the loops end with a span");
+        if self.pairing.is_none() {
+            basis.short = span.shorter_than(&values);
+        }
+        self.lie_in(&span, budget)
+    }
+
+    /// Nonzero values that span those of all candidates.
+    fn all_values(&self, budget: &Budget) -> Decided<Vec<Sparse<Z>>> {
+        let mut all = self.seeds.iter().map(|(_, vector)| self.values(vector)).collect_vec();
+        if let Some((source, step, direction)) = self.images {
+            for (vector, (_, map)) in iproduct!(&source.short, direction.maps(step)) {
+                budget.check()?;
+                all.push(self.values(&map.apply(vector)));
+            }
+        }
+        all.retain(|values| !values.is_empty());
+        Ok(all)
+    }
+
+    /// Whether the values of every candidate lie in `span`. Images are tested on their source's basis, or on the
+    /// span's normals if they are fewer.
+    fn lie_in(&self, span: &Subspace, budget: &Budget) -> Decided<bool> {
+        let mut normals = span.annihilator();
+        if let Some(back) = self.pairing.as_ref().map(Matrix::transposed) {
+            normals = normals.iter().map(|normal| budget.check().map(|()| back.apply(normal))).try_collect()?;
+        }
+        let by_normal = Matrix::from_columns(&normals, self.width);
+        for (_, seed) in self.seeds {
+            budget.check()?;
+            if !by_normal.apply(seed).is_empty() {
+                return Ok(false);
+            }
+        }
+        let Some((source, step, direction)) = self.images else { return Ok(true) };
+        let (vectors, maps, others) = match normals.len() < source.short.len() {
+            true => (&normals, direction.reversed().maps(step), source.pairing()),
+            false => (&source.short, direction.maps(step), by_normal),
+        };
+        for (vector, (_, map)) in iproduct!(vectors, maps) {
             budget.check()?;
             if !others.apply(&map.apply(vector)).is_empty() {
                 return Ok(false);
@@ -137,11 +256,18 @@ impl Basis {
 }
 
 impl Direction {
-    /// The matrices that go this way, and those that go the other.
-    fn maps(self, step: &Operators) -> [&[([usize; 2], Matrix<Z>)]; 2] {
+    /// The matrices that go this way.
+    fn maps(self, step: &Operators) -> &[([usize; 2], Matrix<Z>)] {
         match self {
-            Self::Forward => [&step.maps, step.transposed()],
-            Self::Backward => [step.transposed(), &step.maps],
+            Self::Forward => &step.maps,
+            Self::Backward => step.transposed(),
+        }
+    }
+
+    fn reversed(self) -> Self {
+        match self {
+            Self::Forward => Self::Backward,
+            Self::Backward => Self::Forward,
         }
     }
 }

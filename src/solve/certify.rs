@@ -4,7 +4,7 @@ use crate::base::budget::{Budget, Decided, Undecided, within};
 use crate::certificate::{AlphaEvidence, Certificate, GammaEvidence, Spans, ValueEvidence, alpha, rank};
 use crate::exact::dense::Dense;
 use crate::model::Trace;
-use crate::model::closure::Basis;
+use crate::model::closure::{self, Basis};
 use crate::solve::analysis::Analysis;
 use crate::solve::plan::evidence;
 use crate::solve::structure::core_tests::Tests;
@@ -41,10 +41,7 @@ pub fn certify(
             analysis.latent(|_| Ok(analysis.transition_bases()?.iter().map(|basis| basis.to_vec()).collect()))
         }),
         spans: gather(&mut missing, "psr_rank", wants("psr_rank") || wants("alpha"), || {
-            let traces = |basis: &Basis| basis.members.iter().map(|(trace, _)| trace.clone()).collect_vec();
-            let (histories, tests) =
-                analysis.levels()?.iter().map(|level| (traces(&level.histories), traces(&level.tests))).unzip();
-            Ok(Some(Spans { histories, tests }))
+            rank_evidence(analysis, budget).map(Some)
         }),
         alpha: gather(&mut missing, "alpha", wants("alpha"), || alpha_evidence(analysis)),
         gamma: gather(&mut missing, "gamma", wants("gamma"), || Ok(gamma_evidence(analysis))),
@@ -61,6 +58,23 @@ pub fn certify(
     certificate.gamma.take_if(|_| !is_proved("gamma"));
     certificate.claims = verification.proves;
     (certificate, missing)
+}
+
+/// Bases of all histories and all tests or, where the verifier would not show that they span, only the cores.
+fn rank_evidence(analysis: &Analysis, budget: &Budget) -> Decided<Spans> {
+    let (form, levels) = (analysis.form()?, analysis.levels()?);
+    if levels.iter().any(|level| level.width() > rank::MOST_WIDTH) {
+        let histories = levels.iter().map(|level| level.core_histories().map(|(trace, _)| trace.clone()).collect());
+        let tests = levels.iter().map(|level| level.core_tests().map(|(trace, _)| trace.clone()).collect());
+        return Ok(Spans { histories: histories.collect(), tests: tests.collect() });
+    }
+    let mut histories = vec![closure::start(form, budget)?];
+    for step in &form.steps {
+        histories.push(histories[histories.len() - 1].forward_unproved(step, budget)?);
+    }
+    let traces = |basis: Basis| basis.members.into_iter().map(|(trace, _)| trace).collect_vec();
+    let tests = closure::tests(form, budget)?.into_iter().map(traces).collect();
+    Ok(Spans { histories: histories.into_iter().map(traces).collect(), tests })
 }
 
 fn alpha_evidence(analysis: &Analysis) -> Decided<Option<AlphaEvidence>> {

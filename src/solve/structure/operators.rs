@@ -28,7 +28,7 @@ impl Core {
     /// Futures that no history can pass have zero rows and columns everywhere, and are left out.
     fn new(catalogue: &mut Catalogue, tests: &Tests, level: &Level, t: usize, budget: &Budget) -> Decided<Self> {
         within(level.rank(), MOST_RANK, "core histories for writing out the operators")?;
-        let (listing, width) = (catalogue.list(tests, t)?, level.histories.width);
+        let (listing, width) = (catalogue.list(tests, t)?, level.width());
         let histories = Matrix::from_columns(level.core_histories().map(|(_, vector)| vector), width);
         let passed = listing.tests.iter().map(|(test, function)| (test, function, histories.apply(function)));
         let kept = passed.filter(|(.., row)| !row.is_empty() || matches!(tests, Tests::Given(_))).collect_vec();

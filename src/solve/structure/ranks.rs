@@ -1,118 +1,90 @@
 //! Transition ranks, PSR ranks, and minimal core tests and histories.
 
 use crate::base::budget::{Budget, Decided};
-use crate::exact::modular::{Echelon, Field};
-use crate::exact::sparse::{self, Matrix, Sparse};
+use crate::exact::sparse::{self, Sparse};
 use crate::exact::{Z, span};
-use crate::model::closure::{self, Basis};
+use crate::model::closure::{self, Basis, single_observations};
 use crate::model::{ObservableForm, Operators, Pomdp, Trace, shared};
 use num_traits::One;
 use std::sync::Arc;
 
-/// The system-dynamics matrix of one level.
+/// A nonsingular block of the full rank in the system-dynamics matrix of one level.
 #[derive(Debug)]
 pub struct Level {
-    /// They span the predictive states, though perhaps not all of the level's vectors.
-    pub histories: Basis,
-    pub tests: Basis,
-    /// The members of each basis that make a nonsingular block of the full rank.
-    core_histories: Vec<usize>,
-    core_tests: Vec<usize>,
+    histories: Basis,
+    tests: Basis,
 }
 
 impl Level {
     pub fn rank(&self) -> usize {
-        self.core_tests.len()
+        self.tests.dimension()
+    }
+
+    /// The length of the level's vectors.
+    pub fn width(&self) -> usize {
+        self.tests.width
     }
 
     pub fn core_histories(&self) -> impl Iterator<Item = &(Trace, Sparse<Z>)> {
-        self.core_histories.iter().map(|&i| &self.histories.members[i])
+        self.histories.members.iter()
     }
 
     pub fn core_tests(&self) -> impl Iterator<Item = &(Trace, Sparse<Z>)> {
-        self.core_tests.iter().map(|&i| &self.tests.members[i])
+        self.tests.members.iter()
     }
 
     /// Whether tests with this span are a core test set.
     pub fn is_core(&self, tests: &Basis, budget: &Budget) -> Decided<bool> {
-        Ok(tests.dimension() >= self.rank()
-            && pairing_rank(tests, &self.histories, self.rank(), budget)? == self.rank())
+        Ok(tests.dimension() >= self.rank() && self.histories.on(tests, budget)?.dimension() == self.rank())
     }
 }
 
-/// The matrices of all levels.
+/// The blocks of all levels.
+///
+/// A level needs the span of all its histories or that of all its tests, and the other may be far larger. So the first
+/// is found for the early levels and the second for the late ones. From where they meet, core histories are extended
+/// forward and core tests backward: what predicts alike still does after one more step.
 pub fn levels(form: &ObservableForm, budget: &Budget) -> Decided<Vec<Level>> {
-    let (tests, mut histories) = (closure::tests(form, budget)?, vec![closure::start(form, budget)?]);
-    for step in &form.steps {
-        histories.push(histories[histories.len() - 1].forward_unproved(step, budget)?);
+    let (early, late) = spans(form, budget)?;
+    let mut levels = Vec::<Level>::new();
+    for (t, all_tests) in (early.len()..).zip(late) {
+        let histories = match levels.last().map(|before| &before.histories).or(early.last()) {
+            Some(before) => before.forward_on(&form.steps[t - 1], &all_tests, budget)?,
+            None => closure::start(form, budget)?.on(&all_tests, budget)?,
+        };
+        levels.push(Level { tests: matching(all_tests, &histories, budget)?, histories });
     }
-    // Where these histories already tell all tests apart, the rank is proved. Up to the last level
-    // where they do not, their span must be proved too, which costs far more on large models.
-    let mut open = tests.len();
-    while open > 0 && modular_rank(&tests[open - 1], &histories[open - 1], budget)? == tests[open - 1].dimension() {
-        open -= 1;
+    levels.reverse();
+    for (t, all_histories) in early.into_iter().enumerate().rev() {
+        let (after, single) = (&levels[levels.len() - 1].tests, single_observations(&form.readouts[t]));
+        let tests = after.backward_on(&form.steps[t], &single, &all_histories, budget)?;
+        levels.push(Level { histories: matching(all_histories, &tests, budget)?, tests });
     }
-    for t in 1..open {
-        histories[t] = histories[t - 1].forward(&form.steps[t - 1], budget)?;
-    }
-    let level = |(histories, tests): (Basis, Basis)| {
-        let rank = pairing_rank(&tests, &histories, tests.dimension().min(histories.dimension()), budget)?;
-        for field in Field::all() {
-            let residues = |basis: &Basis| basis.members.iter().map(|(_, vector)| field.vector(vector)).collect();
-            let block = modular_pairing(field, residues(&tests), residues(&histories), tests.width, budget)?;
-            let core_tests = independent_rows(field, &block, budget)?;
-            if core_tests.len() == rank {
-                let core_histories = independent_rows(field, &block.transposed(), budget)?;
-                return Ok(Level { histories, tests, core_histories, core_tests });
+    levels.reverse();
+    Ok(levels)
+}
+
+/// The spans of the histories of the first levels, and of the tests of the rest. The smaller side grows first.
+fn spans(form: &ObservableForm, budget: &Budget) -> Decided<(Vec<Basis>, Vec<Basis>)> {
+    let mut histories = Vec::<Basis>::new();
+    let mut tests = vec![Basis::of_observations(&form.readouts[form.levels() - 1], budget)?];
+    while histories.len() + tests.len() < form.levels() {
+        let (later, t) = (&tests[tests.len() - 1], form.levels() - tests.len() - 1);
+        match histories.last() {
+            None => histories.push(closure::start(form, budget)?),
+            Some(earlier) if span::room(&earlier.short) < span::room(&later.short) => {
+                histories.push(earlier.forward(&form.steps[histories.len() - 1], budget)?);
             }
-        }
-        unreachable!("only finitely many primes divide a minor")
-    };
-    histories.into_iter().zip(tests).map(level).collect()
-}
-
-/// At most the rank of the inner products of two spans.
-fn modular_rank(tests: &Basis, histories: &Basis, budget: &Budget) -> Decided<usize> {
-    let field = Field::first();
-    let residues = |basis: &Basis| basis.short.iter().map(|vector| field.vector(vector)).collect();
-    let block = modular_pairing(field, residues(tests), residues(histories), tests.width, budget)?;
-    Ok(independent_rows(field, &block, budget)?.len())
-}
-
-fn modular_pairing(
-    field: Field,
-    rows: Vec<Sparse<u64>>,
-    columns: Vec<Sparse<u64>>,
-    width: usize,
-    budget: &Budget,
-) -> Decided<Matrix<u64>> {
-    let columns = Matrix::from_rows(columns, width).transposed();
-    let products = rows.iter().map(|row| budget.check().map(|()| field.apply(row, &columns)));
-    Ok(Matrix::from_rows(products.collect::<Decided<Vec<_>>>()?, columns.width))
-}
-
-fn independent_rows(field: Field, matrix: &Matrix<u64>, budget: &Budget) -> Decided<Vec<usize>> {
-    let (mut echelon, mut chosen) = (Echelon::new(field, matrix.width), Vec::new());
-    for (i, row) in &matrix.rows {
-        budget.check()?;
-        if echelon.insert(row) {
-            chosen.push(*i);
+            Some(_) => tests.push(later.backward(&form.steps[t], &single_observations(&form.readouts[t]), budget)?),
         }
     }
-    Ok(chosen)
+    tests.reverse();
+    Ok((histories, tests))
 }
 
-/// The rank of the inner products of two spans, which is known to be at most `most`.
-fn pairing_rank(tests: &Basis, histories: &Basis, most: usize, budget: &Budget) -> Decided<usize> {
-    if modular_rank(tests, histories, budget)? == most {
-        return Ok(most);
-    }
-    // A deficit is proved by the relations among the columns, so the smaller span gives them.
-    let (rows, columns) =
-        if tests.dimension() < histories.dimension() { (histories, tests) } else { (tests, histories) };
-    let columns = Matrix::from_columns(&columns.short, columns.width);
-    let products = rows.short.iter().map(|row| budget.check().map(|()| columns.apply(row)));
-    span::rank(&products.collect::<Decided<Vec<_>>>()?, columns.width, budget)
+/// The members of a whole span that make a nonsingular block with a core of the other side.
+fn matching(all: Basis, core: &Basis, budget: &Budget) -> Decided<Basis> {
+    if all.dimension() == core.dimension() { Ok(all) } else { all.on(core, budget) }
 }
 
 /// The rows of all actions at a step, action by action, each scaled to integers.

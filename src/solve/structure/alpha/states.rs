@@ -28,7 +28,7 @@ pub struct States {
 
 /// A column for each minimal core test: vectors with proportional images predict alike.
 pub fn coordinates(level: &Level) -> Matrix<Z> {
-    Matrix::from_columns(level.core_tests().map(|(_, function)| function), level.tests.width)
+    Matrix::from_columns(level.core_tests().map(|(_, function)| function), level.width())
 }
 
 impl States {
