@@ -1,11 +1,12 @@
 //! Enclosures for positive definite matrices too large to invert exactly.
 
 use super::dense::{self, Dense};
+use super::sparse::{self, Matrix};
 use super::{Interval, Q, Z, approximate, count, ratio};
 use crate::base::budget::{Budget, Decided, Undecided};
 use nalgebra::DMatrix;
 use num_integer::Integer;
-use num_traits::{One, Signed, Zero};
+use num_traits::{One, Signed, ToPrimitive, Zero};
 
 /// A symmetric matrix near an inverse.
 pub struct NearInverse {
@@ -14,6 +15,8 @@ pub struct NearInverse {
     pub bits: u64,
     /// A proved bound on the largest absolute column sum of its distance from the inverse.
     pub error: Q,
+    /// The same for the distance of its product with the matrix from the identity. It is below a half.
+    pub defect: Q,
 }
 
 impl NearInverse {
@@ -31,7 +34,9 @@ impl NearInverse {
             // With X for the result and G for the matrix, |I - XG| <= |I - X G'| + |X| |G - G'|,
             // and each entry of the rounded G' is within one unit of G's.
             let unit = Z::one() << (2 * bits);
-            let mut residual = dense::inner_products(&rounded, &numerators, budget)?;
+            let sparse = |rows: &Dense| Matrix::from_rows(rows.iter().cloned().map(sparse::from_dense), n);
+            let product = sparse(&rounded).times(&sparse(&numerators), budget)?;
+            let mut residual: Dense = (0..n).map(|i| sparse::to_dense(product.row(i), n)).collect();
             residual.iter_mut().enumerate().for_each(|(i, column)| column[i] -= &unit);
             let size = largest_norm(&numerators);
             let defect = largest_norm(&residual) + &size * n;
@@ -39,12 +44,56 @@ impl NearInverse {
                 continue;
             }
             // |inverse - X| <= |X| defect/(1 - defect) <= 2 |X| defect.
-            let error = ratio(size * defect * 2, unit << bits);
+            let error = ratio(size * &defect * 2, &unit << bits);
             if error < ratio(Z::one(), Z::one() << 40) {
-                return Ok(Self { numerators, bits, error });
+                return Ok(Self { numerators, bits, error, defect: ratio(defect, unit) });
             }
         }
         Err(Undecided::overlap("a matrix is too close to singular"))
+    }
+
+    /// As [`Self::of`], but far faster and only to a few digits: floats propose the inverse, and its residual is worked
+    /// out in words. `None` if the matrix is too close to singular for that.
+    pub fn rough(n: usize, entry: impl Fn(usize, usize) -> (Z, Z), budget: &Budget) -> Decided<Option<Self>> {
+        // Entries of this many bits leave room for a sum of n products. The largest of them is on the diagonal.
+        let room = (124 - i64::from(n.ilog2())) / 2;
+        let size = |(top, bottom): (Z, Z)| top.bits() as i64 - bottom.bits() as i64 + 1;
+        let Ok(shift) = u64::try_from(room - (0..n).map(|i| size(entry(i, i))).max().unwrap_or(0)) else {
+            return Ok(None);
+        };
+        let mut rounded = vec![vec![0i64; n]; n];
+        for (i, j) in (0..n).flat_map(|i| (0..=i).map(move |j| (i, j))) {
+            budget.check()?;
+            let (top, bottom) = entry(i, j);
+            let floor = (top << shift).div_floor(&bottom).to_i64().expect("no entry exceeds the whole diagonal");
+            (rounded[i][j], rounded[j][i]) = (floor, floor);
+        }
+        let factor = DMatrix::from_fn(n, n, |i, j| rounded[i][j] as f64).cholesky();
+        let Some(half) = factor.and_then(|factor| factor.l().solve_lower_triangular(&DMatrix::identity(n, n))) else {
+            return Ok(None);
+        };
+        let guess = half.transpose() * &half;
+        let power = (room as f64 - guess.amax().log2()).floor() as i64;
+        let Some(bits) = power.checked_sub(shift as i64).and_then(|bits| u64::try_from(bits).ok()).filter(|_| power < 126)
+        else {
+            return Ok(None);
+        };
+        let scale = 2f64.powi(power as i32);
+        let word = |i: usize, j: usize| ((guess[(i.max(j), i.min(j))] * scale) as i64).clamp(-1 << room, 1 << room);
+        let words: Dense<i64> = (0..n).map(|i| (0..n).map(|j| word(i, j)).collect()).collect();
+        let mut residual = Z::zero();
+        for (i, column) in rounded.iter().enumerate() {
+            budget.check()?;
+            let product = |row: &[i64]| row.iter().zip(column).map(|(x, y)| i128::from(*x) * i128::from(*y)).sum::<i128>();
+            let gap = |(j, row): (usize, &Vec<i64>)| Z::from((product(row) - (i128::from(i == j) << power)).abs());
+            residual = residual.max(words.iter().enumerate().map(gap).sum());
+        }
+        let numerators: Dense = words.iter().map(|row| row.iter().map(|&x| x.into()).collect()).collect();
+        let size = largest_norm(&numerators);
+        let defect = ratio(residual + &size * n, Z::one() << power);
+        let error = ratio(size * 2, Z::one() << bits) * &defect;
+        if std::env::var("V").is_ok() { eprintln!("defect {:e}", approximate(defect.numer(), defect.denom())); }
+        Ok((defect < super::q(1, 32)).then_some(Self { numerators, bits, error, defect }))
     }
 
     /// Encloses the least eigenvalue of the matrix that was inverted, to about eleven digits.
@@ -129,6 +178,18 @@ mod tests {
     }
 
     #[test]
+    fn a_rough_inverse_is_within_its_defect_or_is_refused() {
+        let all = Budget::unlimited();
+        for n in 1..=9 {
+            let near = NearInverse::rough(n, hilbert, &all).unwrap().unwrap();
+            let x = |i: usize, j: usize| ratio(near.numerators[i][j].clone(), Z::one() << near.bits);
+            let residual = |i, j| count(usize::from(i == j)) - (0..n).map(|k| x(i, k) / count(k + j + 1)).sum::<Q>();
+            assert!((0..n).all(|j| (0..n).map(|i| residual(i, j).abs()).sum::<Q>() <= near.defect), "{n}");
+        }
+        assert!(NearInverse::rough(14, hilbert, &all).unwrap().is_none());
+    }
+
+    #[test]
     fn the_least_eigenvalue_is_enclosed() {
         let all = Budget::unlimited();
         let found = NearInverse::of(2, hilbert, &all).unwrap().least_eigenvalue(&all).unwrap();
@@ -160,7 +221,7 @@ mod tests {
     fn the_eigenvalue_of_a_rough_inverse_is_widened_by_its_error() {
         let all = Budget::unlimited();
         let rough =
-            |error| NearInverse { numerators: crate::exact::testing::integers(&[&[40, 0], &[0, 16]]), bits: 2, error };
+            |error| NearInverse { numerators: crate::exact::testing::integers(&[&[40, 0], &[0, 16]]), bits: 2, error, defect: Q::zero() };
         // 40 units, with a margin of 1 and 2 for shortening, are 37/4 to 43/4.
         let expected = Interval::new(crate::exact::q(4, 47), crate::exact::q(4, 33));
         assert_eq!(rough(count(1)).least_eigenvalue(&all), Ok(expected));

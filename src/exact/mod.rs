@@ -11,6 +11,7 @@ mod parse;
 pub mod simplex;
 pub mod span;
 pub mod sparse;
+mod sums;
 #[cfg(test)]
 pub mod testing;
 

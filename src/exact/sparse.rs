@@ -1,9 +1,15 @@
 //! Sparse vectors and matrices.
 
 use super::{Q, Z, common_denominator, content, numerator_over};
+use crate::base::budget::{Budget, Decided};
+use itertools::Itertools;
 use num_traits::{One, Zero};
+use rustc_hash::FxHashMap;
 use std::collections::BTreeMap;
 use std::ops::{AddAssign, Mul};
+
+/// A list this many times shorter than another is not walked in step with it.
+const LOPSIDED: usize = 16;
 
 /// The nonzero entries of a vector, in order of index.
 pub type Sparse<T> = Vec<(usize, T)>;
@@ -37,13 +43,16 @@ pub fn entry<T>(vector: &[(usize, T)], index: usize) -> Option<&T> {
 }
 
 /// The values that two sparse lists hold at the same index.
-pub fn matches<'a, A, B>(x: &'a [(usize, A)], y: &'a [(usize, B)]) -> impl Iterator<Item = (usize, &'a A, &'a B)> {
-    let (mut i, mut j) = (0, 0);
+pub fn matches<'a, A, B>(x: &'a [(usize, A)], y: &'a [(usize, B)]) -> impl Iterator<Item = (usize, &'a A, &'a B)> + Clone {
+    let (mut i, mut j, is_lopsided) = (0, 0, y.len() > LOPSIDED * x.len());
     std::iter::from_fn(move || {
         while i < x.len() && j < y.len() {
             let (left, right) = (x[i].0, y[j].0);
             i += usize::from(left <= right);
-            j += usize::from(right <= left);
+            j += match is_lopsided && right < left {
+                true => y[j..].partition_point(|(index, _)| *index < left),
+                false => usize::from(right <= left),
+            };
             if left == right {
                 return Some((left, &x[i - 1].1, &y[j - 1].1));
             }
@@ -114,13 +123,14 @@ impl<T: Clone + Zero> Matrix<T> {
     }
 
     pub fn transposed(&self) -> Self {
-        let mut columns = BTreeMap::<usize, Sparse<T>>::new();
+        let mut columns = FxHashMap::<usize, Sparse<T>>::default();
         for (i, row) in &self.rows {
             for (j, x) in row {
                 columns.entry(*j).or_default().push((*i, x.clone()));
             }
         }
-        Matrix { rows: columns.into_iter().collect(), height: self.width, width: self.height }
+        let rows = columns.into_iter().sorted_unstable_by_key(|(j, _)| *j).collect();
+        Matrix { rows, height: self.width, width: self.height }
     }
 
     pub fn row(&self, index: usize) -> &[(usize, T)] {
@@ -147,7 +157,22 @@ impl<T: Clone + Zero> Matrix<T> {
 impl Matrix<Z> {
     /// `vector * self`.
     pub fn apply(&self, vector: &[(usize, Z)]) -> Sparse<Z> {
+        let rows = matches(vector, &self.rows).map(|(_, x, row)| (x, row));
+        if let Some(image) = super::sums::combination(rows.clone(), self.width) {
+            return image;
+        }
+        if LOPSIDED * rows.clone().map(|(_, row)| row.len()).sum::<usize>() < self.width {
+            return accumulate(rows.flat_map(|(x, row)| row.iter().map(move |(j, y)| (*j, x * y))));
+        }
         self.apply_with(vector, |total, x, y| *total += x * y)
+    }
+
+    /// `self * other`.
+    pub fn times(&self, other: &Self, budget: &Budget) -> Decided<Self> {
+        let rows = self.rows.iter().map(|(i, row)| budget.check().map(|()| (*i, other.apply(row))));
+        let mut rows = rows.collect::<Decided<Vec<_>>>()?;
+        rows.retain(|(_, row)| !row.is_empty());
+        Ok(Self { rows, height: self.height, width: other.width })
     }
 
     /// The matrix whose columns are the given vectors of length `height`.
@@ -180,6 +205,13 @@ mod tests {
                 && total(&vector) == x.iter().sum()
         }
         property(agree as fn(_) -> _);
+    }
+
+    #[test]
+    fn a_short_vector_meets_a_large_matrix() {
+        let matrix = Matrix::from_rows((0..100).map(|i| vec![(i / 2, Z::from(i % 7)), (99, Z::one())]), 100);
+        let vector = [(40, Z::from(6)), (41, Z::from(-5)), (99, Z::from(3))];
+        assert_eq!(matrix.apply(&vector), [(49, 3.into()), (99, 4.into())]);
     }
 
     #[test]

@@ -2,16 +2,19 @@
 
 use super::ranks::Level;
 use crate::base::budget::{Budget, Decided, within};
+use crate::exact::modular::Field;
 use crate::exact::sparse::{self, Matrix, Sparse};
 use crate::exact::{Z, lcm};
 use crate::model::closure::{Basis, single_observations};
 use crate::model::{ObservableForm, Operators, Readout, Trace};
 use itertools::Itertools;
-use num_traits::{One, Pow};
-use rustc_hash::FxHashMap;
+use num_traits::{One, Pow, Zero};
+use rustc_hash::{FxHashMap, FxHashSet};
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 const MOST_GRAM_ENTRIES: usize = 1_000_000;
+const LIST_ENTRIES: &str = "entries in the list of tests";
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Tests {
@@ -159,6 +162,7 @@ impl<'a> Catalogue<'a> {
             Ok(Listing { tests: single_observations(readout), denominator: readout.denominator.clone() })
         };
         chain.get(form, level, m, last, |t, later| {
+            fit_when_longer(later, &form.steps[t], most, budget)?;
             let (mut tests, mut entries, mut longest) = (Vec::<(Trace, Sparse<Z>)>::new(), 0, FxHashMap::default());
             for ((label, map), (test, function)) in itertools::iproduct!(form.steps[t].transposed(), &later.tests) {
                 budget.check()?;
@@ -177,7 +181,7 @@ impl<'a> Catalogue<'a> {
                     Some(_) => {}
                     None => {
                         entries += found.1.len() + found.0.0.len() / 8;
-                        within(entries, most, "entries in the list of tests")?;
+                        within(entries, most, LIST_ENTRIES)?;
                         tests.push(found);
                     }
                 }
@@ -208,15 +212,8 @@ impl<'a> Catalogue<'a> {
         };
         self.grams.get(form, level, m, last, |t, later| {
             let step = &form.steps[t];
-            let rows = step
-                .maps
-                .iter()
-                .zip(step.transposed())
-                .flat_map(|((_, map), (_, back))| map.rows.iter().map(move |(i, row)| (*i, row, back)));
-            let products =
-                rows.map(|(i, row, back)| budget.check().map(|()| (i, back.apply(&later.matrix.apply(row)))));
             Ok(Gram {
-                matrix: sum_of_rows(products, form.width(t))?,
+                matrix: carried_back(&later.matrix, step, budget)?,
                 root_denominator: &later.root_denominator * &step.denominator,
                 tests: &later.tests * step.maps.len(),
             })
@@ -224,13 +221,65 @@ impl<'a> Catalogue<'a> {
     }
 }
 
-/// The square matrix whose rows are the sums of the terms given for them.
+/// The sum of `F G Fᵀ` over the matrices `F` of a step.
+///
+/// In a POMDP, the rows of one state for different observations are multiples of one *direction*. The long products are
+/// taken once for each pair of directions.
+fn carried_back(gram: &Matrix<Z>, step: &Operators, budget: &Budget) -> Decided<Matrix<Z>> {
+    // For each row's index and direction, its multiple in each matrix.
+    let mut multiples = BTreeMap::<(usize, Sparse<Z>), Sparse<Z>>::new();
+    for (k, (_, map)) in step.maps.iter().enumerate() {
+        budget.check()?;
+        for (i, row) in &map.rows {
+            let mut direction = row.clone();
+            let multiple = sparse::make_primitive(&mut direction);
+            multiples.entry((*i, direction)).or_default().push((k, multiple));
+        }
+    }
+    let (by_map, directions) = (Matrix::from_columns(multiples.values(), step.maps.len()), multiples.keys().collect_vec());
+    let rows = multiples.iter().map(|((i, direction), own)| {
+        budget.check()?;
+        let image = gram.apply(direction);
+        let terms = by_map.apply(own).into_iter().map(|(other, weight)| {
+            let (j, direction) = directions[other];
+            (*j, sparse::dot::<Z>(direction, &image) * weight)
+        });
+        Ok((*i, terms.collect()))
+    });
+    sum_of_rows(rows, step.dimensions[0])
+}
+
+/// Fails if the tests one step longer would have more than `most` entries even after parallel ones are merged. They are
+/// counted modulo a prime, which is fast and can only merge more.
+fn fit_when_longer(later: &Listing, step: &Operators, most: usize, budget: &Budget) -> Decided<()> {
+    if later.tests.len().saturating_mul(step.maps.len() * step.dimensions[0]) <= most {
+        return Ok(());
+    }
+    let (field, mut directions, mut entries) = (Field::first(), FxHashSet::default(), 0);
+    let functions = later.tests.iter().map(|(_, function)| field.vector(function)).collect_vec();
+    for (_, map) in step.transposed() {
+        let map = field.matrix(map);
+        for function in &functions {
+            budget.check()?;
+            let mut image = field.apply(function, &map);
+            let Some(scale) = image.first().map(|(_, x)| field.inverse(*x)) else { continue };
+            image.iter_mut().for_each(|(_, x)| *x = field.add_product(0, *x, scale));
+            entries += image.len() * usize::from(directions.insert(image));
+            within(entries, most, LIST_ENTRIES)?;
+        }
+    }
+    Ok(())
+}
+
+/// The square matrix whose rows are the sums of the terms given for them, each in order of index.
 fn sum_of_rows(terms: impl Iterator<Item = Decided<(usize, Sparse<Z>)>>, width: usize) -> Decided<Matrix<Z>> {
     let (mut rows, mut entries) = (vec![Sparse::<Z>::new(); width], 0);
     for term in terms {
         let (i, term) = term?;
         entries -= rows[i].len();
-        rows[i] = sparse::accumulate(std::mem::take(&mut rows[i]).into_iter().merge_by(term, |x, y| x.0 <= y.0));
+        let merged = std::mem::take(&mut rows[i]).into_iter().merge_by(term, |x, y| x.0 <= y.0);
+        let summed = merged.coalesce(|x, y| if x.0 == y.0 { Ok((x.0, x.1 + y.1)) } else { Err((x, y)) });
+        rows[i] = summed.filter(|(_, x)| !x.is_zero()).collect();
         entries += rows[i].len();
         within(entries, MOST_GRAM_ENTRIES, "entries in a Gram matrix")?;
     }

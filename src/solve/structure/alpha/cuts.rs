@@ -256,7 +256,7 @@ fn proposals(geometry: &Geometry, rounded: &[Vec<i64>], shifts: &[i64], budget: 
     let starts = [first, (0..geometry.rank()).collect()];
     let improve = |start: Vec<usize>| {
         let mut frame = Frame::new(start, &points, &targets)?;
-        frame.widen(budget);
+        frame.widen(1.0 + 1e-9, budget);
         let widest = frame.basis.clone();
         frame.descend(budget);
         Some([widest, frame.basis])

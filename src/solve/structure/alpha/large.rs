@@ -1,131 +1,203 @@
-//! Bounds on α for a step whose rank is too large, or whose tests are too many, for exact search.
-//! They need only the Gram matrix of the tests, and an enclosure of one inverse.
+//! Bounds on α for a step whose rank is too large, or whose tests or states are too many, for exact search.
+//!
+//! Any core histories bound α from below, by `1/‖K⁺‖`. Any `y` in the span of the predictive states bounds it from
+//! above, by `max |y·q| / max |y_u|` over the states `q` and the tests `u`. Floats propose both.
 
 use super::Step;
+use super::columns;
 use super::guess::{self, Frame};
+use super::pool::{self, Pool};
+use super::pseudo_inverse::PseudoInverse;
+use super::reach;
 use super::states::States;
 use crate::base::budget::{Budget, Decided};
-use crate::exact::enclose::{NearInverse, largest_norm};
 use crate::exact::modular::{Echelon, Field};
 use crate::exact::sparse::{self, Matrix, Sparse};
-use crate::exact::{Interval, Q, Z, approximate, count, dense, ratio};
-use crate::model::ObservableForm;
-use crate::solve::structure::core_tests::{Gram, Listing};
+use crate::exact::{Interval, Q, Z, count, ratio};
+use crate::model::{ObservableForm, Trace};
+use crate::solve::structure::core_tests::{Gram, Listing, Tests};
 use itertools::Itertools;
-use num_traits::{One, Signed, Zero};
+use num_traits::{Signed, Zero};
+use std::rc::Rc;
+use std::sync::Arc;
 
 /// Past this rank, α keeps its trivial interval.
 pub const MOST_RANK: usize = 400;
-/// Products for taking the norm of `K⁺` column by column.
-const MOST_PRODUCTS: usize = 4_000_000;
+/// Products of long integers for the columns of listed tests, where the tree of futures could be searched instead and
+/// where it could not.
+const LISTED_PRODUCTS: [usize; 2] = [1_000_000, 20_000_000];
+/// The tree of futures is searched if their number has at most this many bits.
+const MOST_FUTURES_BITS: u64 = 40;
+/// Products of long integers for the largest value of a function on the states.
+const MOST_REACH_PRODUCTS: usize = 4_000_000;
+/// Times that the core histories are chosen anew.
+const MOST_ROUNDS: usize = 3;
+/// New core histories are not worth a proof unless floats find them this many times better.
+const LEAST_GAIN: f64 = 1.1;
+/// Another round follows if the last raised the lower end this many times, and the ends are still further apart than that.
+const LEAST_GAIN_TO_GO_ON: usize = 16;
+const CLOSE_ENOUGH: usize = 4;
 
-/// Tightens the step's interval, and sets its histories.
-pub fn bound(
-    step: &mut Step,
-    form: &ObservableForm,
-    t: usize,
-    states: &States,
-    gram: &Gram,
-    tests: Option<&Listing>,
-    budget: &Budget,
-) -> Decided<()> {
-    let (d, readout) = (states.rank, &form.readouts[t]);
-    let mass = |vector: &Sparse<Z>| sparse::dot::<Z>(&readout.mass, vector);
-    let chosen = choose(states, gram, &mass, budget)?;
-    let basis = chosen.iter().map(|&i| &states.members[i].1).collect_vec();
-    let columns = Matrix::from_columns(basis.iter().copied(), readout.width);
-    // The entry of K for a test w and a history v is (w·v) readout.denominator / divisor(v).
-    let divisors = basis.iter().map(|vector| mass(vector) * &gram.root_denominator).collect_vec();
-    let images =
-        basis.iter().map(|vector| budget.check().map(|()| gram.matrix.apply(vector))).collect::<Decided<Vec<_>>>()?;
-    let products = images
-        .iter()
-        .map(|image| budget.check().map(|()| sparse::to_dense(&columns.apply(image), d)))
-        .collect::<Decided<Vec<_>>>()?;
-    let square = &readout.denominator * &readout.denominator;
-    let inverse = NearInverse::of(d, |i, j| (&products[i][j] * &square, &divisors[i] * &divisors[j]), budget)?;
-    let unit = Z::one() << inverse.bits;
+type Member = (Trace, Sparse<Z>);
 
-    // No entry of a row of K⁺ exceeds the row's 2-norm, whose square is on the diagonal of (KᵀK)⁻¹.
-    let row_norm = |i: usize| {
-        Interval::from(ratio(inverse.numerators[i][i].clone(), unit.clone()) + &inverse.error).sqrt().upper().clone()
-    };
-    let mut norm: Q = (0..d).map(row_norm).sum();
-    let tests = tests.filter(|tests| tests.tests.len() * d * d <= MOST_PRODUCTS);
-    let rows_of_k = tests.map(|tests| {
-        tests.tests.iter().map(|(_, function)| columns.apply(function)).filter(|row| !row.is_empty()).collect_vec()
-    });
-    if let Some(rows) = &rows_of_k {
-        let round = |row: &Sparse<Z>| {
-            sparse::to_dense(row, d)
-                .iter()
-                .zip(&divisors)
-                .map(|(x, divisor)| ((x * &readout.denominator) << inverse.bits) / divisor)
-                .collect()
-        };
-        let applied = dense::inner_products(&rows.iter().map(round).collect_vec(), &inverse.numerators, budget)?;
-        // A row of K has d entries of at most 1, each rounded by less than a unit.
-        norm = norm.min(
-            ratio(largest_norm(&applied) + largest_norm(&inverse.numerators) * d, &unit * &unit)
-                + &inverse.error * count(d),
-        );
-    }
-    step.alpha = Interval::new(norm.recip(), step.alpha.upper().clone());
-    step.histories = chosen.iter().map(|&i| states.members[i].0.clone()).collect();
-
-    // Any y in the span of the states gives α <= max |y·q| / max |y_u|. Try the longest rows of K⁺.
-    let Some(hull) = states.hull(form, t) else { return Ok(()) };
-    let (by_history, masses) = (Matrix::from_rows(images, readout.width), hull.iter().map(&mass).collect_vec());
-    let headroom = divisors.iter().map(Z::bits).max().unwrap_or(0);
-    for i in (0..d).sorted_by_key(|&i| &inverse.numerators[i][i]).rev().take(3) {
-        let weights = sparse::from_dense(
-            inverse.numerators[i].iter().zip(&divisors).map(|(z, divisor)| (z << headroom) / divisor),
-        );
-        let function = by_history.apply(&weights);
-        let mut largest = (Z::zero(), &Z::one());
-        for (vector, mass) in hull.iter().zip(&masses) {
-            budget.check()?;
-            let size = sparse::dot::<Z>(&function, vector).abs();
-            if &size * largest.1 > &largest.0 * mass {
-                largest = (size, mass);
-            }
-        }
-        let peak = match &rows_of_k {
-            Some(rows) => rows.iter().map(|row| sparse::dot::<Z>(row, &weights).abs()).max().unwrap_or_default(),
-            None => (sparse::dot::<Z>(&columns.apply(&function), &weights) / &gram.tests).sqrt(),
-        };
-        if peak.is_positive() {
-            let upper = ratio(largest.0 * &readout.denominator, largest.1 * peak * &gram.root_denominator);
-            step.alpha = step.alpha.clone().meet(Interval::new(Q::zero(), upper));
-        }
-    }
-    Ok(())
+/// One step's states and tests.
+pub struct Problem<'a> {
+    pub form: &'a ObservableForm,
+    pub states: Rc<States>,
+    pub tests: &'a Tests,
+    pub gram: Arc<Gram>,
+    pub listed: Option<Arc<Listing>>,
 }
 
-/// Independent states of large volume.
-fn choose(states: &States, gram: &Gram, mass: &impl Fn(&Sparse<Z>) -> Z, budget: &Budget) -> Decided<Vec<usize>> {
-    let floats = |vector: &[(usize, Z)], unit: &Z| vector.iter().map(|(i, x)| (*i, approximate(x, unit))).collect_vec();
-    let unit = gram.matrix.rows.iter().flat_map(|(_, row)| row).map(|(_, x)| x.abs()).max().unwrap_or_default();
-    let metric =
-        Matrix::from_rows((0..gram.matrix.height).map(|i| floats(gram.matrix.row(i), &unit)), gram.matrix.width);
-    let image = |point: &Sparse<f64>| metric.apply_with(point, |total, x, y| *total += x * y);
-    let points = states.members.iter().map(|(_, vector)| floats(vector, &mass(vector))).collect_vec();
-    let squares = points
-        .iter()
-        .map(|point| budget.check().map(|()| sparse::dot::<f64>(&image(point), point)))
-        .collect::<Decided<_>>()?;
-    let (mut order, coordinates) = guess::farthest(squares, states.rank, |p| {
-        let own = sparse::to_dense(&image(&points[p]), metric.width);
-        points.iter().map(|point| point.iter().map(|(i, x)| x * own[*i]).sum()).collect()
-    });
-    if let Some(mut frame) = Frame::new(order.clone(), &coordinates, &[]) {
-        frame.widen(&budget.share(8));
-        order.splice(0..0, frame.basis);
+/// Core histories, and what is known of their `K⁺`.
+pub struct Core {
+    members: Vec<Member>,
+    inverse: PseudoInverse,
+    /// Its longest columns, in order or, if none was found, a direction in which they are long.
+    targets: Vec<Vec<f64>>,
+    /// The tests of those columns.
+    tests: Vec<Trace>,
+}
+
+/// The m of the futures, if their tree can be searched.
+pub fn searchable(form: &ObservableForm, tests: &Tests, gram: &Gram) -> Option<usize> {
+    match tests {
+        Tests::Futures(m) if form.has_states && gram.tests.bits() <= MOST_FUTURES_BITS => Some(*m),
+        _ => None,
     }
-    // Floats cannot tell independence; where they fail, the core histories fill in.
-    let field = Field::first();
-    let (metric, mut echelon) = (field.matrix(&gram.matrix), Echelon::new(field, gram.matrix.width));
-    let is_new = |i: &usize| echelon.insert(&field.apply(&field.vector(&states.members[*i].1), &metric));
-    let chosen = order.into_iter().chain(0..states.rank).filter(is_new).take(states.rank).collect_vec();
-    Ok(if chosen.len() == states.rank { chosen } else { (0..states.rank).collect() })
+}
+
+impl Problem<'_> {
+    /// Gives the step its first interval.
+    pub fn start(&self, step: &mut Step, budget: &Budget) -> Decided<Core> {
+        let core = self.bound_below(self.far_apart(budget)?, step, budget)?;
+        self.bound_above(&core, &guess::signs(&core.targets[0]), 0, step, budget)?;
+        Ok(core)
+    }
+
+    /// Narrows the interval, from the core that gave it or else from the step's histories.
+    pub fn refine(&self, core: Option<Core>, step: &mut Step, budget: &Budget) -> Decided<()> {
+        let mut core = match core {
+            Some(core) => core,
+            None => {
+                let members = step.histories.iter().map(|history| (history.clone(), self.form.state(&history.0)));
+                self.bound_below(members.collect(), step, budget)?
+            }
+        };
+        let first = core.members.clone();
+        let mut pool = Pool::of(self.form, self.states.level, &first, budget)?;
+        pool.fill(self.form, &self.states, budget)?;
+        let mut basis = (0..first.len()).collect_vec();
+        for _ in 0..MOST_ROUNDS {
+            let points = pool.images(&core.inverse.coordinates(&self.gram, budget)?, budget)?;
+            let mut frame = Frame::in_coordinates(basis.clone(), points, core.targets.clone());
+            frame.widen(guess::WORTHWHILE_VOLUME, budget);
+            frame.shorten(budget);
+            let (proposed, gain) = (frame.basis.clone(), guess::norm(&core.targets[0]) / frame.longest());
+            self.bound_above(&core, &frame.dual(budget), MOST_REACH_PRODUCTS, step, budget)?;
+            if gain < LEAST_GAIN {
+                break;
+            }
+            let (chosen, members) = self.independent(&pool, proposed.into_iter().chain(basis.iter().copied()));
+            if members.len() < basis.len() || chosen.iter().all(|point| basis.contains(point)) {
+                break;
+            }
+            let before = step.alpha.lower().clone();
+            (basis, core) = (chosen, self.bound_below(members, step, budget)?);
+            if std::env::var("V").is_ok() { let [l, u] = [step.alpha.lower(), step.alpha.upper()].map(|x| crate::exact::approximate(x.numer(), x.denom())); eprintln!("t={} n={} {l:e} {u:e} x{:.1}", self.states.level, pool.points.len(), u/l); }
+            if step.is_within(CLOSE_ENOUGH) || *step.alpha.lower() < before * count(LEAST_GAIN_TO_GO_ON) {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    /// Raises the lower end by these core histories, if they are the best so far.
+    fn bound_below(&self, members: Vec<Member>, step: &mut Step, budget: &Budget) -> Decided<Core> {
+        let (t, vectors) = (self.states.level, members.iter().map(|(_, vector)| vector.clone()).collect());
+        let inverse = PseudoInverse::new(vectors, &self.form.readouts[t], &self.gram, budget)?;
+        let mut offer = |norm: Q| {
+            if norm.recip() > *step.alpha.lower() {
+                step.alpha = Interval::new(norm.recip(), step.alpha.upper().clone());
+                step.histories = members.iter().map(|(history, _)| history.clone()).collect();
+            }
+        };
+        offer(inverse.norm_by_rows());
+        let futures = searchable(self.form, self.tests, &self.gram);
+        let is_short = |listed: &&Listing| {
+            let entries = listed.tests.iter().map(|(_, function)| function.len()).sum::<usize>();
+            entries * members.len() <= LISTED_PRODUCTS[usize::from(futures.is_none())]
+        };
+        let longest = match (self.listed.as_deref().filter(is_short), futures) {
+            (Some(listed), _) => Some(columns::of_list(&inverse.columns(budget)?, &inverse.unit, listed, budget)?),
+            (_, Some(m)) => Some(columns::of_futures(&inverse.columns(budget)?, &inverse.unit, self.form, t, m, budget)?),
+            (None, None) => None,
+        };
+        let (mut tests, mut targets) = (Vec::new(), Vec::new());
+        if let Some(longest) = longest {
+            offer(inverse.true_norm(longest.norm));
+            (tests, targets) = longest.columns.into_iter().unzip();
+        }
+        if targets.is_empty() {
+            targets.push(inverse.long_direction());
+        }
+        Ok(Core { members, inverse, targets, tests })
+    }
+
+    /// Lowers the upper end by the `y` that is this combination of the rows of `K⁺`.
+    fn bound_above(
+        &self,
+        core: &Core,
+        of_rows: &[f64],
+        most_products: usize,
+        step: &mut Step,
+        budget: &Budget,
+    ) -> Decided<()> {
+        let (t, root) = (self.states.level, &self.gram.root_denominator);
+        let [vector, function] = core.inverse.combination(of_rows);
+        // Some entry of y is at least the root of their mean square.
+        let mut peak = ratio((sparse::dot::<Z>(&vector, &function) / &self.gram.tests).sqrt(), root.clone());
+        for test in &core.tests {
+            budget.check()?;
+            let (chances, denominator) = self.form.test(t, &test.0);
+            peak = peak.max(ratio(sparse::dot::<Z>(&chances, &vector).abs(), denominator));
+        }
+        let attained = core.members.iter().map(|(_, vector)| vector).collect_vec();
+        let reach = reach::largest(self.form, &self.states, function, &attained, most_products, budget)?;
+        if let Some(reach) = reach.filter(|_| peak.is_positive()) {
+            let upper = reach * ratio(self.form.readouts[t].denominator.clone(), root * root) / peak;
+            step.alpha = step.alpha.clone().meet(Interval::new(Q::zero(), upper));
+        }
+        Ok(())
+    }
+
+    /// Independent states among those listed, each far from the span of those before.
+    fn far_apart(&self, budget: &Budget) -> Decided<Vec<Member>> {
+        let (States { members, rank, level, .. }, gram) = (&*self.states, &self.gram.matrix);
+        let pool = Pool::of(self.form, *level, members.iter(), budget)?;
+        let unit = gram.rows.iter().flat_map(|(_, row)| row).map(|(_, x)| x.abs()).max().unwrap_or_default();
+        let metric = pool::approximated(gram, &unit);
+        let image = |point: &Sparse<f64>| metric.apply_with(point, |total, x, y| *total += x * y);
+        let squares = pool.points.iter().map(|point| budget.check().map(|()| sparse::dot::<f64>(&image(point), point)));
+        let (order, _) = guess::farthest(squares.try_collect()?, *rank, |p| {
+            let own = sparse::to_dense(&image(&pool.points[p]), metric.width);
+            pool.points.iter().map(|point| point.iter().map(|(i, x)| x * own[*i]).sum()).collect()
+        });
+        // Where floats fail, the level's own core histories fill in.
+        let (_, chosen) = self.independent(&pool, order.into_iter().chain(0..*rank));
+        Ok(if chosen.len() == *rank { chosen } else { members[..*rank].to_vec() })
+    }
+
+    /// The earliest of these points whose predictive states are independent, which floats cannot tell.
+    fn independent(&self, pool: &Pool, order: impl Iterator<Item = usize>) -> (Vec<usize>, Vec<Member>) {
+        let field = Field::first();
+        let metric: Matrix<u64> = field.matrix(&self.gram.matrix);
+        let mut echelon = Echelon::new(field, metric.width);
+        order
+            .unique()
+            .map(|point| (point, pool.member(point)))
+            .filter(|(_, (_, vector))| echelon.insert(&field.apply(&field.vector(vector), &metric)))
+            .take(self.states.rank)
+            .unzip()
+    }
 }

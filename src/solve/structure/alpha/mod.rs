@@ -1,29 +1,42 @@
 //! The best α: the largest `1/‖K⁺‖` over all choices of core histories, at each step.
 //!
 //! Every step first gets an interval, from one good basis and a dual bound. Steps of small rank
-//! whose predictive states can all be listed are then searched by cuts until the bounds meet.
+//! whose predictive states can all be listed are then searched by cuts until the bounds meet. The
+//! intervals of other steps are narrowed by exchanging histories, the steps with the least α first.
 
+mod columns;
 mod cuts;
 mod geometry;
 mod guess;
 mod large;
+mod pool;
+mod pseudo_inverse;
+mod reach;
 mod states;
 
-use super::core_tests::{Catalogue, Tests};
+use super::core_tests::{Catalogue, Listing, Tests};
 use super::ranks::Level;
-use crate::base::budget::{Budget, Decided};
-use crate::exact::{Interval, Q};
+use crate::base::budget::{Budget, Decided, within};
+use crate::exact::{Interval, Q, count};
 use crate::model::{ObservableForm, Trace};
 use cuts::CutSearch;
 use geometry::Geometry;
 use itertools::Itertools;
+use large::Problem;
 use num_traits::Zero;
 use states::States;
+use std::rc::Rc;
 use std::time::Duration;
 
 /// Past this rank a core matrix is not inverted exactly.
 pub const MOST_EXACT_RANK: usize = 24;
 const MOST_LISTED_ENTRIES: usize = 300_000;
+/// For a larger rank, futures that can be searched as a tree are listed only if they are this few.
+const MOST_LISTED_FUTURES: usize = 2_000;
+/// Steps whose first interval is narrowed. Each keeps its states until then.
+const MOST_REFINED: usize = 8;
+/// A first interval whose ends are no more times apart than this is left as it is.
+const CLOSE_ENOUGH: usize = 2;
 
 #[derive(Clone, Debug)]
 pub struct Step {
@@ -44,7 +57,7 @@ impl Regularity {
     }
 }
 
-/// The first intervals may take all of `budget`; the search that closes them ends with `patience`.
+/// The first intervals, and narrowing those that may be the least, may take all of `budget`. The rest ends with `patience`.
 pub fn regularity(
     form: &ObservableForm,
     levels: &[Level],
@@ -62,30 +75,43 @@ pub fn regularity(
         steps.push(catalogue.is_core(tests, levels, t)?.then_some(Step { alpha, histories }));
     }
 
-    let (mut searches, mut states) = (Vec::new(), States::first(form, &levels[0]));
+    let (mut searches, mut wide) = (Vec::new(), Vec::new());
+    let mut states = Rc::new(States::first(form, &levels[0]));
     for (t, level) in levels.iter().enumerate() {
         if t > 0 {
-            states = states.next(form, levels, t, &budget.share(2 + (levels.len() - 1 - t).min(2)));
+            states = Rc::new(states.next(form, levels, &budget.share(2 + (levels.len() - 1 - t).min(2))));
         }
         let Some(step) = &mut steps[t] else { continue };
-        let mut start = || {
-            budget.check()?;
-            crate::base::budget::within(level.rank(), large::MOST_RANK, "core histories")?;
-            let (gram, listed) = (catalogue.gram(tests, t)?, catalogue.extremes(tests, t).ok());
-            match listed.as_ref().filter(|listed| {
-                level.rank() <= MOST_EXACT_RANK && listed.tests.len() * level.rank().pow(2) < 2_000_000
-            }) {
-                Some(listed) => {
-                    CutSearch::new(Geometry::new(form, t, level, &states, &gram, listed, budget)?, budget).map(Some)
-                }
-                None => large::bound(step, form, t, &states, &gram, listed.as_deref(), budget).map(|()| None),
-            }
-        };
         // A step that cannot be bounded keeps the interval it has.
-        if let Ok(Some(search)) = start() {
+        let Ok(problem) = problem(form, tests, &states, &mut catalogue, budget) else { continue };
+        let is_small = |listed: &&Listing| {
+            level.rank() <= MOST_EXACT_RANK && listed.tests.len() * level.rank().pow(2) < 2_000_000
+        };
+        let core = if let Some(listed) = problem.listed.as_deref().filter(is_small) {
+            let geometry = Geometry::new(form, t, level, &states, &problem.gram, listed, budget);
+            let Ok(search) = geometry.and_then(|geometry| CutSearch::new(geometry, budget)) else { continue };
             search.report(step);
-            searches.extend(search.can_finish().then_some((t, search)));
+            if search.can_finish() {
+                searches.push((t, search));
+                continue;
+            }
+            None
+        } else {
+            let Ok(core) = problem.start(step, budget) else { continue };
+            Some(core)
+        };
+        if !step.is_within(CLOSE_ENOUGH) {
+            let place = wide.partition_point(|(lower, _, _)| lower <= step.alpha.lower());
+            wide.insert(place, (step.alpha.lower().clone(), problem, core));
+            wide.truncate(MOST_REFINED);
         }
+    }
+    for (_, problem, core) in wide {
+        let least = steps.iter().flatten().map(|step| step.alpha.upper()).min().cloned().unwrap_or_default();
+        let step = steps[problem.states.level].as_mut().expect("a bounded step is core");
+        let time = if *step.alpha.lower() < least { budget } else { patience };
+        // What is cut short leaves the step as far as it came.
+        _ = problem.refine(core, step, time);
     }
 
     let mut slice = Duration::from_millis(20);
@@ -100,7 +126,29 @@ pub fn regularity(
     Ok(Regularity(steps.into_iter().map(|step| step.map(Step::tidy)).collect_vec()))
 }
 
+fn problem<'a>(
+    form: &'a ObservableForm,
+    tests: &'a Tests,
+    states: &Rc<States>,
+    catalogue: &mut Catalogue,
+    budget: &Budget,
+) -> Decided<Problem<'a>> {
+    budget.check()?;
+    within(states.rank, large::MOST_RANK, "core histories")?;
+    let gram = catalogue.gram(tests, states.level)?;
+    let needs_list = states.rank <= MOST_EXACT_RANK
+        || gram.tests <= MOST_LISTED_FUTURES.into()
+        || large::searchable(form, tests, &gram).is_none();
+    let listed = needs_list.then(|| catalogue.extremes(tests, states.level).ok()).flatten();
+    Ok(Problem { form, states: states.clone(), tests, gram, listed })
+}
+
 impl Step {
+    /// Whether the ends of the interval are at most this many times apart.
+    fn is_within(&self, times: usize) -> bool {
+        *self.alpha.upper() <= self.alpha.lower() * count(times)
+    }
+
     fn tidy(self) -> Self {
         Self { alpha: self.alpha.tidy(), ..self }
     }

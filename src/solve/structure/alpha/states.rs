@@ -8,6 +8,7 @@ use crate::solve::structure::ranks::Level;
 use itertools::Itertools;
 use rand::seq::SliceRandom;
 use rustc_hash::FxHashSet;
+use std::rc::Rc;
 
 const MOST_BYTES: usize = 64 << 20;
 
@@ -19,11 +20,17 @@ pub enum Coverage {
     Sample,
 }
 
+type Members = Vec<(Trace, Sparse<Z>)>;
+
 pub struct States {
     /// The level's core histories come first.
-    pub members: Vec<(Trace, Sparse<Z>)>,
+    pub members: Rc<Members>,
     pub rank: usize,
     pub coverage: Coverage,
+    pub level: usize,
+    /// For a sample, the members of the level before, and the last level that is no sample.
+    pub parents: Option<Rc<Members>>,
+    complete: Option<Rc<Self>>,
 }
 
 /// A column for each minimal core test: vectors with proportional images predict alike.
@@ -32,15 +39,25 @@ pub fn coordinates(level: &Level) -> Matrix<Z> {
 }
 
 impl States {
-    pub fn first(form: &ObservableForm, level: &Level) -> Self {
-        Self { members: vec![(Trace::default(), form.start.clone())], rank: level.rank(), coverage: Coverage::All }
+    fn all(members: Members, rank: usize, level: usize) -> Self {
+        Self { members: members.into(), rank, coverage: Coverage::All, level, parents: None, complete: None }
     }
 
-    /// The states of level `t`, from those of the level before.
-    pub fn next(&self, form: &ObservableForm, levels: &[Level], t: usize, budget: &Budget) -> Self {
+    pub fn first(form: &ObservableForm, level: &Level) -> Self {
+        Self::all(vec![(Trace::default(), form.start.clone())], level.rank(), 0)
+    }
+
+    /// The last level up to this one whose states are all mixtures of its members.
+    pub fn last_complete(&self) -> &Self {
+        self.complete.as_deref().unwrap_or(self)
+    }
+
+    /// The states of the next level.
+    pub fn next(self: &Rc<Self>, form: &ObservableForm, levels: &[Level], budget: &Budget) -> Self {
+        let t = self.level + 1;
         let (level, rank) = (&levels[t], levels[t].rank());
         if rank == 1 {
-            return Self { members: level.core_histories().cloned().collect(), rank, coverage: Coverage::All };
+            return Self::all(level.core_histories().cloned().collect(), rank, t);
         }
         let is_small = rank <= super::MOST_EXACT_RANK;
         let most = match self.coverage {
@@ -72,7 +89,11 @@ impl States {
                 }
             }
         }
-        let mut states = Self { members, rank, coverage };
+        let mut states = Self { coverage, ..Self::all(members, rank, t) };
+        if coverage == Coverage::Sample {
+            states.parents = Some(self.members.clone());
+            states.complete = Some(self.complete.as_ref().unwrap_or(self).clone());
+        }
         if rank == 2 && (states.members.len() > 1000 || levels[t..].iter().all(|later| later.rank() <= 2)) {
             states.keep_ends(&coordinates);
         }
@@ -91,7 +112,7 @@ impl States {
         if points.len() > 2 && self.coverage == Coverage::All {
             self.coverage = Coverage::Hull;
         }
-        self.members = vec![self.members[low].clone(), self.members[high].clone()];
+        self.members = vec![self.members[low].clone(), self.members[high].clone()].into();
     }
 
     /// Vectors whose non-negative combinations include every state, if any are known.
