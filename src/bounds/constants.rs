@@ -149,7 +149,8 @@ impl<'a> Constants<'a> {
                 return view.alpha();
             }
             let budget = if needed { view.budget.share(3) } else { self.facts.search_budget(Search::Futures).share(2) };
-            Ok(alpha::regularity(view.form()?, view.levels()?, &Tests::Futures(m), &budget, &budget)?.alpha())
+            let (tests, wanted) = (Tests::Futures(m), alpha::Wanted::Least);
+            Ok(alpha::regularity(view.form()?, view.levels()?, &tests, wanted, &budget, &budget)?.alpha())
         };
         self.each(|view, known| known.alphas.borrow_mut().entry(m).or_insert_with(|| own(view)).clone()).map(least)
     }

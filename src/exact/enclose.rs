@@ -74,7 +74,8 @@ impl NearInverse {
         };
         let guess = half.transpose() * &half;
         let power = (room as f64 - guess.amax().log2()).floor() as i64;
-        let Some(bits) = power.checked_sub(shift as i64).and_then(|bits| u64::try_from(bits).ok()).filter(|_| power < 126)
+        let Some(bits) =
+            power.checked_sub(shift as i64).and_then(|bits| u64::try_from(bits).ok()).filter(|_| power < 126)
         else {
             return Ok(None);
         };
@@ -84,7 +85,8 @@ impl NearInverse {
         let mut residual = Z::zero();
         for (i, column) in rounded.iter().enumerate() {
             budget.check()?;
-            let product = |row: &[i64]| row.iter().zip(column).map(|(x, y)| i128::from(*x) * i128::from(*y)).sum::<i128>();
+            let product =
+                |row: &[i64]| row.iter().zip(column).map(|(x, y)| i128::from(*x) * i128::from(*y)).sum::<i128>();
             let gap = |(j, row): (usize, &Vec<i64>)| Z::from((product(row) - (i128::from(i == j) << power)).abs());
             residual = residual.max(words.iter().enumerate().map(gap).sum());
         }
@@ -92,7 +94,6 @@ impl NearInverse {
         let size = largest_norm(&numerators);
         let defect = ratio(residual + &size * n, Z::one() << power);
         let error = ratio(size * 2, Z::one() << bits) * &defect;
-        if std::env::var("V").is_ok() { eprintln!("defect {:e}", approximate(defect.numer(), defect.denom())); }
         Ok((defect < super::q(1, 32)).then_some(Self { numerators, bits, error, defect }))
     }
 
@@ -220,8 +221,12 @@ mod tests {
     #[test]
     fn the_eigenvalue_of_a_rough_inverse_is_widened_by_its_error() {
         let all = Budget::unlimited();
-        let rough =
-            |error| NearInverse { numerators: crate::exact::testing::integers(&[&[40, 0], &[0, 16]]), bits: 2, error, defect: Q::zero() };
+        let rough = |error| NearInverse {
+            numerators: crate::exact::testing::integers(&[&[40, 0], &[0, 16]]),
+            bits: 2,
+            error,
+            defect: Q::zero(),
+        };
         // 40 units, with a margin of 1 and 2 for shortening, are 37/4 to 43/4.
         let expected = Interval::new(crate::exact::q(4, 47), crate::exact::q(4, 33));
         assert_eq!(rough(count(1)).least_eigenvalue(&all), Ok(expected));

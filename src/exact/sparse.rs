@@ -43,7 +43,10 @@ pub fn entry<T>(vector: &[(usize, T)], index: usize) -> Option<&T> {
 }
 
 /// The values that two sparse lists hold at the same index.
-pub fn matches<'a, A, B>(x: &'a [(usize, A)], y: &'a [(usize, B)]) -> impl Iterator<Item = (usize, &'a A, &'a B)> + Clone {
+pub fn matches<'a, A, B>(
+    x: &'a [(usize, A)],
+    y: &'a [(usize, B)],
+) -> impl Iterator<Item = (usize, &'a A, &'a B)> + Clone {
     let (mut i, mut j, is_lopsided) = (0, 0, y.len() > LOPSIDED * x.len());
     std::iter::from_fn(move || {
         while i < x.len() && j < y.len() {
@@ -157,6 +160,10 @@ impl<T: Clone + Zero> Matrix<T> {
 impl Matrix<Z> {
     /// `vector * self`.
     pub fn apply(&self, vector: &[(usize, Z)]) -> Sparse<Z> {
+        let plain = || self.apply_with(vector, |total, x, y| *total += x * y);
+        if vector.len().saturating_mul(self.width) < super::sums::LEAST_TERMS {
+            return plain();
+        }
         let rows = matches(vector, &self.rows).map(|(_, x, row)| (x, row));
         if let Some(image) = super::sums::combination(rows.clone(), self.width) {
             return image;
@@ -164,7 +171,7 @@ impl Matrix<Z> {
         if LOPSIDED * rows.clone().map(|(_, row)| row.len()).sum::<usize>() < self.width {
             return accumulate(rows.flat_map(|(x, row)| row.iter().map(move |(j, y)| (*j, x * y))));
         }
-        self.apply_with(vector, |total, x, y| *total += x * y)
+        plain()
     }
 
     /// `self * other`.

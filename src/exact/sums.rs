@@ -7,7 +7,7 @@ use num_bigint::Sign;
 use num_traits::Zero;
 
 /// With fewer terms in all, or for each entry of the result, setting up costs more than it saves.
-const LEAST_TERMS: usize = 48;
+pub const LEAST_TERMS: usize = 48;
 const LEAST_TERMS_EACH: usize = 3;
 /// With more products of words in a term, the integers' own multiplication is faster.
 const MOST_WORD_PRODUCTS: usize = 96;
@@ -17,10 +17,7 @@ fn words(x: &Z) -> usize {
 }
 
 /// The sum of the rows, each times its factor; `None` where plain arithmetic is the faster way.
-pub fn combination<'a>(
-    terms: impl Iterator<Item = (&'a Z, &'a Sparse<Z>)> + Clone,
-    width: usize,
-) -> Option<Sparse<Z>> {
+pub fn combination<'a>(terms: impl Iterator<Item = (&'a Z, &'a Sparse<Z>)> + Clone, width: usize) -> Option<Sparse<Z>> {
     let (all, longest) = terms.clone().fold((0, 0), |(all, most), (_, row)| (all + row.len(), row.len().max(most)));
     if all < LEAST_TERMS.max(LEAST_TERMS_EACH * longest) {
         return None;

@@ -310,3 +310,37 @@ pub fn tests(form: &ObservableForm, budget: &Budget) -> Decided<Vec<Basis>> {
     bases.reverse();
     Ok(bases)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn seeds(rows: impl IntoIterator<Item = Vec<Z>>) -> Vec<Member> {
+        rows.into_iter().enumerate().map(|(i, row)| (Trace(vec![i]), sparse::from_dense(row))).collect()
+    }
+
+    #[test]
+    fn a_dependence_modulo_a_prime_is_not_believed_by_either_proof() {
+        let (prime, all) = (Z::from(Field::first().0), Budget::unlimited());
+        // Short rows have a short reduced form. For long ones the relations are found first.
+        for power in [1, 150] {
+            let row = |base: u32| (0..8).map(|j| Z::from(base + j * j).pow(power) + j).collect_vec();
+            let near = |shift: Z| {
+                let mut sum = row(2).into_iter().zip(row(3)).map(|(x, y)| x + y).collect_vec();
+                sum[7] += shift;
+                Basis::of(seeds([row(2), row(3), row(11), sum]), 8, &all).unwrap().dimension()
+            };
+            let others = Basis::of(seeds([row(2), row(3), row(11)]), 8, &all).unwrap().dimension();
+            assert_eq!([near(0.into()), near(prime.clone())], [others, others + 1], "{power}");
+        }
+    }
+
+    #[test]
+    fn values_on_another_span_decide_what_is_independent() {
+        let (prime, all) = (Field::first().0 as i64, Budget::unlimited());
+        let basis = |rows: &[&[i64]]| Basis::of(seeds(crate::exact::testing::integers(rows)), 3, &all).unwrap();
+        let tests = basis(&[&[1, 0, 0], &[0, 1, 0]]);
+        let rank = |second| basis(&[&[1, 1, 0], &[1, second, 1]]).on(&tests, &all).unwrap().dimension();
+        assert_eq!([1, 2, 1 + prime].map(rank), [1, 2, 2]);
+    }
+}

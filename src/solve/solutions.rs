@@ -7,7 +7,7 @@ use crate::solve::analysis::{Analysis, Settings};
 use crate::solve::belief::design::{self, Design};
 use crate::solve::belief::{self, Filter, StepErrors, WindowMdp};
 use crate::solve::plan::{self, Optimum, Process};
-use crate::solve::structure::alpha::{self, Regularity};
+use crate::solve::structure::alpha::{self, Regularity, Wanted};
 use crate::solve::structure::core_tests::{Catalogue, Tests};
 use crate::solve::structure::decodable::{self, Decodability};
 use crate::solve::structure::gamma::Gamma;
@@ -101,8 +101,11 @@ impl Analysis {
     pub(crate) fn regularity(&self) -> Decided<&Regularity> {
         self.solutions.regularity.get(|| {
             // Checks and bounds wait for α, and need time of their own.
-            let patience = self.settings.searches.map_or(self.budget, |searches| searches.share(2));
-            alpha::regularity(self.form()?, self.levels()?, self.tests()?, self.searches(), &patience)
+            let (wanted, patience) = match self.settings.searches {
+                Some(searches) => (Wanted::Least, searches.share(2)),
+                None => (Wanted::EveryStep, self.budget),
+            };
+            alpha::regularity(self.form()?, self.levels()?, self.tests()?, wanted, self.searches(), &patience)
         })
     }
 

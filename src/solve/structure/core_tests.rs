@@ -223,28 +223,27 @@ impl<'a> Catalogue<'a> {
 
 /// The sum of `F G Fᵀ` over the matrices `F` of a step.
 ///
-/// In a POMDP, the rows of one state for different observations are multiples of one *direction*. The long products are
-/// taken once for each pair of directions.
+/// In a POMDP, the rows of one state and action for different observations are multiples of one *direction*. The long
+/// products are taken once for each pair of directions.
 fn carried_back(gram: &Matrix<Z>, step: &Operators, budget: &Budget) -> Decided<Matrix<Z>> {
-    // For each row's index and direction, its multiple in each matrix.
-    let mut multiples = BTreeMap::<(usize, Sparse<Z>), Sparse<Z>>::new();
-    for (k, (_, map)) in step.maps.iter().enumerate() {
+    // For each action, and each row's index and direction, its multiple for each observation.
+    let mut by_action = BTreeMap::<usize, BTreeMap<(usize, Sparse<Z>), Sparse<Z>>>::new();
+    for ([o, a], map) in &step.maps {
         budget.check()?;
         for (i, row) in &map.rows {
             let mut direction = row.clone();
             let multiple = sparse::make_primitive(&mut direction);
-            multiples.entry((*i, direction)).or_default().push((k, multiple));
+            by_action.entry(*a).or_default().entry((*i, direction)).or_default().push((*o, multiple));
         }
     }
-    let (by_map, directions) = (Matrix::from_columns(multiples.values(), step.maps.len()), multiples.keys().collect_vec());
-    let rows = multiples.iter().map(|((i, direction), own)| {
-        budget.check()?;
-        let image = gram.apply(direction);
-        let terms = by_map.apply(own).into_iter().map(|(other, weight)| {
-            let (j, direction) = directions[other];
-            (*j, sparse::dot::<Z>(direction, &image) * weight)
-        });
-        Ok((*i, terms.collect()))
+    let rows = by_action.values().flat_map(|multiples| {
+        let directions = Matrix::from_columns(multiples.keys().map(|(_, direction)| direction), gram.width);
+        let others = multiples.iter().map(|((j, _), theirs)| (*j, theirs)).collect_vec();
+        multiples.iter().map(move |((i, direction), own)| {
+            budget.check()?;
+            let products = directions.apply(&gram.apply(direction)).into_iter();
+            Ok((*i, products.map(|(k, x)| (others[k].0, x * sparse::dot::<Z>(own, others[k].1))).collect()))
+        })
     });
     sum_of_rows(rows, step.dimensions[0])
 }

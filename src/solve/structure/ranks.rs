@@ -121,3 +121,55 @@ pub fn classical(model: &Pomdp, updates: &[Arc<Operators>], budget: &Budget) -> 
     }
     Ok(largest)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::exact::dense;
+    use crate::model::families::{Sizes, random};
+    use itertools::{Itertools, iproduct};
+    use num_traits::Zero;
+
+    /// The rank of the whole system-dynamics matrix, by elimination in integers.
+    fn written_out(form: &ObservableForm, t: usize) -> usize {
+        let mut histories = vec![form.start.clone()];
+        for step in &form.steps[..t] {
+            histories = histories.iter().flat_map(|vector| step.images(vector).map(|(_, image)| image)).collect();
+        }
+        let mut tests = form.readouts[form.levels() - 1].observations.iter().map(|(_, f)| f.clone()).collect_vec();
+        for step in form.steps[t..].iter().rev() {
+            tests = iproduct!(step.transposed(), &tests).map(|((_, map), test)| map.apply(test)).collect();
+        }
+        let mut pivots = Vec::<(usize, Vec<Z>)>::new();
+        for history in &histories {
+            let (mut row, mut previous) =
+                (tests.iter().map(|test| sparse::dot::<Z>(test, history)).collect_vec(), &Z::one());
+            for (column, pivot_row) in &pivots {
+                dense::eliminate(&mut row, pivot_row, *column, previous);
+                previous = &pivot_row[*column];
+            }
+            pivots.extend(row.iter().position(|x| !x.is_zero()).map(|column| (column, row)));
+        }
+        pivots.len()
+    }
+
+    #[test]
+    fn ranks_of_models_with_few_or_many_states_are_those_of_the_whole_matrix() {
+        for (seed, (states, horizon, actions)) in (0..).zip(iproduct!([2, 4, 9, 40, 320], 1..=5, 1..=2)) {
+            let (sizes, rng) = (Sizes { horizon, states, actions, observations: 2 }, &mut crate::base::seeded(seed));
+            let model = match seed % 3 {
+                0 if states < 100 => random::low_rank(sizes, 2, rng),
+                _ => random::sparse(sizes, 2, rng),
+            };
+            let form = model.observable_form(&Budget::unlimited()).unwrap();
+            for (t, level) in levels(&form, &Budget::unlimited()).unwrap().iter().enumerate() {
+                let row = |(_, test): &(Trace, Sparse<Z>)| {
+                    level.core_histories().map(|(_, history)| sparse::dot::<Z>(test, history)).collect_vec()
+                };
+                let block = level.core_tests().map(row).collect_vec();
+                assert_eq!([level.rank(), level.core_histories().count()], [written_out(&form, t); 2], "{seed}");
+                assert!(dense::inverse(&block, &Budget::unlimited()).unwrap().is_some(), "{seed}");
+            }
+        }
+    }
+}

@@ -152,7 +152,8 @@ impl Search<'_> {
     fn visit(&mut self, map: &[Vec<i64>], layers: &[Vec<Branch>], test: &Trace) {
         let sizes = map.iter().map(|row| row.iter().map(|x| x.unsigned_abs()).sum::<u64>()).collect_vec();
         let Some((branches, deeper)) = layers.split_first() else {
-            let floats = sparse::to_dense(&sparse::from_dense(map[0].iter().map(|&x| x as f64 * self.scale)), self.rank);
+            let floats =
+                sparse::to_dense(&sparse::from_dense(map[0].iter().map(|&x| x as f64 * self.scale)), self.rank);
             return self.kept.offer(sizes[0], || (test.clone(), floats));
         };
         let bound = |branch: &Branch| {
@@ -160,7 +161,8 @@ impl Search<'_> {
             terms.sum::<u128>().div_ceil(1 << BITS) as u64
         };
         self.products += map.len() + branches.iter().map(|branch| branch.ceilings.len()).sum::<usize>();
-        let in_order = branches.iter().map(|branch| (bound(branch), branch)).sorted_by_key(|(bound, _)| Reverse(*bound));
+        let in_order =
+            branches.iter().map(|branch| (bound(branch), branch)).sorted_by_key(|(bound, _)| Reverse(*bound));
         for (bound, branch) in in_order {
             if bound <= self.kept.largest() || self.products > MOST_PRODUCTS || self.budget.is_spent() {
                 self.passed_over = self.passed_over.max(bound);

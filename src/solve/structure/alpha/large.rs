@@ -104,7 +104,6 @@ impl Problem<'_> {
             }
             let before = step.alpha.lower().clone();
             (basis, core) = (chosen, self.bound_below(members, step, budget)?);
-            if std::env::var("V").is_ok() { let [l, u] = [step.alpha.lower(), step.alpha.upper()].map(|x| crate::exact::approximate(x.numer(), x.denom())); eprintln!("t={} n={} {l:e} {u:e} x{:.1}", self.states.level, pool.points.len(), u/l); }
             if step.is_within(CLOSE_ENOUGH) || *step.alpha.lower() < before * count(LEAST_GAIN_TO_GO_ON) {
                 break;
             }
@@ -130,7 +129,9 @@ impl Problem<'_> {
         };
         let longest = match (self.listed.as_deref().filter(is_short), futures) {
             (Some(listed), _) => Some(columns::of_list(&inverse.columns(budget)?, &inverse.unit, listed, budget)?),
-            (_, Some(m)) => Some(columns::of_futures(&inverse.columns(budget)?, &inverse.unit, self.form, t, m, budget)?),
+            (_, Some(m)) => {
+                Some(columns::of_futures(&inverse.columns(budget)?, &inverse.unit, self.form, t, m, budget)?)
+            }
             (None, None) => None,
         };
         let (mut tests, mut targets) = (Vec::new(), Vec::new());

@@ -13,6 +13,8 @@ mod pool;
 mod pseudo_inverse;
 mod reach;
 mod states;
+#[cfg(test)]
+mod tests;
 
 use super::core_tests::{Catalogue, Listing, Tests};
 use super::ranks::Level;
@@ -37,6 +39,18 @@ const MOST_LISTED_FUTURES: usize = 2_000;
 const MOST_REFINED: usize = 8;
 /// A first interval whose ends are no more times apart than this is left as it is.
 const CLOSE_ENOUGH: usize = 2;
+/// One whose ends are further apart than this is narrowed even if its step cannot have the least α.
+const TOO_WIDE: usize = 32;
+/// Where the least α is what is wanted, the other steps get one in this many parts of the time.
+const PARTS_FOR_OTHER_STEPS: usize = 6;
+
+/// What the time for the searches is to be spent on.
+#[derive(Clone, Copy, Debug)]
+pub enum Wanted {
+    EveryStep,
+    /// Something waits for the least α over the steps, and needs time of its own.
+    Least,
+}
 
 #[derive(Clone, Debug)]
 pub struct Step {
@@ -62,6 +76,7 @@ pub fn regularity(
     form: &ObservableForm,
     levels: &[Level],
     tests: &Tests,
+    wanted: Wanted,
     budget: &Budget,
     patience: &Budget,
 ) -> Decided<Regularity> {
@@ -84,9 +99,8 @@ pub fn regularity(
         let Some(step) = &mut steps[t] else { continue };
         // A step that cannot be bounded keeps the interval it has.
         let Ok(problem) = problem(form, tests, &states, &mut catalogue, budget) else { continue };
-        let is_small = |listed: &&Listing| {
-            level.rank() <= MOST_EXACT_RANK && listed.tests.len() * level.rank().pow(2) < 2_000_000
-        };
+        let is_small =
+            |listed: &&Listing| level.rank() <= MOST_EXACT_RANK && listed.tests.len() * level.rank().pow(2) < 2_000_000;
         let core = if let Some(listed) = problem.listed.as_deref().filter(is_small) {
             let geometry = Geometry::new(form, t, level, &states, &problem.gram, listed, budget);
             let Ok(search) = geometry.and_then(|geometry| CutSearch::new(geometry, budget)) else { continue };
@@ -106,24 +120,38 @@ pub fn regularity(
             wide.truncate(MOST_REFINED);
         }
     }
+    let for_others = || match wanted {
+        Wanted::EveryStep => *patience,
+        Wanted::Least => patience.share(PARTS_FOR_OTHER_STEPS),
+    };
+    let mut others = None;
     for (_, problem, core) in wide {
-        let least = steps.iter().flatten().map(|step| step.alpha.upper()).min().cloned().unwrap_or_default();
+        let ceiling = least_upper_end(&steps);
         let step = steps[problem.states.level].as_mut().expect("a bounded step is core");
-        let time = if *step.alpha.lower() < least { budget } else { patience };
+        let is_urgent = *step.alpha.lower() < ceiling || !step.is_within(TOO_WIDE);
+        let time = if is_urgent { budget } else { others.get_or_insert_with(for_others) };
         // What is cut short leaves the step as far as it came.
         _ = problem.refine(core, step, time);
     }
 
-    let mut slice = Duration::from_millis(20);
-    while !searches.is_empty() && !patience.is_spent() {
-        for (t, search) in &mut searches {
-            search.run(&patience.at_most(slice));
-            search.report(steps[*t].as_mut().expect("a searched step is core"));
-        }
-        searches.retain(|(_, search)| search.can_finish());
+    let (mut slice, others) = (Duration::from_millis(20), for_others());
+    while !searches.is_empty() {
+        let ceiling = least_upper_end(&steps);
+        searches.retain_mut(|(t, search)| {
+            let step = steps[*t].as_mut().expect("a searched step is core");
+            let time = if *step.alpha.lower() < ceiling { patience } else { &others };
+            search.run(&time.at_most(slice));
+            search.report(step);
+            search.can_finish() && !time.is_spent()
+        });
         slice = (slice * 2).min(Duration::from_secs(1));
     }
     Ok(Regularity(steps.into_iter().map(|step| step.map(Step::tidy)).collect_vec()))
+}
+
+/// A step whose lower end is not below this cannot lower the least α.
+fn least_upper_end(steps: &[Option<Step>]) -> Q {
+    steps.iter().flatten().map(|step| step.alpha.upper()).min().cloned().unwrap_or_default()
 }
 
 fn problem<'a>(

@@ -88,9 +88,8 @@ impl<'a> Pool<'a> {
     /// A history with its exact vector.
     pub fn member(&self, index: usize) -> (Trace, Sparse<Z>) {
         let Source { listed, step } = self.sources[index];
-        let longer = |(label, map): &([usize; 2], Matrix<Z>)| {
-            (listed.0.then(label), sparse::primitive(map.apply(&listed.1)))
-        };
+        let longer =
+            |(label, map): &([usize; 2], Matrix<Z>)| (listed.0.then(label), sparse::primitive(map.apply(&listed.1)));
         step.map_or_else(|| listed.clone(), longer)
     }
 

@@ -58,7 +58,15 @@ impl PseudoInverse {
         let weights = inverse.numerators.iter().zip(&masses).map(weigh).collect::<Decided<Vec<_>>>()?;
         let weights = Matrix::from_rows(weights, d);
         let unit = Z::one() << (inverse.bits + headroom);
-        Ok(Self { histories: Matrix::from_rows(basis, readout.width), images, divisors, inverse, is_rough, weights, unit })
+        Ok(Self {
+            histories: Matrix::from_rows(basis, readout.width),
+            images,
+            divisors,
+            inverse,
+            is_rough,
+            weights,
+            unit,
+        })
     }
 
     pub fn rank(&self) -> usize {

@@ -11,6 +11,8 @@ use rustc_hash::FxHashSet;
 use std::rc::Rc;
 
 const MOST_BYTES: usize = 64 << 20;
+/// Bytes in all the successors of a sample that are tried.
+const MOST_SAMPLED_BYTES: usize = 6 << 20;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Coverage {
@@ -66,6 +68,12 @@ impl States {
             Coverage::All => 20_000,
             _ => 3_000,
         };
+        // Successors cost time whether or not they are new, which only a search by cuts repays.
+        let most_tried = match self.coverage {
+            Coverage::Sample => MOST_SAMPLED_BYTES,
+            _ if is_small => usize::MAX,
+            _ => MOST_BYTES / 2,
+        };
         let coordinates = coordinates(level);
         let key =
             |vector: &Sparse<Z>| if is_small { sparse::primitive(coordinates.apply(vector)) } else { vector.clone() };
@@ -75,13 +83,14 @@ impl States {
         if parents.len() * form.steps[t - 1].maps.len() > most {
             parents.shuffle(&mut crate::base::seeded(0));
         }
-        let (mut coverage, mut bytes) = (self.coverage, 0);
+        let (mut coverage, mut bytes, mut tried) = (self.coverage, 0, 0);
         for (history, vector) in parents {
-            if members.len() > most || bytes > MOST_BYTES || budget.is_spent() {
+            if tried > most_tried || members.len() > most || bytes > MOST_BYTES || budget.is_spent() {
                 coverage = Coverage::Sample;
                 break;
             }
             for (label, image) in form.steps[t - 1].images(vector) {
+                tried += sparse::bytes(&image);
                 let image = sparse::primitive(image);
                 if seen.insert(key(&image)) {
                     bytes += 2 * sparse::bytes(&image) + 16 * t;
