@@ -23,9 +23,10 @@ use std::sync::Arc;
 
 /// Past this rank, α keeps its trivial interval.
 pub const MOST_RANK: usize = 400;
-/// Products of long integers for the columns of listed tests, where the tree of futures could be searched instead and
-/// where it could not.
-const LISTED_PRODUCTS: [usize; 2] = [1_000_000, 20_000_000];
+/// Products of long integers for the columns of listed tests.
+const MOST_LISTED_PRODUCTS: usize = 20_000_000;
+/// Past this many, the tree of futures is searched instead, if it can be.
+const FEW_LISTED_PRODUCTS: usize = 1_000_000;
 /// The tree of futures is searched if their number has at most this many bits.
 const MOST_FUTURES_BITS: u64 = 40;
 /// Products of long integers for the largest value of a function on the states.
@@ -34,8 +35,9 @@ const MOST_REACH_PRODUCTS: usize = 4_000_000;
 const MOST_ROUNDS: usize = 3;
 /// New core histories are not worth a proof unless floats find them this many times better.
 const LEAST_GAIN: f64 = 1.1;
-/// Another round follows if the last raised the lower end this many times, and the ends are still further apart than that.
+/// Floats see less from a poor basis, so another round follows one that raised the lower end this many times.
 const LEAST_GAIN_TO_GO_ON: usize = 16;
+/// But not if the ends are no more times apart than this.
 const CLOSE_ENOUGH: usize = 4;
 
 type Member = (Trace, Sparse<Z>);
@@ -125,7 +127,7 @@ impl Problem<'_> {
         let futures = searchable(self.form, self.tests, &self.gram);
         let is_short = |listed: &&Listing| {
             let entries = listed.tests.iter().map(|(_, function)| function.len()).sum::<usize>();
-            entries * members.len() <= LISTED_PRODUCTS[usize::from(futures.is_none())]
+            entries * members.len() <= if futures.is_some() { FEW_LISTED_PRODUCTS } else { MOST_LISTED_PRODUCTS }
         };
         let longest = match (self.listed.as_deref().filter(is_short), futures) {
             (Some(listed), _) => Some(columns::of_list(&inverse.columns(budget)?, &inverse.unit, listed, budget)?),
