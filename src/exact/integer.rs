@@ -1,6 +1,6 @@
 //! Moving between fractions and integers, with as few greatest common divisors as possible.
 
-use super::{Q, Z};
+use super::{Q, Z, gcd};
 use num_integer::Integer;
 use num_traits::{One, Signed, ToPrimitive, Zero};
 
@@ -12,50 +12,6 @@ pub fn q(numerator: i64, denominator: i64) -> Q {
 /// A count as a fraction.
 pub fn count(n: usize) -> Q {
     Q::from_integer(n.into())
-}
-
-/// The greatest common divisor, by Lehmer's method. The binary method of `num-bigint` takes a
-/// pass over both numbers for each bit, which dominates searches over long beliefs.
-pub fn gcd(a: &Z, b: &Z) -> Z {
-    if let (Some(a), Some(b)) = (a.magnitude().to_u64(), b.magnitude().to_u64()) {
-        return a.gcd(&b).into();
-    }
-    let (mut a, mut b) = (a.abs(), b.abs());
-    loop {
-        if a < b {
-            std::mem::swap(&mut a, &mut b);
-        }
-        if b.is_zero() {
-            return a;
-        }
-        if let Some(small) = b.to_u64() {
-            let rest = (&a % small).to_u64().expect("a remainder is below its divisor");
-            return small.gcd(&rest).into();
-        }
-        (a, b) = match leading_quotients(&a, &b) {
-            Some([p, q, r, s]) => (&a * p + &b * q, &a * r + &b * s),
-            None => {
-                let rest = &a % &b;
-                (b, rest)
-            }
-        };
-    }
-}
-
-/// The product of the Euclidean steps on `a >= b` that their leading 62 bits determine.
-fn leading_quotients(a: &Z, b: &Z) -> Option<[i64; 4]> {
-    let shift = a.bits() - 62;
-    let (mut x, mut y) = ((a >> shift).to_i64()?, (b >> shift).to_i64()?);
-    let [mut p, mut q, mut r, mut s] = [1, 0, 0, 1];
-    while y + r != 0 && y + s != 0 {
-        let quotient = (x + p) / (y + r);
-        if quotient != (x + q) / (y + s) {
-            break;
-        }
-        [p, q, r, s] = [r, s, p - quotient * r, q - quotient * s];
-        (x, y) = (y, x - quotient * y);
-    }
-    (q != 0).then_some([p, q, r, s])
 }
 
 /// The least common multiple of two positive integers.
@@ -156,28 +112,6 @@ mod tests {
     use super::*;
     use crate::exact::testing::property;
 
-    fn from_words(words: &[u32]) -> Z {
-        Z::from_slice(num_bigint::Sign::Plus, words)
-    }
-
-    #[test]
-    fn gcd_agrees_with_the_binary_method() {
-        fn agrees(a: Vec<u32>, b: Vec<u32>, shared: Vec<u32>) -> bool {
-            let (a, b) = (from_words(&a) * from_words(&shared), -from_words(&b) * from_words(&shared));
-            gcd(&a, &b) == a.gcd(&b)
-        }
-        property(agrees as fn(_, _, _) -> _);
-    }
-
-    #[test]
-    fn gcd_is_right_where_the_leading_bits_are_nearly_a_small_ratio() {
-        for (top, bottom, offset) in itertools::iproduct!(1..8, 1..8, -9..9) {
-            let unit: Z = Z::from(840) << 52;
-            let (a, b): (Z, Z) = (&unit << 20, (&unit * top / bottom + offset) << 20);
-            assert_eq!(gcd(&a, &b), a.gcd(&b));
-        }
-    }
-
     #[test]
     fn ratios_are_in_lowest_terms_with_a_positive_denominator() {
         let x = ratio(6.into(), (-4).into());
@@ -211,17 +145,5 @@ mod tests {
         assert_eq!((make_primitive(&mut entries), &entries), (2.into(), &of(&[0, -6, 9, 4])));
         assert_eq!((make_primitive(&mut zeros), zeros), (0.into(), of(&[0, 0])));
         assert_eq!(dot(&entries, &of(&[5, 2, 0, 7])), 16.into());
-    }
-
-    #[test]
-    fn leading_bits_decide_many_steps_of_euclid_at_once() {
-        let (mut a, mut b) = (Z::one(), Z::one());
-        for _ in 0..200 {
-            (a, b) = (&a + b, a);
-        }
-        let [p, q, r, s] = leading_quotients(&a, &b).unwrap();
-        let (next, after) = (&a * p + &b * q, &a * r + &b * s);
-        assert!(after.is_positive() && after < next && next.bits() + 25 < a.bits());
-        assert_eq!(leading_quotients(&a, &(&b >> 70)), None);
     }
 }

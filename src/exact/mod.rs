@@ -4,6 +4,7 @@ pub mod decimal;
 pub mod dense;
 pub mod enclose;
 pub mod float;
+mod gcd;
 mod integer;
 mod interval;
 pub mod modular;
@@ -14,6 +15,7 @@ pub mod sparse;
 #[cfg(test)]
 pub mod testing;
 
+pub use gcd::{gcd, gcd_of_words};
 pub use integer::*;
 pub use interval::Interval;
 pub(crate) use interval::PRECISION;
