@@ -22,9 +22,9 @@ pub fn bracket_size(models: &[&Model], budget: &Budget) -> Decided<Q> {
         Kind::Psr(psr) => sparse::clear_denominators(&psr.initial),
     };
     let tree = Histories { forms };
-    let roots = tree.nodes(0, models.iter().map(start).collect());
+    let Step { payoff: [whole], children: roots } = tree.arrive(0, models.iter().map(start).collect());
     let [size] = Walk::new(tree, budget).with_most_bytes(MOST_BYTES).total(0, roots)?;
-    Ok(size)
+    Ok(whole + size)
 }
 
 struct Histories {
@@ -39,7 +39,14 @@ struct Node {
 }
 
 impl Histories {
-    /// The nodes of a history whose vectors are given, each with its denominator.
+    /// What comes of a history whose vectors are given, each with its denominator. The last step has no nodes.
+    fn arrive(&self, level: usize, fractions: Vec<(Sparse<Z>, Z)>) -> Step<Node, 1> {
+        match level + 1 == self.forms[0].levels() {
+            true => Step { payoff: [self.spread(&fractions)], children: Vec::new() },
+            false => Step { payoff: [Q::zero()], children: self.nodes(level, fractions) },
+        }
+    }
+
     fn nodes(&self, level: usize, fractions: Vec<(Sparse<Z>, Z)>) -> Vec<(Q, Node)> {
         let common = fractions.iter().fold(Z::one(), |all, (_, own)| lcm(&all, own));
         let on_scale = |(vector, own): (Sparse<Z>, Z)| {
@@ -53,22 +60,27 @@ impl Histories {
         }
         vectors.iter_mut().flatten().for_each(|(_, x)| *x /= &divisor);
         let weight = ratio(divisor, common);
-        let observations = self.forms.iter().flat_map(|form| match form.steps.get(level) {
-            Some(step) => step.maps.iter().map(|([o, _], _)| *o).collect_vec(),
-            None => form.readouts[level].observations.iter().map(|(o, _)| *o).collect(),
-        });
+        let observations = self.forms.iter().flat_map(|form| form.steps[level].maps.iter().map(|([o, _], _)| *o));
         let node = |observation| (weight.clone(), Node { vectors: vectors.clone(), observation });
         observations.sorted().dedup().map(node).collect()
     }
 
-    /// At the last step: the largest weight of the episode less the least.
-    fn spread(&self, level: usize, node: &Node) -> Q {
-        let weights = izip!(&self.forms, &node.vectors).map(|(form, vector)| {
-            let readout = &form.readouts[level];
-            let function = sparse::entry(&readout.observations, node.observation).map_or(&[][..], Vec::as_slice);
-            ratio(sparse::dot::<Z>(function, vector), readout.denominator.clone())
-        });
-        weights.minmax().into_option().map_or_else(Q::zero, |(least, most)| most - least)
+    /// At the last step: the largest weight of an episode less the least, summed over the observations. The history
+    /// has these vectors, each with its denominator.
+    fn spread(&self, fractions: &[(Sparse<Z>, Z)]) -> Q {
+        let readouts = self.forms.iter().map(|form| &form.readouts[form.levels() - 1]).collect_vec();
+        let units = izip!(&readouts, fractions).map(|(readout, (_, own))| &readout.denominator * own).collect_vec();
+        let common = units.iter().fold(Z::one(), |all, own| lcm(&all, own));
+        let factors = units.iter().map(|own| &common / own).collect_vec();
+        let spread = |observation: usize| {
+            let weights = izip!(&readouts, fractions, &factors).map(|(readout, (vector, _), factor)| {
+                let function = sparse::entry(&readout.observations, observation).map_or(&[][..], Vec::as_slice);
+                sparse::dot::<Z>(function, vector) * factor
+            });
+            weights.minmax().into_option().map_or_else(Z::zero, |(least, most)| most - least)
+        };
+        let observations = readouts.iter().flat_map(|readout| readout.observations.iter().map(|(o, _)| *o));
+        ratio(observations.sorted().dedup().map(spread).sum(), common)
     }
 }
 
@@ -76,15 +88,12 @@ impl Tree<1> for Histories {
     type Node = Node;
 
     fn actions(&self, level: usize, node: &Node) -> Vec<Step<Node, 1>> {
-        if level + 1 == self.forms[0].levels() {
-            return vec![Step { payoff: [self.spread(level, node)], children: Vec::new() }];
-        }
         let step = |action: usize| {
             let images = izip!(&self.forms, &node.vectors).map(|(form, vector)| {
                 let operators = &form.steps[level];
                 (operators.apply([node.observation, action], vector), operators.denominator.clone())
             });
-            Step { payoff: [Q::zero()], children: self.nodes(level + 1, images.collect()) }
+            self.arrive(level + 1, images.collect())
         };
         (0..self.forms[0].actions).map(step).collect()
     }

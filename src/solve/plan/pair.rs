@@ -96,6 +96,19 @@ impl Histories<'_> {
         ratio(sparse::dot::<Z>(function, &node.vectors[side]), readout.denominator.clone())
     }
 
+    /// The 1-norm between the chances of the last observations, after a history that is given as to [`Self::nodes`].
+    fn last_distance(&self, vectors: [(Sparse<Z>, Q); 2]) -> Q {
+        let readouts = self.pair.forms.map(|form| &form.readouts[form.levels() - 1]);
+        let units = [0, 1].map(|side| &readouts[side].denominator * vectors[side].1.numer());
+        let chances = |side: usize, factor: Z| {
+            let (functions, vector) = (readouts[side].observations.iter(), &vectors[side].0);
+            functions.map(move |(o, function)| (*o, sparse::dot::<Z>(function, vector) * &factor))
+        };
+        let (own, other) =
+            (chances(0, &units[1] * vectors[0].1.denom()), chances(1, -&units[0] * vectors[1].1.denom()));
+        ratio(sparse::accumulate(own.chain(other)).iter().map(|(_, gap)| gap.abs()).sum(), &units[0] * &units[1])
+    }
+
     fn reward(&self, side: usize, level: usize, node: &Node, action: usize, latent: &[Arc<Table>]) -> Q {
         let observed = |table: Option<&Table>| {
             table
@@ -136,6 +149,9 @@ impl Tree<2> for Histories<'_> {
                 let operators = &self.pair.forms[side].steps[level];
                 (operators.apply([node.observation, a], &node.vectors[side]), Q::from(operators.denominator.clone()))
             };
+            if matches!(self.objective, Objective::Distance(_)) && level + 2 == self.pair.models[0].horizon() {
+                return Step { payoff: [self.last_distance([image(0), image(1)]), Q::zero()], children: Vec::new() };
+            }
             let memory = |o| led.map(|(policy, memory)| policy.advance(level, memory, o));
             let children = if is_last { Vec::new() } else { self.nodes(level + 1, [image(0), image(1)], memory) };
             Step { payoff: [gap.clone(), -gap], children }
