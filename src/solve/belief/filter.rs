@@ -3,12 +3,12 @@
 use super::design;
 use crate::base::budget::{Budget, Decided};
 use crate::base::error::unknown;
-use crate::exact::sparse::{self, Sparse};
+use crate::exact::sparse::{self, Matrix, Sparse};
 use crate::exact::{Q, Z, ratio};
 use crate::model::{Operators, Pomdp, shared};
 use itertools::Itertools;
 use num_traits::One;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 /// What a window filter believes about the state before it reads the window's first observation.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -49,6 +49,8 @@ pub struct Filter<'a> {
     pub updates: &'a [Arc<Operators>],
     /// For each step but the first.
     priors: Vec<Arc<Sparse<Q>>>,
+    /// For each update: by state, the mass of each of its matrices. They are made when first read.
+    predictions: Vec<Arc<OnceLock<Matrix<Z>>>>,
 }
 
 impl<'a> Filter<'a> {
@@ -75,7 +77,18 @@ impl<'a> Filter<'a> {
                 },
             )?,
         };
-        Ok(Self { model, updates, priors })
+        let predictions = shared(0..updates.len(), |t| Arc::as_ptr(&updates[t]), |_| Decided::Ok(OnceLock::new()))?;
+        Ok(Self { model, updates, priors, predictions })
+    }
+
+    /// The update after a step but the last and, over its denominator, the chance in each state of each of its labels.
+    pub fn predictions(&self, step: usize) -> Option<(&Matrix<Z>, &'a Operators)> {
+        let update = self.updates.get(step)?;
+        let chances = self.predictions[step].get_or_init(|| {
+            let masses = |map: &Matrix<Z>| map.rows.iter().map(|(s, row)| (*s, sparse::total(row))).collect();
+            Matrix::from_rows(update.maps.iter().map(|(_, map)| masses(map)), update.dimensions[0]).transposed()
+        });
+        Some((chances, update))
     }
 
     /// The prior for the state at a step but the first, which need not sum to 1.
@@ -94,9 +107,10 @@ impl<'a> Filter<'a> {
     /// The belief after the first observation of a window that starts at `step`, after `action`.
     pub fn restart(&self, step: usize, action: usize, observation: usize) -> Belief {
         let emission = self.model.emission_after(step, action).expect("only the first step is silent");
+        let product = |p: &Q, e: &Q| Q::new_raw(p.numer() * e.numer(), p.denom() * e.denom());
         let joint = self.priors[step - 1]
             .iter()
-            .filter_map(|(s, p)| Some((*s, p * sparse::entry(&emission.rows[*s], observation)?)));
+            .filter_map(|(s, p)| Some((*s, product(p, sparse::entry(&emission.rows[*s], observation)?))));
         sparse::primitive(sparse::clear_denominators(&joint.collect_vec()).0)
     }
 

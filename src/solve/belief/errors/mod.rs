@@ -1,14 +1,33 @@
 //! How far the window filter is from the true belief, for the worst policy.
+//!
+//! The exact walk takes the steps in turn for as long as it can. The later steps are enclosed by searches in fixed
+//! point. Once such a search has seen every history, it rules out most actions, and the exact walk follows the rest.
 
-use super::filter::{Belief, Filter};
+mod fixed;
+mod search;
+#[cfg(test)]
+mod tests;
+mod tree;
+mod walk;
+
+use super::filter::Filter;
 use crate::base::budget::{Budget, Decided};
-use crate::exact::sparse::{self, Sparse};
-use crate::exact::{Interval, Q, Z, count, ratio};
-use crate::solve::plan::walk::{Step, Tree, Walk};
-use num_traits::{Signed, Zero};
+use crate::exact::{Interval, Q, count};
+use fixed::FixedModel;
+use itertools::Itertools;
+use search::Search;
+use std::ops::Range;
+use tree::Work;
+use walk::Walked;
 
-/// The largest expected 1-norm of each error, over all policies. A step that is not finished has
-/// the interval from 0 to 2.
+/// The exact walk is not tried on a step that it is expected to need this many times its time for.
+const HOPELESS: f64 = 3.0;
+/// Histories hardly merge while at least one in this many is different. The guided walk is then the faster,
+const HARDLY_MERGING: f64 = 4.0;
+/// and the plain one gets only one of this many shares of its time.
+const SHORT_TRY: usize = 8;
+
+/// The largest expected 1-norm of each error, over all policies.
 #[derive(Debug)]
 pub struct StepErrors {
     /// Between the beliefs, at each step.
@@ -17,16 +36,38 @@ pub struct StepErrors {
     pub prediction: Vec<Interval>,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Error {
+    Belief,
+    Prediction,
+}
+
+/// The steps at which a window's first and last observations are shown. It does not reach back to the first step.
+#[derive(Clone, Copy)]
+struct Span {
+    start: usize,
+    end: usize,
+}
+
+impl Span {
+    /// `None` if the window holds the whole history, so that its errors are 0.
+    fn ending_at(end: usize, window: usize) -> Option<Self> {
+        (end >= window).then(|| Self { start: end + 1 - window, end })
+    }
+}
+
 pub fn step_errors(filter: &Filter, window: usize, budget: &Budget) -> StepErrors {
-    let mut errors = StepErrors { belief: Vec::new(), prediction: Vec::new() };
-    let mut stopped = false;
-    for step in 0..filter.model.horizon() {
-        let found = if stopped { None } else { at_step(filter, window, step, budget).ok() };
-        stopped = found.is_none();
-        let [belief, prediction] =
-            found.map_or_else(|| [(); 2].map(|()| Interval::new(count(0), count(2))), |both| both.map(Interval::from));
-        errors.belief.push(belief);
-        errors.prediction.extend((step + 1 < filter.model.horizon()).then_some(prediction));
+    let horizon = filter.model.horizon();
+    let patience = budget.remaining().map_or(*budget, |left| budget.at_most(left / 3 * 2));
+    let (mut belief, mut prediction): (Vec<_>, Vec<_>) =
+        first_steps(filter, window, &patience).into_iter().map(|both| both.map(Interval::from).into()).unzip();
+    let open = (belief.len()..horizon).filter_map(|step| Span::ending_at(step, window)).collect_vec();
+    belief.resize(horizon, Interval::new(count(0), count(2)));
+    prediction.resize(horizon - 1, Interval::new(count(0), count(2)));
+    let mut errors = StepErrors { belief, prediction };
+    if !open.is_empty() {
+        // What was proved before the time or the work ran out stands.
+        _ = errors.enclose(filter, &open, budget);
     }
     errors
 }
@@ -35,10 +76,11 @@ pub fn step_errors(filter: &Filter, window: usize, budget: &Budget) -> StepError
 pub fn least_window(filter: &Filter, tolerance: &Q, budget: &Budget) -> Decided<usize> {
     let horizon = filter.model.horizon();
     'windows: for window in 1..horizon {
-        for step in window..horizon {
-            let found = at_step(filter, window, step, budget)
-                .map_err(|why| why.after(format!("between {window} and {horizon}; ")))?;
-            if found[0] > *tolerance {
+        for span in (0..horizon).filter_map(|step| Span::ending_at(step, window)) {
+            let [belief, _] = walk::both_errors(filter, span, budget)
+                .map_err(|why| why.after(format!("between {window} and {horizon}; ")))?
+                .errors;
+            if belief > *tolerance {
                 continue 'windows;
             }
         }
@@ -47,60 +89,63 @@ pub fn least_window(filter: &Filter, tolerance: &Q, budget: &Budget) -> Decided<
     Ok(horizon)
 }
 
-fn at_step(filter: &Filter, window: usize, step: usize, budget: &Budget) -> Decided<[Q; 2]> {
-    if step < window {
-        return Ok([Q::zero(), Q::zero()]);
-    }
-    let roots = filter.roots().into_iter().map(|(_, chance, belief)| (chance, [belief, Vec::new()])).collect();
-    Walk::new(Errors { filter, start: step + 1 - window, end: step }, budget).total(0, roots)
-}
-
-/// A node is the true belief and, once the window has begun, the filter's.
-struct Errors<'a> {
-    filter: &'a Filter<'a>,
-    start: usize,
-    end: usize,
-}
-
-impl Tree<2> for Errors<'_> {
-    type Node = [Belief; 2];
-
-    fn actions(&self, level: usize, [belief, windowed]: &Self::Node) -> Vec<Step<Self::Node, 2>> {
-        let (filter, actions) = (self.filter, self.filter.model.shape.actions.len());
-        if level == self.end {
-            return vec![Step { payoff: self.distances(belief, windowed), children: Vec::new() }];
+/// Both errors of as many steps as the plain walk finishes. What a step will take is foreseen from those before it.
+fn first_steps(filter: &Filter, window: usize, budget: &Budget) -> Vec<[Q; 2]> {
+    let seconds_left = || budget.remaining().map_or(f64::MAX, |left| left.as_secs_f64());
+    let mut found = vec![[count(0), count(0)]; window.min(filter.model.horizon())];
+    let (mut last_leaves, mut expected_seconds, mut turn) = (f64::INFINITY, 0.0, *budget);
+    for span in (0..filter.model.horizon()).filter_map(|step| Span::ending_at(step, window)) {
+        let before = seconds_left();
+        if expected_seconds / HOPELESS > before {
+            break;
         }
-        let step = |a: usize| {
-            let follow = |o: usize| match (level + 1).cmp(&self.start) {
-                std::cmp::Ordering::Less => Vec::new(),
-                std::cmp::Ordering::Equal => filter.restart(level + 1, a, o),
-                std::cmp::Ordering::Greater => sparse::primitive(filter.updates[level].apply([a, o], windowed)),
-            };
-            let children =
-                filter.outcomes(level, a, belief).into_iter().map(|(o, (chance, next))| (chance, [next, follow(o)]));
-            Step { payoff: [Q::zero(), Q::zero()], children: children.collect() }
-        };
-        (0..actions).map(step).collect()
+        let Ok(Walked { errors, leaves }) = walk::both_errors(filter, span, &turn) else { break };
+        found.push(errors);
+        let (leaves, histories) = (leaves as f64, most_histories(filter, 0..span.end));
+        (expected_seconds, last_leaves) = ((before - seconds_left()) * leaves / last_leaves, leaves);
+        turn = budget.share(if HARDLY_MERGING * leaves >= histories { SHORT_TRY } else { 1 });
     }
-
-    fn bytes(node: &Self::Node) -> usize {
-        node.iter().map(|belief| sparse::bytes(belief)).sum()
-    }
+    found
 }
 
-impl Errors<'_> {
-    fn distances(&self, belief: &Belief, windowed: &Belief) -> [Q; 2] {
-        let (own, other) = (sparse::total(belief), sparse::total(windowed));
-        let terms = belief.iter().map(|(s, x)| (*s, x * &other)).chain(windowed.iter().map(|(s, x)| (*s, -(x * &own))));
-        let (gap, unit): (Sparse<Z>, _) = (sparse::accumulate(terms), own * other);
-        let predicted = self.filter.updates.get(self.end).map_or_else(Q::zero, |update| {
-            let by_action =
-                sparse::accumulate(update.images(&gap).map(|([a, _], image)| (a, sparse::total(&image).abs())));
-            ratio(
-                by_action.into_iter().map(|(_, distance)| distance).max().unwrap_or_default(),
-                &unit * &update.denominator,
-            )
-        });
-        [ratio(gap.iter().map(|(_, x)| x.abs()).sum(), unit), predicted]
+/// At least the number of ways in which a history can go on through these steps.
+fn most_histories(filter: &Filter, steps: Range<usize>) -> f64 {
+    filter.updates[steps].iter().map(|update| update.maps.len() as f64).product()
+}
+
+impl StepErrors {
+    /// Narrows the errors of these windows in rounds. The search that has had the least work goes next.
+    fn enclose(&mut self, filter: &Filter, spans: &[Span], budget: &Budget) -> Decided<()> {
+        let (model, work) = (FixedModel::new(filter, budget)?, Work::new(*budget));
+        let mut searches = itertools::iproduct!(spans, [Error::Belief, Error::Prediction])
+            .filter(|(span, error)| *error == Error::Belief || span.end < self.prediction.len())
+            .map(|(span, error)| Search::new(&model, *span, error))
+            .collect_vec();
+        while let Some(next) = searches.iter().position_min_by_key(|search| search.work_done()) {
+            let search = &mut searches[next];
+            let ended = search.refine(&work);
+            self.narrow(search.error, search.span.end, &search.enclosure());
+            ended?;
+            if search.has_seen_all() {
+                let search = searches.remove(next);
+                if let Ok(exact) = walk::guided_error(filter, &search.tree(&work), &budget.share(2)) {
+                    self.narrow(search.error, search.span.end, &exact.into());
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// A kernel takes two laws no further apart, so a bound above the belief error is one above the prediction error.
+    fn narrow(&mut self, error: Error, step: usize, found: &Interval) {
+        let meet = |held: &mut Interval, lower: &Q| {
+            *held = Interval::new(held.lower().max(lower).clone(), held.upper().min(found.upper()).clone());
+        };
+        if error == Error::Belief {
+            meet(&mut self.belief[step], found.lower());
+        }
+        if let Some(prediction) = self.prediction.get_mut(step) {
+            meet(prediction, &if error == Error::Prediction { found.lower().clone() } else { count(0) });
+        }
     }
 }
