@@ -81,6 +81,13 @@ impl Evaluator<'_> {
                 let numbers: Vec<_> = arguments.into_iter().map(Value::into_number).collect::<Found<_>>()?;
                 builtin.on_numbers(&numbers, self.meter).map(Value::Number)
             }
+            [Value::Vector(vector)]
+                if builtin == Builtin::Norm1
+                    && !self.meter.is_approximate()
+                    && let Some(norm) = self.scaled.norm(vector, self.meter)? =>
+            {
+                Ok(norm.into())
+            }
             [Value::Vector(vector)] => builtin.on_numbers(&vector.entries, self.meter).map(Value::Number),
             [Value::Matrix(matrix)] if builtin == Builtin::Spanner => matrix.spanner(self.meter).map(Value::matrix),
             [Value::Matrix(matrix), Value::Number(tolerance)] if builtin == Builtin::Design => {

@@ -8,6 +8,7 @@ mod histories;
 mod logic;
 mod operators;
 mod process;
+mod products;
 mod psr;
 mod tables;
 mod truth;
@@ -60,6 +61,7 @@ pub struct Evaluator<'a> {
     keyed: Vec<Value>,
     /// By a model's id and a sequence of observations and actions: its chance jointly with each state.
     joints: FxHashMap<u64, FxHashMap<Vec<u32>, Arc<Array>>>,
+    scaled: products::ScaledArrays,
     /// The policy of a conjecture.
     pub policy: Option<&'a crate::model::Policy>,
     /// The quantities still to come, which share the time that is left.
@@ -98,6 +100,7 @@ impl<'a> Evaluator<'a> {
             calls,
             keyed: Vec::new(),
             joints,
+            scaled: Default::default(),
             policy: None,
             to_come,
             read,
@@ -223,10 +226,7 @@ impl<'a> Evaluator<'a> {
             Kind::Quantity(reference) => self.quantity(reference).map(Value::Number),
             Kind::Index(array, indices) => self.index(array, indices),
             Kind::Negate(inner) => self.value(inner)?.negate(self.meter),
-            Kind::Chain(first, rest) => rest.iter().fold(self.value(first), |left, (operator, right)| {
-                let (left, right) = both(left, || self.value(right))?;
-                operator.on_values(left, &right, self.meter)
-            }),
+            Kind::Chain(first, rest) => self.operations(first, rest),
             Kind::If(parts) => self.branch(parts).and_then(|branch| self.value(branch)),
             Kind::Fold(fold, binders, body) => self.fold(*fold, binders, body),
             Kind::Compare(..)

@@ -11,7 +11,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 /// Entries other than 0 of a vector that a call is remembered by.
-const MOST_KEY_ENTRIES: usize = 32;
+const MOST_KEY_ENTRIES: usize = 64;
 
 #[derive(Clone)]
 pub enum Value {

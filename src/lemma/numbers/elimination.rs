@@ -5,6 +5,9 @@ use crate::exact::simplex::Program;
 use crate::exact::{Z, clear_denominators};
 use num_traits::{One, Zero};
 
+/// From this many entries on, a rank is found in integers if it can be.
+const LARGE: usize = 400;
+
 /// A matrix in reduced row echelon form.
 struct Echelon {
     reduced: Array,
@@ -49,7 +52,11 @@ impl Array {
     }
 
     pub fn rank(&self, meter: &Meter) -> Found<usize> {
-        Ok(self.clone().echelon(self.width(), meter)?.pivots.len())
+        let is_large = self.entries.len() >= LARGE && !meter.is_approximate();
+        match if is_large { self.rank_in_integers(meter)? } else { None } {
+            Some(rank) => Ok(rank),
+            None => Ok(self.clone().echelon(self.width(), meter)?.pivots.len()),
+        }
     }
 
     pub fn determinant(&self, meter: &Meter) -> Found<Number> {

@@ -4,17 +4,17 @@ use super::{Found, MOST_BITS, Meter, Number, too_long};
 use crate::exact::{Q, Z, gcd, ratio};
 use num_traits::{One, Zero};
 
-fn words(bits: u64) -> usize {
+pub fn words(bits: u64) -> usize {
     1 + bits as usize / 64
 }
 
 /// An operation costs about the square of the length of its result, before that is reduced.
-fn pay(bits: u64, meter: &Meter) -> Found<()> {
+pub fn pay(bits: u64, meter: &Meter) -> Found<()> {
     meter.charge(4 * words(bits) + words(bits).pow(2) / 8)
 }
 
 /// Of a fraction in lowest terms.
-fn held(x: Q) -> Found<Number> {
+pub fn held(x: Q) -> Found<Number> {
     if x.numer().bits().max(x.denom().bits()) > MOST_BITS { Err(too_long()) } else { Ok(Number::of_fraction(x)) }
 }
 

@@ -12,6 +12,7 @@ mod float;
 mod functions;
 mod gap;
 mod identity;
+mod integers;
 mod linear;
 mod long;
 mod order;
@@ -22,13 +23,13 @@ mod tests;
 
 pub use array::{Array, Axis};
 pub use gap::{Cause, Found, Gap, MOST_WORK, Meter};
+pub use integers::Scaled;
 pub use linear::{Choices, Linear, OpenPolicy};
 pub use order::Order;
 
-use crate::exact::{Interval, PRECISION, Q};
+use crate::exact::{Interval, PRECISION, Q, gcd_of_words};
 use float::Float;
 use long::Sum;
-use num_integer::Integer;
 use num_traits::{Signed, ToPrimitive};
 use real::{Real, Recipe};
 use rough::Rough;
@@ -56,6 +57,11 @@ fn stays_exact(denominators: [i64; 2], meter: &Meter) -> bool {
     !meter.is_approximate() || denominators[0].saturating_mul(denominators[1]) <= SHORT_DENOMINATOR
 }
 
+/// The denominator is positive.
+fn common_factor(number: i64, denominator: i64) -> i64 {
+    gcd_of_words(number.unsigned_abs(), denominator.unsigned_abs()) as i64
+}
+
 fn too_long() -> Box<Gap> {
     Cause::Unknown.because(format!("is past the limit of {MOST_BITS} bits"))
 }
@@ -72,7 +78,7 @@ impl From<&Q> for Number {
 
 impl From<usize> for Number {
     fn from(n: usize) -> Self {
-        Self::reduced(n as i128, 1)
+        Self::of_lowest_terms(n as i128, 1)
     }
 }
 
@@ -88,7 +94,8 @@ impl Number {
 
     /// The denominator is positive.
     pub fn ratio(numerator: i64, denominator: i64) -> Self {
-        Self::reduced(numerator.into(), denominator.into())
+        let shared = common_factor(numerator, denominator);
+        Self::of_lowest_terms((numerator / shared).into(), (denominator / shared).into())
     }
 
     /// Any positive number from `lower` to `upper`. What is true or false of it is so of each of them.
@@ -105,19 +112,32 @@ impl Number {
         Self::small(&x).unwrap_or_else(|| Self::Big(Arc::new(x)))
     }
 
-    fn reduced(numerator: i128, denominator: i128) -> Self {
+    fn of_lowest_terms(numerator: i128, denominator: i128) -> Self {
         let short = |n: i128| i64::try_from(n).ok().filter(|n| *n != i64::MIN);
         match (short(numerator), short(denominator)) {
-            (Some(numerator), Some(1)) => Self::Small(numerator, 1),
-            (Some(numerator), Some(denominator)) => {
-                let divisor = numerator.gcd(&denominator);
-                Self::Small(numerator / divisor, denominator / divisor)
-            }
-            _ => {
-                let divisor = numerator.gcd(&denominator);
-                Self::of_fraction(Q::new_raw((numerator / divisor).into(), (denominator / divisor).into()))
-            }
+            (Some(numerator), Some(denominator)) => Self::Small(numerator, denominator),
+            _ => Self::Big(Arc::new(Q::new_raw(numerator.into(), denominator.into()))),
         }
+    }
+
+    /// Of a/b and c/d in lowest terms. Only a factor that both denominators have can cancel.
+    fn short_sum([a, b, c, d]: [i64; 4]) -> Self {
+        let shared = common_factor(b, d);
+        let numerator = i128::from(a) * i128::from(d / shared) + i128::from(c) * i128::from(b / shared);
+        if shared == 1 {
+            return Self::of_lowest_terms(numerator, i128::from(b) * i128::from(d));
+        }
+        let cancelled = common_factor((numerator % i128::from(shared)) as i64, shared);
+        Self::of_lowest_terms(numerator / i128::from(cancelled), i128::from(b / shared) * i128::from(d / cancelled))
+    }
+
+    /// Likewise. Each numerator can cancel only against the other denominator.
+    fn short_product([a, b, c, d]: [i64; 4]) -> Self {
+        let (first, second) = (common_factor(a, d), common_factor(c, b));
+        Self::of_lowest_terms(
+            i128::from(a / first) * i128::from(c / second),
+            i128::from(b / second) * i128::from(d / first),
+        )
     }
 
     /// Pays for the memory of a fraction that has just been made, so that the limit on work bounds that too.
@@ -228,8 +248,7 @@ impl Number {
             (Self::Small(0, _), y) => Ok(y.clone()),
             (x, Self::Small(0, _)) => Ok(x),
             (Self::Small(a, b), Self::Small(c, d)) if stays_exact([b, *d], meter) => {
-                let (a, b, c, d) = (i128::from(a), i128::from(b), i128::from(*c), i128::from(*d));
-                if b == d { Self::reduced(a + c, b) } else { Self::reduced(a * d + c * b, b * d) }.paid(meter)
+                Self::short_sum([a, b, *c, *d]).paid(meter)
             }
             (Self::Linear(x), y) => Linear::add(x, y, meter),
             (x, Self::Linear(y)) => Linear::add(y.clone(), &x, meter),
@@ -251,7 +270,7 @@ impl Number {
             (Self::Small(0, _), _) | (_, Self::Small(0, _)) => Ok(Self::ZERO),
             (Self::Small(1, 1), x) | (x, Self::Small(1, 1)) => Ok(x.clone()),
             (Self::Small(a, b), Self::Small(c, d)) if stays_exact([*b, *d], meter) => {
-                Self::reduced(i128::from(*a) * i128::from(*c), i128::from(*b) * i128::from(*d)).paid(meter)
+                Self::short_product([*a, *b, *c, *d]).paid(meter)
             }
             (Self::Linear(_), Self::Linear(_)) => Err(nonlinear()),
             (Self::Linear(x), factor) | (factor, Self::Linear(x)) => x.scale(factor, meter),

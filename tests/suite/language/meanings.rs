@@ -52,6 +52,38 @@ fn an_expectation_passes_over_what_has_no_chance() {
 }
 
 #[test]
+fn large_arrays_of_long_fractions_agree_with_sums_of_their_entries() {
+    let given = "let K = matrix(i in 8, j in 9: (i^2 - 3 * j) * (1 + mod(i * j, 3)) / 7^(30 + mod(i + j, 4)))
+        let x = vector(i in 8: (i - 2) / 3^50)  let y = x * K  let n = sum(j in 9: abs(y[j]))";
+    for claim in [
+        "for every j in 9: y[j] == sum(i in 8: x[i] * K[i, j])",
+        "for every i in 8: (K * y)[i] == sum(j in 9: K[i, j] * y[j])",
+        "for every i, k in 8: (K * transpose(K))[i, k] == sum(j in 9: K[i, j] * K[k, j])",
+        "norm1(y) == n and norm1(y / 5) == n / 5 and norm1(y * 5) == n * 5 and norm1(y * -5) == n * 5",
+        "for every j in 9, c in 1..3: (y / c)[j] == y[j] / c and (y * c)[j] == y[j] * c",
+        "zeros(8) * K == zeros(9) and norm1(y * sqrt(4)) == 2 * n and norm1(y * sqrt(2)) > n",
+    ] {
+        assert_eq!(outcome(&report("-", &format!("lemma case: {given} claim {claim}"))), "holds", "{claim}");
+    }
+}
+
+#[test]
+fn large_matrices_have_their_ranks_and_projections() {
+    let given = "let K = matrix(i in 20, j in 25: (i + j)^2 / (j + 1)^9)
+        let inside = matrix(i in 5, j in 25: K[i, j] - K[2 * i + 7, j] / 3)
+        let outside = matrix(i in 5, j in 25: (i + j)^3 / (j + 1)^9)  let P = pinv(K) * K";
+    for claim in [
+        "rank(K) == 3 and rank(transpose(K)) == 3 and rank(0 * K) == 0 and rank(identity(25)) == 25",
+        "rank(matrix(i in 20, j in 20: 1 / (1 + i + j^3))) == 20",
+        "inside * pinv(K) * K == inside * P == inside",
+        "outside * pinv(K) * K == outside * P and outside * P != outside",
+        "inside * pinv(K) * (2 * K) == 2 * inside",
+    ] {
+        assert_eq!(outcome(&report("-", &format!("lemma case: {given} claim {claim}"))), "holds", "{claim}");
+    }
+}
+
+#[test]
 fn an_empty_sum_of_arrays_is_zero() {
     count_as(
         "holds",
