@@ -116,7 +116,7 @@ fn window_predicts(analysis: &Analysis, sides: &mut Sides, budget: &Budget) -> C
         }
         None => "the least window against L".to_owned(),
     });
-    if model.emits_as_in_papers() && model.horizon() <= 8 && cut::history_counts(model, 1).all(|count| count <= 250) {
+    if model.emits_as_in_papers() && model.horizon() <= 8 && cut::history_counts(model).all(|count| count <= 250) {
         let levels = histories::listed(model, budget)?;
         let least = (1..whole).find(|window| fixes_next_law(model, &levels, *window)).unwrap_or(whole);
         sides.equal(least, found.length, || "the least window from listed histories and from spans".to_owned());

@@ -24,9 +24,8 @@ pub fn is_in_papers_form(model: &Pomdp) -> bool {
         && observed_rewards(model).all(|r| !r.is_negative() && *r <= Q::one())
 }
 
-/// For each step, a bound on the histories of any model that emits as this one does, if each
-/// history has `ways` variants a step.
-pub fn history_counts(model: &Pomdp, ways: usize) -> impl Iterator<Item = usize> {
+/// For each step, a bound on the histories of any model that emits as this one does.
+pub fn history_counts(model: &Pomdp) -> impl Iterator<Item = usize> {
     (0..model.horizon().min(MOST_STEPS)).scan(1, move |count: &mut usize, t| {
         let moves = match model.emissions(t).filter(|_| t > 0) {
             None => model.first_observations().len(),
@@ -35,7 +34,7 @@ pub fn history_counts(model: &Pomdp, ways: usize) -> impl Iterator<Item = usize>
                 shown.unique().count() * model.shape.actions.len()
             }
         };
-        *count = count.saturating_mul(moves).saturating_mul(ways);
+        *count = count.saturating_mul(moves);
         Some(*count)
     })
 }
@@ -54,8 +53,8 @@ pub struct Room {
     pub histories: usize,
     /// but never fewer than this.
     pub steps: usize,
-    /// Paths of states are listed too.
-    pub paths: bool,
+    /// With each history, the paths of states over this many of its steps are listed.
+    pub path_steps: usize,
 }
 
 /// A user's model, made ready for a check.
@@ -108,7 +107,8 @@ impl Cut {
     fn shortened(mut self, room: Room) -> Decided<Self> {
         let states = self.model.states.len();
         within(states * self.model.shape.actions.len(), MOST_ROWS, "pairs of a state and an action")?;
-        let counts = history_counts(&self.model, if room.paths { states } else { 1 }).collect_vec();
+        let paths = |t: usize| states.saturating_pow(room.path_steps.min(t + 1) as u32);
+        let counts = history_counts(&self.model).enumerate().map(|(t, own)| own.saturating_mul(paths(t))).collect_vec();
         let fitting = counts.partition_point(|count| *count <= room.histories / arithmetic_cost(&self.model));
         let steps = fitting.max(room.steps).min(counts.len());
         within(counts[steps - 1], MOST_NEEDED.max(room.histories), "histories to list")?;

@@ -16,7 +16,7 @@ use num_traits::{One, Signed};
 use rand::RngExt;
 
 const MOST_ROWS: usize = 400;
-const MOST_RANK: usize = 12;
+const MOST_RANK: usize = 32;
 
 pub fn checks() -> Vec<Check> {
     vec![

@@ -29,6 +29,27 @@ fn the_exit_status_follows_the_verdict() {
     }
 }
 
+/// A ring of 14 states, with four actions that move round it, and seven observations that each show two states.
+fn ring() -> String {
+    let moves =
+        itertools::iproduct!(0..4, 0..14).map(|(a, s)| format!("T: {a} : {s} : {} 1", (s + a * a + s / 7) % 14));
+    let shown = (0..14).map(|s| format!("O: * : {s} : {} 1", s % 7));
+    format!("discount: 1 values: reward states: 14 actions: 4 observations: 7\n{}", moves.chain(shown).join("\n"))
+}
+
+#[test]
+fn a_maze_with_hundreds_of_tests_is_decided() {
+    for id in ["crane.lemma-1", "crane.core-matrix", "porl2.bayes-operator.corrected", "porl2.eq-12", "porl2.lemma-25"]
+    {
+        assert_eq!(checked(&format!("{id} --model - --horizon 4"), &ring()).1["verdict"], "holds", "{id}");
+    }
+    let (code, check) = checked("crane.lemma-11 --model - --horizon 4", &ring());
+    assert!(
+        code == 0 && check["detail"] == "the futures that no history can pass are left out of the tests",
+        "{check}"
+    );
+}
+
 #[test]
 fn a_model_outside_the_papers_form_is_reduced_and_says_so() {
     let (code, check) = checked("crane.lemma-2 --model tiger", "");

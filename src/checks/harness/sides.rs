@@ -1,8 +1,9 @@
 //! The comparisons that a check makes on one instance.
 
-use crate::base::budget::Undecided;
+use crate::base::budget::{Budget, Undecided};
 use crate::exact::{Interval, Q};
 use crate::lemma::tree::Relation;
+use crate::solve::analysis::Analysis;
 use num_traits::{Signed, Zero};
 
 /// Why a check says nothing about an instance.
@@ -63,9 +64,16 @@ pub struct Sides {
     pub(super) confidence: Option<String>,
     /// For what an adapter draws around a given model.
     pub seed: u64,
+    /// The time of this check, where several share that of an analysis.
+    pub(super) turn: Option<Budget>,
 }
 
 impl Sides {
+    /// For what an adapter computes that no other check can use.
+    pub fn budget(&self, analysis: &Analysis) -> Budget {
+        self.turn.unwrap_or(analysis.budget)
+    }
+
     fn count(&mut self, sides: [&Interval; 2]) {
         self.comparisons += 1;
         self.is_nontrivial |= !sides.iter().all(|side| side.exact().is_some_and(Zero::is_zero));
@@ -109,6 +117,11 @@ impl Sides {
     /// Says how the statement was read or reduced on this instance.
     pub fn note(&mut self, note: impl Into<String>) {
         self.note = Some(note.into());
+    }
+
+    /// Keeps the note that there is, and says this after it.
+    pub fn add_note(&mut self, note: &str) {
+        self.note = Some(self.note.take().map_or_else(|| note.to_owned(), |first| format!("{first}; {note}")));
     }
 
     /// Marks a side as a confidence interval from a simulation, not a proved enclosure.

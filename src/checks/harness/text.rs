@@ -133,7 +133,7 @@ impl Runner for Text {
     }
 
     fn model(&self, report: &mut Report, analysis: &Analysis, seed: u64, budget: &Budget) {
-        let mut sides = Sides { seed, ..Sides::default() };
+        let mut sides = Sides { seed, turn: Some(*budget), ..Sides::default() };
         match budget.check().map_err(Stop::from).and_then(|()| self.settled(analysis, &mut sides)) {
             Ok((settled, instances)) => {
                 let extent = Extent { instances: Some(instances), ..Extent::default() };

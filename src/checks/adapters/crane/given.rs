@@ -1,6 +1,6 @@
 //! The values that a model, its tests and its class give to the statements that are lemma text.
 
-use crate::base::budget::{Budget, within};
+use crate::base::budget::{Budget, Decided, within};
 use crate::base::seeded;
 use crate::checks::adapters::values::vector;
 use crate::checks::harness::{Checked, Sides, Values, require};
@@ -25,10 +25,11 @@ use rand::RngExt;
 
 /// Episodes of a model whose histories a statement lists one by one.
 const MOST_EPISODES: usize = 1_500;
-/// Of one step, where a statement takes them one by one.
-const MOST_TESTS: usize = 128;
+/// Up to this many tests a step, those that no history can pass are kept.
 const FEW_TESTS: usize = 16;
 const MOST_PARAMETERS: usize = 60_000;
+/// The same once the tests that no history can pass are left out, as nothing more can be.
+const MOST_POSSIBLE_PARAMETERS: usize = 250_000;
 /// Second models that are drawn around a given one.
 const DRAWS: usize = 3;
 
@@ -79,7 +80,7 @@ pub fn small_pomdp(analysis: &Analysis, _: &mut Sides) -> Instances {
 pub fn emitting_by_state(analysis: &Analysis, sides: &mut Sides) -> Instances {
     let mut model = latent(analysis.model())?.clone();
     if emits_by_action(&model) {
-        model = model.with_action_in_state(&analysis.budget)?;
+        model = model.with_action_in_state(&sides.budget(analysis))?;
         let states = model.states.len();
         sides.note(format!(
             "emissions depend on the action, so the state is joined to the last action: {states} states"
@@ -122,7 +123,6 @@ pub fn listed_tests(analysis: &Analysis, _: &mut Sides) -> Instances {
     require_small(analysis.model())?;
     let mut values = Values::new().with_model("f", analysis.model().clone());
     for (h, tests) in all_tests(analysis)?.iter().enumerate() {
-        within(tests.len(), MOST_TESTS, "tests")?;
         values = values.with(format!("n({h})"), tests.len());
         for (i, test) in tests.iter().enumerate() {
             // In the language, a silent step shows observation 0.
@@ -167,7 +167,8 @@ fn own_parameters(analysis: &Analysis) -> Value {
 pub fn regular(analysis: &Analysis) -> Checked<Values> {
     require_core_tests(analysis)?;
     require_small(analysis.model())?;
-    within(all_tests(analysis)?.iter().map(Vec::len).max().unwrap_or(0), MOST_TESTS, "tests")?;
+    // The tests must be few enough to list.
+    all_tests(analysis)?;
     let process = Process::of_system(analysis.model(), analysis.settings.tests.clone(), Some(analysis.regularity()?));
     Ok(Values::new().with("f", Value::Model(process)).with("y", own_parameters(analysis)))
 }
@@ -256,7 +257,7 @@ pub fn neighbours(analysis: &Analysis, sides: &mut Sides) -> Instances {
         let other = Pomdp { initial, ..model.clone() };
         let values = two_pomdps(model, &other, &[])?;
         // This walk gives up early where histories do not merge, and that of `distance` does not.
-        bracket_size(&[analysis.model(), &other.into()], &analysis.budget)?;
+        bracket_size(&[analysis.model(), &other.into()], &sides.budget(analysis))?;
         Ok(values)
     };
     (0..DRAWS).map(draw).collect()
@@ -272,28 +273,49 @@ fn repeated(pattern: &[Q], length: usize) -> Vec<Q> {
     pattern.iter().cloned().cycle().chain(std::iter::repeat(Q::zero())).take(length).collect()
 }
 
-/// The change of `q_0`, and then that of each step's operators, from a pattern for each.
-pub fn changes(analysis: &Analysis, patterns: &[Vec<Q>]) -> Checked<Vec<Vec<Q>>> {
-    let (model, tests) = (analysis.model(), all_tests(analysis)?);
+/// The number of entries of `q_0`, and then of each step's operators.
+fn parameter_counts(model: &Model, tests: &[Vec<Trace>], most: usize) -> Decided<Vec<usize>> {
     let operators = |t: usize| dynamics::observations_at(model, t).len() * model.actions();
     let steps = (0..model.horizon() - 1).map(|t| operators(t) * tests[t].len() * tests[t + 1].len());
-    let lengths = [tests[0].len()].into_iter().chain(steps).collect_vec();
-    within(lengths.iter().sum(), MOST_PARAMETERS, "operator entries")?;
-    let change = |(i, length): (usize, usize)| repeated(patterns.get(i).map_or(&[], Vec::as_slice), length);
-    Ok(lengths.into_iter().enumerate().map(change).collect())
+    let counts = [tests[0].len()].into_iter().chain(steps).collect_vec();
+    within(counts.iter().sum(), most, "operator entries").map(|()| counts)
+}
+
+fn spread(patterns: &[Vec<Q>], counts: &[usize]) -> Vec<Vec<Q>> {
+    counts.iter().enumerate().map(|(i, count)| repeated(patterns.get(i).map_or(&[], Vec::as_slice), *count)).collect()
+}
+
+/// The change of `q_0`, and then that of each step's operators, from a pattern for each.
+pub fn changes(analysis: &Analysis, patterns: &[Vec<Q>]) -> Checked<Vec<Vec<Q>>> {
+    Ok(spread(patterns, &parameter_counts(analysis.model(), &all_tests(analysis)?, MOST_PARAMETERS)?))
+}
+
+/// The system on tests whose operators can be written out, with those tests and its [`parameter_counts`].
+/// Where all futures are too many, those that no history can pass are left out, but for the last observations.
+fn with_few_parameters(analysis: &Analysis, sides: &mut Sides) -> Checked<(Values, Tests, Vec<usize>)> {
+    let (model, mut all) = (analysis.model(), all_tests(analysis)?);
+    if let Ok(counts) = parameter_counts(model, &all, MOST_PARAMETERS) {
+        return Ok((regular(analysis)?, analysis.tests()?.clone(), counts));
+    }
+    require_core_tests(analysis)?;
+    let last = all.len() - 1;
+    all[..last].clone_from_slice(&analysis.psr()?.tests[..last]);
+    let (counts, tests) = (parameter_counts(model, &all, MOST_POSSIBLE_PARAMETERS)?, Tests::Given(all));
+    sides.add_note("the futures that no history can pass are left out of the tests");
+    let process = Process::of_system(model, Some(tests.clone()), Some(analysis.regularity()?));
+    Ok((Values::new().with("f", Value::Model(process)).with("y", own_parameters(analysis)), tests, counts))
 }
 
 /// Only the last operators move, so that the two systems' histories merge until then. ε₁ is `U_A`.
 pub fn last_operators_moved(analysis: &Analysis, sides: &mut Sides) -> Instances {
     let (model, rng) = (analysis.model(), &mut seeded(sides.seed));
     require_small(model)?;
-    let sequences = Q::from(analysis.tests()?.most_action_sequences(analysis.form()?));
-    let mut directions = Vec::new();
-    for _ in 0..DRAWS {
+    let (values, tests, counts) = with_few_parameters(analysis, sides)?;
+    let values = values.with("epsilon", Number::from(&Q::from(tests.most_action_sequences(analysis.form()?))));
+    let draw = |_| {
         let mut patterns = vec![Vec::new(); model.horizon() - 1];
         patterns.push((0..rng.random_range(1..=7)).map(|_| q(rng.random_range(-4..=4).clamp(-2, 2), 2)).collect());
-        directions.push(changes(analysis, &patterns)?.concat());
-    }
-    let values = regular(analysis)?.with("epsilon", Number::from(&sequences));
-    Ok(directions.iter().map(|x| values.clone().with("x", vector(x))).collect())
+        values.clone().with("x", vector(&spread(&patterns, &counts).concat()))
+    };
+    Ok((0..DRAWS).map(draw).collect())
 }

@@ -64,7 +64,7 @@ pub fn with_function(
 
 /// Room for so many histories a step, and in any case for the window and so many steps more.
 fn room(analysis: &Analysis, histories: usize, more: usize) -> Room {
-    Room { histories, steps: analysis.window().saturating_add(more), paths: false }
+    Room { histories, steps: analysis.window().saturating_add(more), path_steps: 0 }
 }
 
 /// Says what was done to the model, and then the rest.
@@ -77,13 +77,13 @@ fn noted(cut: Cut, rest: Option<&str>, sides: &mut Sides) -> Pomdp {
 }
 
 pub fn first_steps(analysis: &Analysis, sides: &mut Sides) -> Checked<Values> {
-    let room = Room { histories: 1000, steps: 1 + usize::from(analysis.model().silent_start()), paths: true };
+    let room = Room { histories: 1000, steps: 1 + usize::from(analysis.model().silent_start()), path_steps: 0 };
     Ok(Values::new().with_model("M", noted(Cut::of(latent(analysis.model())?, room)?, None, sides)))
 }
 
 pub fn paths(analysis: &Analysis, sides: &mut Sides) -> Checked<Values> {
-    let room = Room { paths: true, ..room(analysis, 600, 1) };
-    let model = noted(Cut::of_dynamics(latent(analysis.model())?, room, &analysis.budget)?, None, sides);
+    let room = Room { path_steps: analysis.window(), ..room(analysis, 600, 1) };
+    let model = noted(Cut::of_dynamics(latent(analysis.model())?, room, &sides.budget(analysis))?, None, sides);
     Ok(windowed(&model, analysis.window(), Prior::Uniform)?)
 }
 
@@ -94,7 +94,7 @@ pub fn filter(analysis: &Analysis, sides: &mut Sides) -> Checked<Values> {
 }
 
 pub fn filter_with_rewards(analysis: &Analysis, sides: &mut Sides) -> Checked<Values> {
-    let cut = Cut::with_rewards(latent(analysis.model())?, room(analysis, 10_000, 2), &analysis.budget)?;
+    let cut = Cut::with_rewards(latent(analysis.model())?, room(analysis, 10_000, 2), &sides.budget(analysis))?;
     Ok(windowed(&noted(cut, None, sides), analysis.window(), analysis.settings.prior)?)
 }
 
@@ -124,18 +124,19 @@ pub fn transitions(analysis: &Analysis, sides: &mut Sides) -> Checked<Values> {
 }
 
 /// The user's window, or else one with which all these models satisfy Assumption 2.
-fn predictive_window(analysis: &Analysis, models: &[&Pomdp]) -> Decided<usize> {
+fn predictive_window(analysis: &Analysis, models: &[&Pomdp], sides: &Sides) -> Decided<usize> {
     let mut unsettled = models.iter().filter(|_| analysis.settings.window.is_none());
-    unsettled.try_fold(analysis.window(), |window, model| Ok(window.max(predictive_length(model, &analysis.budget)?)))
+    unsettled
+        .try_fold(analysis.window(), |window, model| Ok(window.max(predictive_length(model, &sides.budget(analysis))?)))
 }
 
 /// The data are one episode: the last in order.
 pub fn planning(analysis: &Analysis, sides: &mut Sides) -> Checked<Values> {
-    let cut = Cut::with_rewards(latent(analysis.model())?, room(analysis, 100, 1), &analysis.budget)?;
+    let cut = Cut::with_rewards(latent(analysis.model())?, room(analysis, 100, 1), &sides.budget(analysis))?;
     let model = noted(cut, None, sides);
-    let levels = histories::listed(&model, &analysis.budget)?;
+    let levels = histories::listed(&model, &sides.budget(analysis))?;
     let episode = history(&levels.last().and_then(|level| level.last()).expect("some episode is possible").history.0);
-    let values = windowed(&model, predictive_window(analysis, &[&model])?, Prior::Uniform)?;
+    let values = windowed(&model, predictive_window(analysis, &[&model], sides)?, Prior::Uniform)?;
     Ok(values.with("n", 1).with("episode(0)", Value::History(episode)))
 }
 
@@ -147,12 +148,12 @@ fn pair(cut: Cut, sides: &mut Sides) -> [Pomdp; 2] {
 }
 
 fn pair_without_rewards(analysis: &Analysis, sides: &mut Sides) -> Checked<[Pomdp; 2]> {
-    Ok(pair(Cut::of_dynamics(latent(analysis.model())?, room(analysis, 40, 1), &analysis.budget)?, sides))
+    Ok(pair(Cut::of_dynamics(latent(analysis.model())?, room(analysis, 40, 1), &sides.budget(analysis))?, sides))
 }
 
 pub fn decodable_model(analysis: &Analysis, sides: &mut Sides) -> Checked<Values> {
     let [model, _] = pair_without_rewards(analysis, sides)?;
-    Ok(windowed(&model, predictive_window(analysis, &[&model])?, Prior::Uniform)?)
+    Ok(windowed(&model, predictive_window(analysis, &[&model], sides)?, Prior::Uniform)?)
 }
 
 /// Where the printed data laws matter most: k = 100 policies play action 0, and g is 1 on every other action.
@@ -165,7 +166,7 @@ fn with_untried_actions(model: &Pomdp, window: usize, prior: Prior) -> Decided<V
 
 pub fn decodable_untried(analysis: &Analysis, sides: &mut Sides) -> Checked<Values> {
     let [model, _] = pair_without_rewards(analysis, sides)?;
-    Ok(with_untried_actions(&model, predictive_window(analysis, &[&model])?, Prior::Uniform)?)
+    Ok(with_untried_actions(&model, predictive_window(analysis, &[&model], sides)?, Prior::Uniform)?)
 }
 
 pub fn filtered_untried(analysis: &Analysis, sides: &mut Sides) -> Checked<Values> {
@@ -173,18 +174,18 @@ pub fn filtered_untried(analysis: &Analysis, sides: &mut Sides) -> Checked<Value
     Ok(with_untried_actions(&model, analysis.window(), analysis.settings.prior)?)
 }
 
-fn both_decodable(analysis: &Analysis, [model, learned]: [Pomdp; 2]) -> Checked<Values> {
-    let window = predictive_window(analysis, &[&model, &learned])?;
+fn both_decodable(analysis: &Analysis, [model, learned]: [Pomdp; 2], sides: &Sides) -> Checked<Values> {
+    let window = predictive_window(analysis, &[&model, &learned], sides)?;
     Ok(windowed(&model, window, Prior::Uniform)?.with_model("N", learned).with("zeta_0", 0))
 }
 
 pub fn decodable_pair(analysis: &Analysis, sides: &mut Sides) -> Checked<Values> {
-    both_decodable(analysis, pair_without_rewards(analysis, sides)?)
+    both_decodable(analysis, pair_without_rewards(analysis, sides)?, sides)
 }
 
 pub fn decodable_pair_with_rewards(analysis: &Analysis, sides: &mut Sides) -> Checked<Values> {
-    let cut = Cut::with_rewards(latent(analysis.model())?, room(analysis, 40, 1), &analysis.budget)?;
-    both_decodable(analysis, pair(cut, sides))
+    let cut = Cut::with_rewards(latent(analysis.model())?, room(analysis, 40, 1), &sides.budget(analysis))?;
+    both_decodable(analysis, pair(cut, sides), sides)
 }
 
 pub fn filtered_pair(analysis: &Analysis, sides: &mut Sides) -> Checked<Values> {
@@ -205,8 +206,8 @@ pub fn latent_mdp(analysis: &Analysis, sides: &mut Sides) -> Checked<Values> {
     }
     let mut values = Values::new().with("S", states).with("A", actions).with("H", horizon);
     values = values.with("mu", vector(&sparse::to_dense(&model.initial, states)));
-    for (t, latent) in model.expected_rewards(&analysis.budget)?.iter().enumerate().take(horizon) {
-        analysis.budget.check()?;
+    for (t, latent) in model.expected_rewards(&sides.budget(analysis))?.iter().enumerate().take(horizon) {
+        sides.budget(analysis).check()?;
         let observed = |s, a| match model.reward.by_observation(t) {
             Some(table) => model.emitted(t, 0, s).iter().map(|(o, p)| p * table.get(*o, a)).sum(),
             None => Q::zero(),
