@@ -4,6 +4,7 @@ pub mod decimal;
 pub mod dense;
 pub mod enclose;
 pub mod float;
+mod gcd;
 mod integer;
 mod interval;
 pub mod modular;
@@ -15,6 +16,7 @@ mod sums;
 #[cfg(test)]
 pub mod testing;
 
+pub use gcd::{gcd, gcd_of_words};
 pub use integer::*;
 pub use interval::Interval;
 pub(crate) use interval::PRECISION;
