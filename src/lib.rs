@@ -20,6 +20,7 @@
 //! | --- | --- |
 //! | read a JSON, Cassandra or POMDPX file | [`Model::load`] |
 //! | compute values, ranks, α, γ and windows | [`Analysis`] |
+//! | enclose a discounted value over an infinite horizon | [`Analysis::infinite_horizon_value`] |
 //! | look up a statement of the papers, or check it | [`claims`], [`checks`] |
 //! | evaluate what the theorems promise | [`bounds`] |
 //! | search for a counterexample to a statement of your own | [`conjecture`] |

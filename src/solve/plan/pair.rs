@@ -152,16 +152,19 @@ impl Tree<2> for Histories<'_> {
             let memory = |o| led.map(|(policy, memory)| policy.after(level, memory, [a, o]));
             if matches!(self.objective, Objective::Distance(_)) && level + 2 == self.pair.models[0].horizon() {
                 return Step { payoff: [self.last_distance([image(0), image(1)]), Q::zero()], children: Vec::new() };
+            }
             let children = if is_last { Vec::new() } else { self.nodes(level + 1, [image(0), image(1)], memory) };
             Step { payoff: [gap.clone(), -gap], children }
         };
         match led {
-            // A policy is followed only for a distance, which pays nothing before the end.
             Some((policy, memory)) => {
-                let drawn = policy.law(level, memory).flat_map(|(action, chance)| {
-                    step(action).children.into_iter().map(move |(weight, child)| (weight * chance, child))
-                });
-                vec![Step { payoff: [Q::zero(), Q::zero()], children: drawn.collect() }]
+                let mut mixed = Step { payoff: [Q::zero(), Q::zero()], children: Vec::new() };
+                for (action, chance) in policy.law(level, memory) {
+                    let Step { payoff, children } = step(action);
+                    mixed.payoff.iter_mut().zip(payoff).for_each(|(sum, paid)| *sum += paid * chance);
+                    mixed.children.extend(children.into_iter().map(|(weight, child)| (weight * chance, child)));
+                }
+                vec![mixed]
             }
             None => (0..self.pair.models[0].actions()).map(step).collect(),
         }
