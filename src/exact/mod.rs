@@ -4,6 +4,7 @@ pub mod decimal;
 pub mod dense;
 pub mod enclose;
 pub mod float;
+mod gcd;
 mod integer;
 mod interval;
 pub mod modular;
@@ -11,9 +12,11 @@ mod parse;
 pub mod simplex;
 pub mod span;
 pub mod sparse;
+mod sums;
 #[cfg(test)]
 pub mod testing;
 
+pub use gcd::{gcd, gcd_of_words};
 pub use integer::*;
 pub use interval::Interval;
 pub(crate) use interval::PRECISION;
