@@ -27,11 +27,14 @@ const MOST_REMEMBERED: usize = 8_000_000;
 /// Numbers in all such beliefs that it visits, if the budget has no end.
 const MOST_VISITED: usize = 32 * MOST_REMEMBERED;
 
+/// The level looked to, and the level, context and belief looked from.
+type View = (usize, usize, usize, Vec<u64>);
+
 /// What the look-ahead has found at its costlier beliefs, so that a search that was cut short is taken up again.
 #[derive(Default)]
 struct Remembered {
-    /// By the level looked to, and the level, context and belief: a bound, and whether the look-ahead can do no better.
-    bounds: DashMap<(usize, usize, usize, Vec<u64>), (u64, bool), FxBuildHasher>,
+    /// A bound, and whether the look-ahead can do no better.
+    bounds: DashMap<View, (u64, bool), FxBuildHasher>,
     entries: AtomicUsize,
 }
 
