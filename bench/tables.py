@@ -1,5 +1,6 @@
 """Prints the benchmark tables as Markdown. Usage: tables.py POMCHECK CORPUS [TABLE ...]"""
 
+import contextlib
 import csv
 import os
 import sys
@@ -89,9 +90,10 @@ def finite() -> None:
             return ["not measured", ""]
         if model in stopped:
             return ["not run: a shorter horizon was stopped", ""]
-        with tempfile.TemporaryDirectory() as folder:
-            arguments = ["-pomdp", CORPUS / f"{model}.pomdp", "-horizon", horizon, "-o", Path(folder, "solution")]
-            found = typical(lambda: run(POMDP_SOLVE, *arguments, cap=CAP_SECONDS))
+        command = [Path(POMDP_SOLVE).resolve(), "-pomdp", (CORPUS / f"{model}.pomdp").resolve(), "-horizon", horizon]
+        # It writes its files where it runs, and leaves one there if it is stopped.
+        with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
+            found = typical(lambda: run(*command, "-o", "solution", cap=CAP_SECONDS))
         if found.out is None and found.seconds < CAP_SECONDS:
             return ["failed", ""]
         if found.out is None:
