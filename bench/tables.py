@@ -93,7 +93,7 @@ def finite() -> None:
         command = [Path(POMDP_SOLVE).resolve(), "-pomdp", (CORPUS / f"{model}.pomdp").resolve(), "-horizon", horizon]
         # It writes its files where it runs, and leaves one there if it is stopped.
         with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
-            found = typical(lambda: run(*command, "-o", "solution", cap=CAP_SECONDS))
+            found = typical(lambda: run(*command, "-o", Path(folder, "out"), cap=CAP_SECONDS))
         if found.out is None and found.seconds < CAP_SECONDS:
             return ["failed", ""]
         if found.out is None:
