@@ -17,29 +17,27 @@ use std::collections::BTreeMap;
 use std::num::NonZeroUsize;
 use std::time::Duration;
 
-/// Small whole weights, so that zeros and ties are common.
-fn laws(height: usize, width: usize, rng: &mut Rng) -> Table {
-    let mut row = || {
-        let mut weights = (0..width).map(|_| rng.random_range(-1..4).max(0)).collect_vec();
-        weights[rng.random_range(0..width)] += 1;
-        weights
-    };
-    let rows = (0..height).map(|_| row()).collect_vec();
-    Table::from_fn(height, width, |i, j| q(rows[i][j], rows[i].iter().sum()))
+/// Rows of quarters, so that zeros and ties are common. At least `own` of them lie on the diagonal.
+fn laws(height: usize, width: usize, own: usize, rng: &mut Rng) -> Table {
+    let mut row = |i| (0..4).map(|k| if k < own { i % width } else { rng.random_range(0..width) }).collect_vec();
+    let rows = (0..height).map(&mut row).collect_vec();
+    Table::from_fn(height, width, |i, j| q(rows[i].iter().filter(|place| **place == j).count() as i64, 4))
 }
 
+/// Halves, with a bonus for the action that names the row.
 fn rewards(height: usize, width: usize, rng: &mut Rng) -> Table {
-    let entries = (0..height * width).map(|_| rng.random_range(-3..4)).collect_vec();
-    Table::from_fn(height, width, |i, j| q(entries[i * width + j], 2))
+    let entries = (0..height * width).map(|_| rng.random_range(-2..2)).collect_vec();
+    Table::from_fn(height, width, |i, j| q(entries[i * width + j] + 4 * i64::from(i % width == j), 2))
 }
 
+/// The state tends to stay and the observations are noisy, so that memory pays.
 fn random_model([actions, observations, horizon]: [usize; 3], rng: &mut Rng) -> Pomdp {
     let (states, silent_start) = (rng.random_range(2..5), rng.random_bool(0.4));
     let shape = Shape { horizon, actions: Names::numbered(actions), observations: Names::numbered(observations) };
-    let initial = laws(1, states, rng).rows[0].to_vec();
+    let initial = (0..4).map(|k| (k % states, q(1, 4))).into_grouping_map().sum().into_iter().sorted().collect();
     let tables = if silent_start { actions } else { 1 };
-    let emission = Steps::every((0..tables).map(|_| laws(states, observations, rng)).collect());
-    let mut moves = (0..actions).map(|_| laws(states, states, rng)).collect_vec();
+    let emission = Steps::every((0..tables).map(|_| laws(states, observations, 1, rng)).collect());
+    let mut moves = (0..actions).map(|_| laws(states, states, rng.random_range(2..5), rng)).collect_vec();
     // Two actions with one effect differ only as signals.
     if rng.random_bool(0.3) {
         moves[0] = moves[actions - 1].clone();
@@ -49,7 +47,7 @@ fn random_model([actions, observations, horizon]: [usize; 3], rng: &mut Rng) -> 
     Pomdp {
         silent_start,
         reward: Reward { observed, state, rules: Vec::new() },
-        discount: [q(1, 1), q(1, 1), q(1, 1), q(9, 10), q(1, 2), q(0, 1)][rng.random_range(0..6)].clone(),
+        discount: q([4, 4, 4, 4, 4, 3, 3, 2, 0][rng.random_range(0..9)], 4),
         minimise: rng.random_bool(0.3),
         ..Pomdp::new(shape, Names::numbered(states), initial, emission, Steps::every(moves))
     }
@@ -64,45 +62,93 @@ fn best_of(model: &Pomdp, values: impl Iterator<Item = Q>) -> Q {
     if model.minimise { values.min() } else { values.max() }.unwrap()
 }
 
-/// Tries every table for a step. `law` is that of the window and the state.
-fn brute_force(model: &Pomdp, window: usize, t: usize, law: &BTreeMap<(Vec<usize>, usize), Q>) -> Q {
-    let (windows, actions) = (law.keys().map(|(seen, _)| seen).dedup().collect_vec(), 0..model.shape.actions.len());
-    if t + 1 == model.horizon() {
-        let worth = |seen: &Vec<usize>, a| {
-            let own = law.iter().filter(|((other, _), _)| other == seen);
-            own.map(|((_, s), p)| p * paid(model, [t, *s, seen[seen.len() - 1], a])).sum()
-        };
-        return windows.iter().map(|seen| best_of(model, actions.clone().map(|a| worth(seen, a)))).sum();
-    }
-    let worth = |table: Vec<usize>| {
-        let (mut now, mut next) = (Q::zero(), BTreeMap::<_, Q>::new());
-        for ((seen, s), p) in law {
-            let a = table[windows.binary_search(&seen).unwrap()];
-            now += p * paid(model, [t, *s, seen[seen.len() - 1], a]);
-            for (target, chance) in model.transitions(t)[a].rows[*s].iter() {
-                for (o, shown) in model.emitted(t + 1, a, *target).iter() {
-                    let whole = [&seen[..], &[a, *o]].concat();
-                    let later = whole[whole.len().saturating_sub(2 * window - 1)..].to_vec();
-                    *next.entry((later, *target)).or_default() += p * chance * shown;
+/// A model in whole numbers of quarters and halves.
+struct BruteForce {
+    window: usize,
+    /// By step, state, observation and action, with costs negated. The silent observation counts as 0.
+    paid: Vec<Vec<Vec<Vec<i64>>>>,
+    /// By action and state: each next state and observation, with its discounted probability in 64ths.
+    moves: Vec<Vec<Vec<(usize, usize, i64)>>>,
+}
+
+fn whole(x: Q, parts: i64) -> i64 {
+    let x = x * q(parts, 1);
+    assert!(x.is_integer());
+    x.to_integer().try_into().unwrap()
+}
+
+impl BruteForce {
+    /// Tries every table for a step. `law` is that of the window and the state.
+    fn best(&self, t: usize, law: &BTreeMap<(Vec<usize>, usize), i64>) -> i64 {
+        let (windows, actions) = (law.keys().map(|(seen, _)| seen).dedup().collect_vec(), 0..self.moves.len());
+        let paid = |seen: &[usize], s: usize, a: usize| self.paid[t][s][seen[seen.len() - 1]][a];
+        let steps_left = self.paid.len() - 1 - t;
+        if steps_left == 0 {
+            let worth = |seen: &Vec<usize>, a| {
+                law.range((seen.clone(), 0)..(seen.clone(), usize::MAX))
+                    .map(|((_, s), p)| p * paid(seen, *s, a))
+                    .sum::<i64>()
+            };
+            return windows.iter().filter_map(|seen| actions.clone().map(|a| worth(seen, a)).max()).sum();
+        }
+        let worth = |table: Vec<usize>| {
+            let (mut now, mut next) = (0, BTreeMap::new());
+            for ((seen, s), p) in law {
+                let a = table[windows.binary_search(&seen).unwrap()];
+                now += p * paid(seen, *s, a);
+                for &(target, o, chance) in &self.moves[a][*s] {
+                    let mut later = [&seen[..], &[a, o]].concat();
+                    later.drain(..later.len().saturating_sub(2 * self.window - 1));
+                    *next.entry((later, target)).or_default() += p * chance;
                 }
             }
-        }
-        now + &model.discount * brute_force(model, window, t + 1, &next)
-    };
-    best_of(model, windows.iter().map(|_| actions.clone()).multi_cartesian_product().map(worth))
+            now * 64i64.pow(steps_left as u32) + self.best(t + 1, &next)
+        };
+        windows.iter().map(|_| actions.clone()).multi_cartesian_product().map(worth).max().unwrap()
+    }
 }
 
 fn expected(model: &Pomdp, window: usize) -> Q {
-    let first =
-        |(s, p): &(usize, Q)| model.emitted(0, 0, *s).iter().map(|(o, e)| ((vec![*o], *s), p * e)).collect_vec();
-    brute_force(model, window, 0, &model.initial.iter().flat_map(first).collect())
+    let (states, actions) = (0..model.states.len(), 0..model.shape.actions.len());
+    let halves = if model.minimise { -2 } else { 2 };
+    let row = |t, s, o| actions.clone().map(|a| whole(paid(model, [t, s, o, a]), halves)).collect();
+    let by_observation = |t, s| (0..model.shape.observations.len()).map(|o| row(t, s, o)).collect();
+    let outcomes = |a: usize, s: usize| {
+        let shown = |(next, p): &(usize, Q)| {
+            model
+                .emitted(1, a, *next)
+                .iter()
+                .map(|(o, e)| (*next, *o, whole(p * e * &model.discount, 64)))
+                .collect_vec()
+        };
+        model.transitions(0)[a].rows[s].iter().flat_map(shown).collect()
+    };
+    let brute_force = BruteForce {
+        window,
+        paid: (0..model.horizon()).map(|t| states.clone().map(|s| by_observation(t, s)).collect()).collect(),
+        moves: actions.clone().map(|a| states.clone().map(|s| outcomes(a, s)).collect()).collect(),
+    };
+    let first = |(s, p): &(usize, Q)| {
+        let key = |o: usize| (vec![if o == SILENT { 0 } else { o }], *s);
+        model.emitted(0, 0, *s).iter().map(|(o, e)| (key(*o), whole(p * e, 16))).collect_vec()
+    };
+    let total = brute_force.best(0, &model.initial.iter().flat_map(first).collect());
+    q(total, halves * 16 * 64i64.pow(model.horizon() as u32 - 1))
 }
 
 /// Seeded models with their windows. The sizes are actions, observations and horizon.
 fn cases() -> impl Iterator<Item = (u64, Pomdp, usize)> {
-    let kinds = [([2, 2, 5], 1), ([3, 2, 3], 1), ([2, 3, 3], 1), ([2, 2, 3], 2), ([2, 2, 4], 2), ([3, 1, 5], 2)];
-    (0..48).map(move |seed| {
-        let (sizes, window) = if seed % 12 == 11 { ([2, 2, 4], 3) } else { kinds[seed as usize % kinds.len()] };
+    let kinds = [
+        ([2, 2, 5], 1),
+        ([3, 2, 4], 1),
+        ([2, 3, 4], 1),
+        ([2, 2, 4], 2),
+        ([3, 2, 3], 2),
+        ([2, 2, 4], 1),
+        ([2, 2, 3], 2),
+    ];
+    (0..60).map(move |seed| {
+        let (sizes, window) = if seed % 20 == 19 { ([2, 2, 4], 3) } else { kinds[seed as usize % kinds.len()] };
         (seed, random_model(sizes, &mut seeded(seed)), window)
     })
 }
@@ -144,7 +190,7 @@ fn the_value_and_every_kind_of_pass_agree_with_brute_force() {
         }
         assert_eq!(upper(Pass { exact_steps: seed as usize % 7, ..Pass::default() }).0, best, "seed {seed}");
     }
-    assert!(losses >= 10, "forgetting costs something in only {losses} models");
+    assert!(losses >= 15, "forgetting costs something in only {losses} models");
 }
 
 #[test]
@@ -233,7 +279,7 @@ fn a_randomised_policy_is_valued_exactly_and_does_no_better() {
         let longer =
             |oldest: &[usize]| itertools::iproduct!(oldest, 0..2, 0..2).map(|(o, a, p)| vec![*o, a, p]).collect();
         let keys = [first.iter().map(|o| vec![*o]).collect_vec(), longer(&first), longer(&[0, 1])];
-        let mut rule = |seen| rng.random_bool(0.9).then(|| (Trace(seen), laws(1, 2, rng).rows[0].to_vec()));
+        let mut rule = |seen| rng.random_bool(0.9).then(|| (Trace(seen), laws(1, 2, 0, rng).rows[0].to_vec()));
         let steps: Vec<BTreeMap<_, _>> = keys.map(|keys| keys.into_iter().filter_map(&mut rule).collect()).into();
         let from =
             |s| model.emitted(0, 0, s).iter().map(|(o, e)| e * over_episodes(&model, &steps, 0, &[*o], s)).sum::<Q>();
