@@ -3,6 +3,7 @@
 //! Inside the library steps count from 0: step `t` is the papers' step `h = t + 1`.
 
 pub mod closure;
+mod controller;
 pub mod families;
 mod names;
 mod operators;
@@ -17,6 +18,7 @@ mod table;
 mod trace;
 pub mod validity;
 
+pub use controller::Controller;
 pub use names::Names;
 pub use operators::{ObservableForm, Operators, Readout};
 pub use policy::Policy;
@@ -98,6 +100,16 @@ impl Model {
     /// Whether two models have the same tables and rewards at every step, whatever their names.
     pub(crate) fn is_same_process(&self, other: &Self) -> bool {
         self.has_same_dynamics(other) && self.has_same_known_rewards(other)
+    }
+
+    /// As [`Self::is_same_process`] at every horizon, for models whose tables hold at every step.
+    pub(crate) fn is_same_forever(&self, other: &Self) -> bool {
+        // Every table has been used by the second step.
+        let short = |model: &Self| {
+            let mut pomdp = model.pomdp().filter(|pomdp| !pomdp.is_given_by_step())?.clone();
+            pomdp.set_horizon(2).ok().map(|()| Self::from(pomdp))
+        };
+        short(self).zip(short(other)).is_some_and(|(x, y)| x.is_same_process(&y))
     }
 
     /// The rewards of a step by observation and action.

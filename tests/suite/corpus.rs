@@ -39,6 +39,20 @@ fn every_floating_point_value_up_to_horizon_ten_is_matched() {
     }
 }
 
+/// The reference bounds have six digits, and are for the rows as written.
+#[test]
+#[ignore = "needs the corpus"]
+fn every_infinite_horizon_value_meets_the_reference_bounds() {
+    let text = std::fs::read_to_string(path("values-discounted.tsv")).unwrap();
+    for cells in text.lines().skip(1).map(|line| line.split('\t').collect::<Vec<_>>()) {
+        let (lower, upper) = (q(cells[2]), q(cells[3]));
+        let (precision, slack) = ((&upper - &lower) * q("3/2"), q("1e-4") * lower.abs().max(q("1")));
+        let found = json(&format!("value {} --horizon inf --precision {precision}", path(cells[0])), "");
+        let [least, most] = ends(&found["value"]);
+        assert!(found["precision_met"] == true && least <= upper + &slack && lower - slack <= most, "{}", cells[0]);
+    }
+}
+
 #[test]
 #[ignore = "needs the corpus"]
 fn valid_files_convert_both_ways_and_the_two_others_are_refused() {
@@ -97,5 +111,24 @@ fn the_bounds_for_observable_models_apply_to_every_observable_file() {
         for found in bounds["bounds"].as_array().unwrap() {
             assert!(found["applies"] == true || met.iter().all(|(id, _)| found["id"] != *id), "{name}: {found}");
         }
+    }
+}
+
+#[test]
+#[ignore = "needs the corpus"]
+fn pomdpx_files_load_and_agree_with_their_cassandra_twins() {
+    let value_of = |file: &str| exact(&json(&format!("value {} --horizon 3", path(file)), "")["value"]);
+    for (file, twin) in [
+        ("Tiger", "tiger.95"),
+        ("tiger-julia-writer", "tiger.95"),
+        ("tiger-sarsopjl", "tiger.95"),
+        ("Hallway", "hallway"),
+        ("Hallway2", "hallway2"),
+    ] {
+        assert_eq!(value_of(&format!("pomdpx/{file}.pomdpx")), value_of(&format!("{twin}.pomdp")), "{file}");
+    }
+    for (file, states) in [("gouldian4Exp", 8), ("potoroos", 972), ("RockSample_7_8", 12_800)] {
+        let loaded = pomcheck::Model::load(path(&format!("pomdpx/{file}.pomdpx")), &Default::default()).unwrap();
+        assert_eq!(loaded.model.states(), Some(states));
     }
 }

@@ -24,12 +24,14 @@ mod learn;
 mod learn_library;
 mod learn_tabular;
 mod lemmas;
-mod memory;
 #[cfg(target_os = "linux")]
+mod long_horizons;
+mod memory;
 mod outputs;
 mod papers;
 mod planning;
 mod policies;
+mod pomdpx;
 #[cfg(target_os = "linux")]
 mod process;
 mod psrs;

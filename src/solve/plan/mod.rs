@@ -22,9 +22,11 @@ pub mod pair;
 mod planner;
 mod process;
 mod prune;
-mod range;
+pub mod range;
 mod search;
 pub mod small;
+#[cfg(test)]
+pub(super) mod tests;
 pub mod walk;
 
 pub use evaluate::evaluate;
@@ -32,8 +34,9 @@ pub use process::{Branch, Choice, Process};
 
 use crate::base::budget::{Budget, Decided};
 use crate::base::workers;
+use crate::certificate::discounted::Horizon;
 use crate::exact::Interval;
-use crate::model::{Model, Policy};
+use crate::model::{Controller, Model, Policy};
 use anytime::Anytime;
 use graph::Plan;
 use planner::Planner;
@@ -61,12 +64,18 @@ enum Strategy {
         horizon: usize,
     },
     Policy(Policy),
+    /// Likewise, it is unrolled only on demand.
+    Controller(Controller, Horizon),
 }
 
 impl Optimum {
     /// The policy must be worth at least the worse end of the interval.
     pub fn new(value: Interval, policy: Policy) -> Self {
         Self { value, attained_by: Strategy::Policy(policy) }
+    }
+
+    pub fn of_controller(value: Interval, controller: Controller, horizon: Horizon) -> Self {
+        Self { value, attained_by: Strategy::Controller(controller, horizon) }
     }
 
     fn of_plans(value: Interval, roots: Vec<(usize, Arc<Plan>)>, model: &Model) -> Self {
@@ -86,6 +95,8 @@ impl Optimum {
         match &self.attained_by {
             Strategy::Plans { roots, horizon } => graph::policy(roots, *horizon),
             Strategy::Policy(policy) => policy.clone(),
+            Strategy::Controller(controller, Horizon::Steps(steps)) => controller.unrolled(*steps),
+            Strategy::Controller(controller, Horizon::Infinite) => controller.clone().into(),
         }
     }
 
@@ -155,6 +166,7 @@ pub fn policy_value<'a>(
 
 fn is_large(model: &Model) -> bool {
     model.pomdp().is_some_and(|pomdp| {
-        pomdp.horizon() > FEW_STEPS || levels::products(pomdp).iter().map(|count| **count).sum::<usize>() > FEW_PRODUCTS
+        pomdp.horizon() > FEW_STEPS
+            || levels::products(pomdp).iter().flat_map(|counts| counts.iter()).sum::<usize>() > FEW_PRODUCTS
     })
 }
