@@ -11,7 +11,7 @@ ModelLike: TypeAlias = Model | StrPath | Callable[..., Model]
 """A model, the path of its file, a built-in name such as "tiger", or a family ("FILE.lemma:NAME" or a function)."""
 
 Policy: TypeAlias = Mapping[str, Any] | StrPath
-"""A policy/1 file: its content as a dict, or its path."""
+"""A policy/1 or policy/2 file: its content as a dict, or its path."""
 
 
 class Style(TypedDict, total=False):
@@ -28,6 +28,7 @@ class Common(Style, total=False):
 class Reading(Common, total=False):
     horizon: int | None
     strict: bool
+    tolerance: Numeric | None
 
 
 class Choices(Reading, total=False):
@@ -83,7 +84,9 @@ class AnalyzeOptions(BoundsOptions, total=False):
 
 class ValueOptions(Reading, total=False):
     policy: Policy | None
+    memory: int | None
     policy_out: StrPath | None
+    policy_names: bool
     certificate: StrPath | None
 
 

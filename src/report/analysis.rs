@@ -1,11 +1,13 @@
 //! The report of `analyze`.
 
 use super::json::figure_json;
+use super::value::WINDOW_POLICIES;
 use super::{Document, Grid, Style, bounds, checks, csv_ends, fill, number_json, witnesses};
 use crate::base::budget::{Decided, Undecided};
 use crate::exact::{Interval, count, decimal};
 use crate::jobs::analyze::Survey;
 use crate::solve::belief::design::Design;
+use crate::solve::numerical_rank::NOISE;
 use crate::solve::quantities::{Figure, FromFigure, Group, Quantity};
 use crate::solve::structure::predictive;
 use itertools::Itertools;
@@ -46,6 +48,8 @@ pub fn json(survey: &Survey) -> Value {
     ];
     let trivial = figures.map(|(quantity, _)| quantity.name).chain(others.into_iter().flatten());
     add("trivial", Some(Ok(trivial.unique().collect())));
+    let numerical = survey.numerical_ranks.iter().map(|(name, ranks)| (*name, figure_json(ranks)));
+    add("numerical_rank", (!survey.numerical_ranks.is_empty()).then(|| Ok(numerical.collect())));
     add("witnesses", Some(Ok(witnesses::json(survey))));
     add("checks", survey.checks.as_ref().map(|reports| Ok(reports.iter().map(checks::json).collect())));
     let mut undecided = survey.checks.as_deref().map_or_else(Vec::new, checks::undecided);
@@ -85,7 +89,9 @@ fn is_trivial(survey: &Survey, quantity: &Quantity, figure: &Decided<Figure>) ->
         }
         ("decodable_length", Ok(Figure::Count(length))) => length + free >= horizon,
         (_, Ok(Figure::None) | Err(_)) => false,
-        ("window" | "belief_error" | "window_value" | "value_gap", _) => survey.analysis().window() >= horizon,
+        ("window" | "belief_error" | "window_value" | "value_gap" | "memory_value", _) => {
+            survey.analysis().window() >= horizon
+        }
         // Nothing is predicted at the last step.
         ("prediction_error", _) => survey.analysis().window() >= horizon - 1,
         _ => false,
@@ -93,7 +99,7 @@ fn is_trivial(survey: &Survey, quantity: &Quantity, figure: &Decided<Figure>) ->
 }
 
 /// Quantities that are shown in the note of another, when that one is there.
-const FOLDED: [(&str, &str); 7] = [
+const FOLDED: [(&str, &str); 8] = [
     ("classical_rank", "psr_rank"),
     ("m", "alpha"),
     ("alpha_per_step", "alpha"),
@@ -101,6 +107,7 @@ const FOLDED: [(&str, &str); 7] = [
     ("gamma_per_action", "gamma"),
     ("revealing_length", "revealing"),
     ("window", "belief_error"),
+    ("window", "memory_value"),
 ];
 
 fn note(survey: &Survey, name: &str, figure: &Figure, style: &Style) -> Vec<Option<String>> {
@@ -164,9 +171,19 @@ fn note(survey: &Survey, name: &str, figure: &Figure, style: &Style) -> Vec<Opti
         }
         "decodable_length" => vec![witnesses::decodable(analysis, style)],
         "predictive_length" => vec![witnesses::predictive(analysis, style)],
+        "memory_value" => vec![Some(format!("L = {}, {WINDOW_POLICIES}", analysis.window()))],
         "value_gap" => vec![text("between the POMDP and its window MDP")],
         _ => Vec::new(),
     }
+}
+
+/// The note on a rank that is above its numerical one.
+fn noise(survey: &Survey, name: &str, style: &Style) -> Option<String> {
+    let (_, ranks) = survey.numerical_ranks.iter().find(|(rank, _)| *rank == name)?;
+    Some(format!(
+        "the numerical rank is {} (in floats, at a relative tolerance of {NOISE:e}): the rest may be noise from rounding",
+        style.figure(ranks)
+    ))
 }
 
 fn section(survey: &Survey, title: String, groups: &[Group], style: &Style) -> Grid {
@@ -175,7 +192,12 @@ fn section(survey: &Survey, title: String, groups: &[Group], style: &Style) -> G
         let is_folded = FOLDED.iter().any(|(name, into)| {
             *name == quantity.name && survey.figure(into).is_some_and(|host| host.is_ok() == figure.is_ok())
         });
-        let label = if quantity.name == "value" && survey.subject.minimises() { "least cost" } else { quantity.label };
+        let label = match quantity.name {
+            "value" if survey.subject.minimises() => "least cost",
+            "memory_value" if survey.subject.minimises() => "least finite-memory cost",
+            "mdp_value" if survey.subject.minimises() => "fully observed cost",
+            _ => quantity.label,
+        };
         match figure {
             _ if is_folded => {}
             Err(why) => grid.push([label, "undecided", &why.to_string()]),
@@ -183,6 +205,7 @@ fn section(survey: &Survey, title: String, groups: &[Group], style: &Style) -> G
                 let mark = if is_trivial(survey, quantity, figure) { " (trivial)" } else { "" };
                 let notes = note(survey, quantity.name, found, style)
                     .into_iter()
+                    .chain([noise(survey, quantity.name, style)])
                     .flatten()
                     .filter(|line| !line.is_empty())
                     .join("\n");
@@ -260,6 +283,7 @@ pub fn csv(survey: &Survey) -> Grid {
             } else {
                 note(survey, quantity.name, item, &Style::default())
                     .into_iter()
+                    .chain([noise(survey, quantity.name, &Style::default())])
                     .chain([is_trivial(survey, quantity, figure).then(|| "trivial".to_owned())])
                     .flatten()
                     .filter(|line| !line.is_empty())
