@@ -96,6 +96,19 @@ impl Histories<'_> {
         ratio(sparse::dot::<Z>(function, &node.vectors[side]), readout.denominator.clone())
     }
 
+    /// The 1-norm between the chances of the last observations, after a history that is given as to [`Self::nodes`].
+    fn last_distance(&self, vectors: [(Sparse<Z>, Q); 2]) -> Q {
+        let readouts = self.pair.forms.map(|form| &form.readouts[form.levels() - 1]);
+        let units = [0, 1].map(|side| &readouts[side].denominator * vectors[side].1.numer());
+        let chances = |side: usize, factor: Z| {
+            let (functions, vector) = (readouts[side].observations.iter(), &vectors[side].0);
+            functions.map(move |(o, function)| (*o, sparse::dot::<Z>(function, vector) * &factor))
+        };
+        let (own, other) =
+            (chances(0, &units[1] * vectors[0].1.denom()), chances(1, -&units[0] * vectors[1].1.denom()));
+        ratio(sparse::accumulate(own.chain(other)).iter().map(|(_, gap)| gap.abs()).sum(), &units[0] * &units[1])
+    }
+
     fn reward(&self, side: usize, level: usize, node: &Node, action: usize, latent: &[Arc<Table>]) -> Q {
         let observed = |table: Option<&Table>| {
             table
@@ -137,16 +150,21 @@ impl Tree<2> for Histories<'_> {
                 (operators.apply([node.observation, a], &node.vectors[side]), Q::from(operators.denominator.clone()))
             };
             let memory = |o| led.map(|(policy, memory)| policy.after(level, memory, [a, o]));
+            if matches!(self.objective, Objective::Distance(_)) && level + 2 == self.pair.models[0].horizon() {
+                return Step { payoff: [self.last_distance([image(0), image(1)]), Q::zero()], children: Vec::new() };
+            }
             let children = if is_last { Vec::new() } else { self.nodes(level + 1, [image(0), image(1)], memory) };
             Step { payoff: [gap.clone(), -gap], children }
         };
         match led {
-            // A policy is followed only for a distance, which pays nothing before the end.
             Some((policy, memory)) => {
-                let drawn = policy.law(level, memory).flat_map(|(action, chance)| {
-                    step(action).children.into_iter().map(move |(weight, child)| (weight * chance, child))
-                });
-                vec![Step { payoff: [Q::zero(), Q::zero()], children: drawn.collect() }]
+                let mut mixed = Step { payoff: [Q::zero(), Q::zero()], children: Vec::new() };
+                for (action, chance) in policy.law(level, memory) {
+                    let Step { payoff, children } = step(action);
+                    mixed.payoff.iter_mut().zip(payoff).for_each(|(sum, paid)| *sum += paid * chance);
+                    mixed.children.extend(children.into_iter().map(|(weight, child)| (weight * chance, child)));
+                }
+                vec![mixed]
             }
             None => (0..self.pair.models[0].actions()).map(step).collect(),
         }
