@@ -27,10 +27,6 @@ impl Subspace {
         }
     }
 
-    pub fn width(&self) -> usize {
-        self.width
-    }
-
     pub fn dimension(&self) -> usize {
         self.rows.len()
     }
@@ -277,7 +273,7 @@ mod tests {
     fn a_subspace_knows_its_size_and_members() {
         let (all, given) = (Budget::unlimited(), rows(&[&[0, 0, 0], &[2, 4, 6], &[1, 2, 3], &[5, 5, 10]]));
         let plane = span(&given, 3, &all).unwrap();
-        assert_eq!((plane.width(), plane.dimension(), independent(&given, 3, &all)), (3, 2, Ok(vec![1, 3])));
+        assert_eq!((plane.width, plane.dimension(), independent(&given, 3, &all)), (3, 2, Ok(vec![1, 3])));
         assert_eq!([[7, 2, 9], [7, 2, 8]].map(|x| plane.holds_all(&rows(&[&x]), &all)), [Ok(true), Ok(false)]);
         assert_eq!(plane.annihilator(), rows(&[&[-1, -1, 1]]));
     }

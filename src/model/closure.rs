@@ -3,7 +3,7 @@
 use crate::base::budget::{Budget, Decided};
 use crate::exact::Z;
 use crate::exact::modular::{Echelon, Field};
-use crate::exact::span::{self, Lifting, Subspace};
+use crate::exact::span::{Lifting, Subspace};
 use crate::exact::sparse::{self, Matrix, Sparse};
 use crate::model::{ObservableForm, Operators, Pomdp, Readout, Trace};
 use itertools::{Itertools, iproduct};
