@@ -79,6 +79,13 @@ impl Valuation {
         Some((precision, is_met))
     }
 
+    /// Whether the search for an infinite horizon ended at a limit other than time.
+    pub fn is_at_limit(&self) -> bool {
+        let analysis = &self.subject.analysis;
+        let has_searched = analysis.settings.is_infinite && !self.is_of_policy;
+        has_searched && analysis.discounted(&|_| ()).is_some_and(|solution| !solution.is_late)
+    }
+
     /// The policy that attains the value, or its worse end.
     pub fn best_policy(&self) -> Decided<Policy> {
         let analysis = &self.subject.analysis;

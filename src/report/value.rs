@@ -23,10 +23,11 @@ impl Valuation {
         let of_interval = match self.precision() {
             Some((precision, true)) => format!("; a proved interval, at most {} wide", decimal::brief(&precision)),
             Some((precision, false)) => {
-                format!(
-                    "; a proved interval, wider than {}: a larger --budget may narrow it",
-                    decimal::brief(&precision)
-                )
+                let remedy = match self.is_at_limit() {
+                    true => "round-off or a limit on its size has ended the search",
+                    false => "a larger --budget may narrow it",
+                };
+                format!("; a proved interval, wider than {}: {remedy}", decimal::brief(&precision))
             }
             None => "; a proved interval: a larger --budget may close it".to_owned(),
         };

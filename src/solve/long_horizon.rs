@@ -73,7 +73,7 @@ impl Analysis {
     pub(super) fn best_of_solvers(&self) -> Optimum {
         let planned = || plan::optimum(self.model(), || self.process(), &self.budget);
         let found = match self.discounted(&|_| ()) {
-            Some(Solution { value, evidence }) => {
+            Some(Solution { value, evidence, .. }) => {
                 Optimum::of_controller(value.clone(), evidence.lower.controller.clone(), self.horizon())
             }
             None if self.settings.is_infinite => {

@@ -8,6 +8,9 @@ use itertools::Itertools;
 use num_traits::{One, Zero};
 use std::sync::Arc;
 
+/// A matrix of integers for each action, and their denominator.
+type Transitions = (Vec<Matrix<Z>>, Z);
+
 /// Rows of integers over one denominator.
 struct Values {
     rows: Vec<Vec<Z>>,
@@ -36,7 +39,7 @@ pub fn value(pomdp: &Pomdp, budget: &Budget) -> Decided<Q> {
 fn action_values(
     pomdp: &Pomdp,
     latent: &Table,
-    ahead: Option<(&(Vec<Matrix<Z>>, Z), &Values)>,
+    ahead: Option<(&Transitions, &Values)>,
     budget: &Budget,
 ) -> Decided<Values> {
     let future_unit =

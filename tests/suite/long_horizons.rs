@@ -44,10 +44,11 @@ fn the_tiger_has_its_known_value_to_any_precision() {
 }
 
 #[test]
-fn with_no_time_the_interval_is_wide_and_says_so() {
+fn an_interval_that_is_too_wide_says_why() {
     let found = json("value tiger --horizon INF --budget 0", "");
     assert!(encloses(&found["value"], &tiger_value()) && found["precision_met"] == false);
-    assert!(output("value tiger --horizon inf --budget 0", "").contains("wider than 0.0001"));
+    assert!(output("value tiger --horizon inf --budget 0", "").contains("wider than 0.0001: a larger --budget"));
+    assert!(output("value tiger --horizon inf --precision 1e-20", "").contains("round-off"));
 }
 
 #[test]

@@ -114,11 +114,13 @@ impl Backups for Replay<'_> {
         let size = |x: i128| u64::try_from(x.max(0)).unwrap_or(u64::MAX);
         let gained = later_changes(size(change.least), discount.down, done, horizon, Toward::Down)?;
         let lost = later_changes(size(-change.least), discount.up, done, horizon, Toward::Up)?;
-        // The numbers that the backups started from count as a last reward, which the model does not pay.
+        // The first backup counts the numbers that it starts from, and an observation's reward. Past the end of
+        // the horizon, the model pays neither.
         let last_reward = match horizon {
             Horizon::Steps(steps) => {
                 let largest = self.evidence.vectors.iter().flat_map(|(_, values)| values).copied().max();
-                (0..steps).fold(largest.unwrap_or(0), |left, _| ceil(product(left, discount.up)))
+                let unpaid = largest.unwrap_or(0) + self.tables.largest_observed_reward();
+                (0..steps).fold(unpaid, |left, _| ceil(product(left, discount.up)))
             }
             Horizon::Infinite => 0,
         };

@@ -214,6 +214,10 @@ impl Tables {
         self.observed.get(row * self.actions + action).copied().unwrap_or_default()
     }
 
+    pub fn largest_observed_reward(&self) -> u64 {
+        self.observed.iter().map(|reward| reward.up).max().unwrap_or(0)
+    }
+
     /// Bounds in fixed point, as bounds in the model's own terms.
     pub fn value(&self, [lower, upper]: [u64; 2], horizon: Horizon) -> Interval {
         let weight = horizon.weight(&self.exact_discount);

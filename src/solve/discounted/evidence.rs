@@ -1,6 +1,7 @@
 //! The search's floats as evidence for the verifier. Only what the first step leads to is kept.
 
-use super::graph::{Child, Cover, Graph, Kind, ROOT};
+use super::covers::{Child, Cover};
+use super::graph::{Graph, Kind, ROOT};
 use super::plans::{Plan, reachable};
 use super::problem::{Problem, dot};
 use crate::certificate::discounted::tables::ONE;

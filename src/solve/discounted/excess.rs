@@ -3,7 +3,8 @@
 //! A cover tells the agent which of its points is the case. What that is worth, as the lower bound values it, is the
 //! cover's *excess*. Once the lower bound is tight, the gap at the root is the sum of the excesses times their flows.
 
-use super::graph::{Child, Cover, Graph, Kind};
+use super::covers::{Child, Cover};
+use super::graph::{Graph, Kind};
 use super::informed::{Corners, best_by_place};
 use super::lower::Lower;
 use super::problem::{Belief, dot, largest, normalised};
@@ -61,8 +62,9 @@ impl Appraisal {
                 Kind::Corner(place) => (Reading { value: lower.corners(node.block)[place], of_telling: 0.0 }, 0),
                 Kind::Point(point) => {
                     let belief = &graph.values.points[node.block][node.action].beliefs[point];
-                    let value = lower.best(node.block, SILENT, belief).1;
-                    let of_telling = dot(belief, self.told(node.block, graph, lower)) - value;
+                    let [unpaid, paid] = lower_values(lower, node.block, node.observation, belief);
+                    let of_telling = dot(belief, self.told(node.block, graph, lower)) - unpaid;
+                    let value = paid - lower.problem.observed_reward(node.observation, node.action);
                     (Reading { value, of_telling }, lower.scan_work(node.block, belief))
                 }
             }
@@ -79,8 +81,8 @@ impl Appraisal {
     pub fn seek(&self, child: &Child, graph: &Graph, lower: &Lower, [least_excess, tolerance]: [f64; 2]) -> Sought {
         let (values, block) = (&graph.values, child.block);
         let paid = |action| child.mass * values.problem.observed_reward(child.observation, action);
-        let least = lower.best(block, SILENT, &child.belief).1;
-        let of_telling = dot(&child.belief, self.told(block, graph, lower)) - least;
+        let [unpaid, least] = lower_values(lower, block, child.observation, &child.belief);
+        let of_telling = dot(&child.belief, self.told(block, graph, lower)) - unpaid;
         // `unexplained` is the part of the belief that its heaviest term leaves to the others.
         let excess = |of_telling: f64, bound: f64, unexplained: f64| {
             let gap = (bound - least).max(0.0);
@@ -90,7 +92,7 @@ impl Appraisal {
         let doubt = if values.has_corner_nodes(block) { but_heaviest(&child.belief) } else { 1.0 };
         let mut sought = Sought {
             covers: Vec::new(),
-            excess: excess(of_telling, child.value() - paid(child.best), doubt),
+            excess: excess(of_telling, child.value(), doubt),
             work: lower.scan_work(block, &child.belief),
         };
         if sought.excess <= least_excess && child.covers.is_empty() {
@@ -108,9 +110,9 @@ impl Appraisal {
             let spared: f64 = terms.iter().map(|(point, weight)| weight * reading(point).of_telling).sum();
             let unexplained = doubt.min(but_heaviest(&terms));
             let mut cover = graph.cover(child, action, terms);
-            let bound = cover.plain - values.gain(block, action, &cover.terms);
+            let bound = cover.plain - values.gain(block, action, &cover.terms) + paid(action);
             cover.excess = excess((of_telling - spared).min(unexplained * child.mass), bound, unexplained);
-            bounds[action] = bounds[action].min(bound + paid(action));
+            bounds[action] = bounds[action].min(bound);
             sought.covers.push(cover);
             sought.work += work;
             action = largest(bounds.iter().copied()).0;
@@ -127,6 +129,15 @@ impl Appraisal {
         let ascending = child.belief.iter().sorted_unstable_by(|x, y| x.1.total_cmp(&y.1));
         ascending.map(|&(place, p)| ((place, p), p * cost(place))).collect()
     }
+}
+
+/// The lower bound at a belief, without the observation's reward and with it.
+fn lower_values(lower: &Lower, block: usize, observation: usize, belief: &[(u32, f64)]) -> [f64; 2] {
+    let unpaid = lower.best(block, SILENT, belief).1;
+    [
+        unpaid,
+        if lower.problem.tables.has_observed_rewards() { lower.best(block, observation, belief).1 } else { unpaid },
+    ]
 }
 
 /// A belief without the start of its tail, which may cost less than `allowance`, and that cost.

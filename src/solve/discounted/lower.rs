@@ -144,8 +144,8 @@ impl<'a> Lower<'a> {
         let Site { block, observation, belief } = site;
         let (mut best, mut work) = (None, self.scan_work(*block, belief));
         let mut floor = self.best(*block, *observation, belief).1 + tolerance;
-        for action in 0..self.problem.actions {
-            if dot(belief, &ceilings[*block][action]) + self.problem.observed_reward(*observation, action) > floor {
+        for (action, ceiling) in ceilings[*block].iter().enumerate() {
+            if dot(belief, ceiling) + self.problem.observed_reward(*observation, action) > floor {
                 let (next, value, done) = self.look_ahead(site, action);
                 work += done;
                 if value > floor {

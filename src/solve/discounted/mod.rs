@@ -7,6 +7,7 @@
 mod blocks;
 mod columns;
 mod controllers;
+mod covers;
 mod episodes;
 mod evidence;
 mod excess;
@@ -61,6 +62,8 @@ pub struct Goal<'a> {
 #[derive(Debug)]
 pub struct Solution {
     pub value: Interval,
+    /// It was the budget that ended the search.
+    pub is_late: bool,
     /// Its controller is worth at least the worse end.
     pub evidence: Evidence,
 }
@@ -72,14 +75,14 @@ pub fn solve(model: Stationary, goal: Goal) -> Option<Solution> {
     let mut target = in_search_units(goal.precision, &tables);
     let mut search = Search::new(&problem, target / 10.0, goal.budget);
     let mut proved = Proved::new(&tables, goal, &search);
-    let mut is_over = false;
-    while !is_over && !proved.is_enough(&search) {
+    let (mut is_late, mut is_full) = (false, false);
+    while !is_late && !is_full && !proved.is_enough(&search) {
         let next_proof = (WORK_BETWEEN_PROOFS * search.work()).max(LEAST_WORK_FOR_PROOF);
         loop {
             let turn = proved.time_to_search(&search);
             search.round(&turn);
-            is_over = turn.is_spent() || search.is_stuck() || proved.would_not_fit(&search);
-            if is_over || search.gap() <= target || search.work() >= next_proof {
+            (is_late, is_full) = (turn.is_spent(), search.is_stuck(goal.budget) || proved.would_not_fit(&search));
+            if is_late || is_full || search.gap() <= target || search.work() >= next_proof {
                 break;
             }
         }
@@ -91,7 +94,7 @@ pub fn solve(model: Stationary, goal: Goal) -> Option<Solution> {
     }
     let value = proved.value();
     let (lower, upper) = (proved.lower?.evidence, proved.upper?.evidence);
-    Some(Solution { value, evidence: Evidence { horizon: goal.horizon, lower, upper } })
+    Some(Solution { value, is_late, evidence: Evidence { horizon: goal.horizon, lower, upper } })
 }
 
 /// The value of a controller, to about the precision.

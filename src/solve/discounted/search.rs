@@ -114,13 +114,14 @@ impl<'a> Search<'a> {
         self.model_size + self.upper.graph.size + self.lower.size
     }
 
-    /// Whether it has used up its memory, has long made no headway, or has a gap that is lost in round-off.
-    pub fn is_stuck(&self) -> bool {
+    /// Whether it has used up its memory, has a gap that is lost in round-off, or with no end to its budget has long
+    /// made no headway.
+    pub fn is_stuck(&self, budget: &Budget) -> bool {
         let least_gap = 16.0 * f64::EPSILON * (1.0 + self.problem.recurrence());
         self.upper.graph.size > MOST_SIZE
             || self.lower.size > MOST_SIZE
             || self.headway.1 <= least_gap
-            || self.work() > PATIENCE * self.headway.0.max(LEAST_PATIENT_WORK)
+            || budget.remaining().is_none() && self.work() > PATIENCE * self.headway.0.max(LEAST_PATIENT_WORK)
     }
 
     pub fn round(&mut self, budget: &Budget) {

@@ -4,6 +4,7 @@ use super::*;
 use crate::base::seeded;
 use crate::exact::{count, q};
 use crate::model::{Model, Policy, Steps};
+use crate::solve::analysis::Analysis;
 use crate::solve::plan::range;
 use crate::solve::plan::tests::{drawn, holds, true_value};
 use rand::RngExt;
@@ -41,7 +42,7 @@ fn continued(model: &Model, policy: Option<&Policy>) -> Interval {
 fn infinite_values_meet_those_of_a_recursion_and_the_controller_attains_them() {
     let (precision, mut tested) = (q(1, 1_000_000), 0);
     for model in (0..60).filter_map(|seed| stationary(seed, q(seed as i64 % 4, 20), 4)) {
-        let Solution { value, evidence } = solved(&model, Horizon::Infinite, &precision);
+        let Solution { value, evidence, .. } = solved(&model, Horizon::Infinite, &precision);
         assert!(value.upper() - value.lower() <= precision && meets(&value, &continued(&model, None)), "{model:?}");
         assert_eq!(evidence.bounds(&model, &Budget::unlimited()).unwrap(), value);
         let controller = &evidence.lower.controller;
@@ -57,7 +58,7 @@ fn infinite_values_meet_those_of_a_recursion_and_the_controller_attains_them() {
 #[test]
 fn finite_values_are_enclosed_and_the_unrolled_controller_attains_the_worse_end() {
     for model in (0..80).filter_map(|seed| stationary(seed, q(3 + seed as i64 % 7, 10), 1 + seed as usize % 4)) {
-        let Solution { value, evidence } = solved(&model, Horizon::Steps(model.horizon()), &q(1, 1000));
+        let Solution { value, evidence, .. } = solved(&model, Horizon::Steps(model.horizon()), &q(1, 1000));
         let policy = evidence.lower.controller.unrolled(model.horizon());
         assert!(holds(&value, &true_value(&model, None)) && holds(&value, &true_value(&model, Some(&policy))));
         assert_eq!(evidence.bounds(&model, &Budget::unlimited()).unwrap(), value);
@@ -104,14 +105,15 @@ fn spoilt_evidence_never_proves_a_wrong_bound() {
     let (mut rng, mut weaker, mut refused) = (seeded(1), 0, 0);
     let tiger = Model::family("tiger", &["horizon=4", "discount=3/4"], 0).unwrap();
     for model in (0..30).filter_map(|seed| stationary(seed, q(3, 4), 3)).chain([tiger]) {
-        let (infinite, finite) = (solved(&model, Horizon::Infinite, &q(1, 100_000)), true_value(&model, None));
+        let infinite = solved(&model, Horizon::Infinite, &q(1, 100_000));
+        let finite = Analysis::new(model.clone(), Budget::unlimited()).value().unwrap();
         for trial in 0..40 {
             let mut evidence = infinite.evidence.clone();
             evidence.horizon = if trial % 2 == 0 { Horizon::Infinite } else { Horizon::Steps(model.horizon()) };
             (evidence.lower.backups, evidence.upper.backups) = (1 + trial % 3, 1 + trial / 3 % 3);
             (0..=trial % 3).for_each(|_| spoil(&mut evidence, model.actions(), &mut rng));
             match evidence.bounds(&model, &Budget::unlimited()) {
-                Ok(value) if trial % 2 == 1 => assert!(holds(&value, &finite)),
+                Ok(value) if trial % 2 == 1 => assert!(holds(&value, finite.exact().unwrap())),
                 Ok(value) => {
                     assert!(meets(&value, &infinite.value));
                     weaker += usize::from(value.upper() - value.lower() > q(1, 1000));

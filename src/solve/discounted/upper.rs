@@ -3,9 +3,10 @@
 //! Such a cover is first sought again among the points that have come since. If that does not help, its belief gets a
 //! node of its own, whose children are treated likewise.
 
+use super::covers::Child;
 use super::excess::{Appraisal, Sought, without_tail};
 use super::flow::Flows;
-use super::graph::{Child, Graph, Kind};
+use super::graph::{Graph, Kind};
 use super::informed::Corners;
 use super::lower::Lower;
 use super::plans::{Effort, Site};
