@@ -47,11 +47,15 @@ fn an_interval_holds_the_value_and_its_policy_attains_the_worse_end() {
 
 #[test]
 fn a_psr_and_its_policy_get_the_range_of_the_rewards_when_there_is_no_time() {
-    let (scratch, psr) = (Scratch::new(), output("convert lock --to psr", ""));
-    let path = scratch.path("policy.json");
-    let range = ends(&json(&format!("value - --budget 0 --policy-out {path}"), &psr)["value"]);
-    assert_eq!(ends(&json(&format!("value - --budget 0 --policy {path}"), &psr)["value"]), range);
-    assert!(range[0] <= value(&format!("--policy {path}"), &psr) && value("", &psr) <= range[1]);
+    // Reading a PSR takes time too, so the command cannot be given none.
+    let psr = output("convert lock --to psr", "");
+    let model = pomcheck::Model::parse(&psr, &Default::default()).unwrap().model;
+    let hurried = pomcheck::Analysis::new(model, pomcheck::Budget::new(std::time::Duration::ZERO));
+    let (range, policy) = (hurried.value().unwrap(), hurried.optimal_policy().unwrap());
+    assert_eq!(hurried.value_of(&policy).unwrap().unwrap(), range);
+    let scratch = Scratch::new();
+    let attained = value(&format!("--policy {}", scratch.write("policy.json", policy.to_json())), &psr);
+    assert!(*range.lower() <= attained && value("", &psr) <= *range.upper());
 }
 
 #[test]
