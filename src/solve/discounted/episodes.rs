@@ -11,6 +11,8 @@ use rand::seq::IndexedRandom;
 const LONGEST: f64 = 200.0;
 /// The chance of a random action.
 const EXPLORATION: f64 = 0.1;
+/// The chance that a step draws the guide anew, which leads to detours of several steps.
+const NEW_GUIDE: f64 = 0.15;
 
 /// Who chooses the actions of an episode.
 #[derive(Clone, Copy)]
@@ -23,14 +25,20 @@ enum Guide {
     Clairvoyant,
 }
 
+impl Guide {
+    fn drawn(rng: &mut Rng) -> Self {
+        match rng.random::<f64>() {
+            ..0.5 => Self::Lower,
+            0.5..0.65 => Self::Informed,
+            _ => Self::Clairvoyant,
+        }
+    }
+}
+
 /// The beliefs of one episode, the last first. It ends early where the bounds are within `tolerance`.
 pub fn episode(lower: &mut Lower, ceilings: &Corners, tolerance: f64, rng: &mut Rng) -> Vec<Site> {
     let problem = lower.problem;
-    let guide = match rng.random::<f64>() {
-        x if x < 0.5 => Guide::Lower,
-        x if x < 0.65 => Guide::Informed,
-        _ => Guide::Clairvoyant,
-    };
+    let mut guide = Guide::drawn(rng);
     let length = (2.0 * (1.0 + problem.recurrence())).min(LONGEST) as usize;
     let Ok((observation, belief)) = problem.roots.choose_weighted(rng, |(_, belief)| mass(belief)) else {
         return Vec::new();
@@ -47,6 +55,9 @@ pub fn episode(lower: &mut Lower, ceilings: &Corners, tolerance: f64, rng: &mut 
             break;
         }
         let Some(place) = state.or_else(|| draw(belief, rng)) else { break };
+        if rng.random_bool(NEW_GUIDE) {
+            guide = Guide::drawn(rng);
+        }
         let action = match guide {
             _ if rng.random_bool(EXPLORATION) => rng.random_range(0..problem.actions),
             Guide::Lower => lower.plans[plan].action,

@@ -13,8 +13,6 @@ use itertools::Itertools;
 
 /// If the nodes of all corners would hold more numbers than this, the corners keep their informed bound.
 const MOST_CORNER_ENTRIES: usize = 4_000_000;
-/// From this discount on, sweeps are made so that their changes can be extrapolated.
-const LONG_DISCOUNT: f64 = 0.98;
 
 pub const ROOT: usize = 0;
 
@@ -213,8 +211,9 @@ impl<'a> Graph<'a> {
         }
     }
 
+    /// Whether sweeps are made so that their changes can be extrapolated.
     pub fn extrapolates(&self) -> bool {
-        self.values.corners_move && self.values.problem.discount >= LONG_DISCOUNT
+        self.values.corners_move && self.values.problem.has_long_discount()
     }
 
     /// Value iteration, until it promises less than the tolerance.

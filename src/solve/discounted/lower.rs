@@ -188,7 +188,7 @@ impl<'a> Lower<'a> {
         let copies = map(&self.witnesses, guess, |witness| effort.budget.check().map(|()| copy(witness)));
         let Ok(copies) = copies.into_iter().collect::<Result<Vec<_>, _>>() else { return };
         let (mut copies, work): (Vec<Plan>, Vec<usize>) = copies.into_iter().unzip();
-        let sweeps = (4.0 * (1.0 + self.problem.recurrence())) as usize;
+        let sweeps = (2.0 * (1.0 + self.problem.recurrence())) as usize;
         let most_work = effort.most_work.min(sweeps.saturating_mul(sweep_work(&copies, self.problem)));
         self.work += work.iter().sum::<usize>() + evaluate(&mut copies, self.problem, Effort { most_work, ..effort });
         if effort.budget.is_spent() {

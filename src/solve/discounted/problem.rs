@@ -105,6 +105,10 @@ impl Move {
                 worths[*target as usize] += chance * (vector[*place as usize] + reward);
             }
         }
+        if self.is_deterministic() {
+            let rows = self.reward.iter().zip(&self.transition);
+            return rows.map(|(reward, (target, weight))| reward + weight * worths[*target as usize]).collect();
+        }
         self.reward.iter().enumerate().map(|(place, reward)| reward + dot(self.row(place), &worths)).collect()
     }
 }
@@ -160,6 +164,11 @@ impl<'a> Problem<'a> {
     /// The reward that depends on the observation before the action.
     pub fn observed_reward(&self, observation: usize, action: usize) -> f64 {
         float(self.tables.observed_reward(observation, action))
+    }
+
+    /// Whether value iteration converges much more slowly than most models forget their start.
+    pub fn has_long_discount(&self) -> bool {
+        self.discount >= 0.98
     }
 
     /// γ + γ² + ...: what a change that recurs at every later step adds up to.

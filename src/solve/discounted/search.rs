@@ -15,7 +15,7 @@ const MOST_SIZE: usize = 40_000_000;
 /// A unit of work is roughly one multiplication without vector instructions.
 const LEAST_ROUND_WORK: usize = 50_000;
 /// A round of the upper end adds this part to all the work, and one of the lower end this part to its own.
-const UPPER_ROUND: f64 = 0.0001;
+const UPPER_ROUND: f64 = 0.00005;
 const LOWER_ROUND: f64 = 0.1;
 /// The least and the most of the work that go to the lower end.
 const LOWER_SHARE: [f64; 2] = [0.2, 0.6];
@@ -55,10 +55,15 @@ struct Closing {
 }
 
 impl Closing {
-    /// The next is due once backups have had much more work, or as much if they have doubled the active plans.
+    /// The next is due once backups have had much more work, and sooner if they have doubled the active plans.
+    /// With a long discount, backups alone would take many steps to converge.
     fn is_next_due(&self, lower: &Lower) -> bool {
-        let patience = if lower.active() >= 2 * self.kept + 20 { 1 } else { 6 };
-        lower.work - self.ended_at >= patience * self.work
+        let patience = match lower.active() >= 2 * self.kept + 20 {
+            true if lower.problem.has_long_discount() => 0.4,
+            true => 2.0,
+            false => 6.0,
+        };
+        (lower.work - self.ended_at) as f64 >= patience * self.work as f64
     }
 }
 
