@@ -1,9 +1,10 @@
 //! The value of a given controller.
 
 use super::evidence;
-use super::plans::{Effort, Plan, evaluate};
+use super::plans::{Plan, evaluate};
 use super::problem::Problem;
 use super::proof::Prover;
+use super::work::Effort;
 use crate::base::budget::{Budget, Decided, within};
 use crate::certificate::discounted::Horizon;
 use crate::certificate::discounted::tables::{ONE, Tables};
@@ -13,7 +14,7 @@ use rustc_hash::FxHashMap;
 
 /// Numbers in the vectors of all nodes.
 const MOST_ENTRIES: usize = 40_000_000;
-const MOST_WORK: usize = 100_000_000_000;
+const MOST_WORK: u64 = 100_000_000_000;
 
 /// The controller's value, to about `precision` in the search's units. `tables` are those of the model, and `opposite`
 /// those with its rewards negated: what the controller is sure to earn there bounds it from the other side.

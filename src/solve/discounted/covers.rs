@@ -17,7 +17,7 @@ pub struct Cover {
     /// What the search expects to gain from a node in its place.
     pub excess: f64,
     /// The work that had been done when it was last sought.
-    pub sought_at: usize,
+    pub sought_at: u64,
 }
 
 /// The belief after an observation, times its probability and the discount.

@@ -8,7 +8,7 @@ use super::graph::{Graph, Kind};
 use super::informed::{Corners, best_by_place};
 use super::lower::Lower;
 use super::problem::{Belief, dot, largest, normalised};
-use super::threads::map;
+use super::work::map;
 use crate::model::SILENT;
 use itertools::Itertools;
 

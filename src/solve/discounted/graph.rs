@@ -6,8 +6,9 @@
 use super::covers::{Child, Cover, Values};
 use super::informed::Corners;
 use super::packing::Points;
-use super::plans::{Effort, Site};
+use super::plans::Site;
 use super::problem::{Belief, Branch, Problem, dot};
+use super::work::{Effort, Work};
 use crate::model::SILENT;
 use itertools::Itertools;
 
@@ -49,9 +50,9 @@ pub struct Graph<'a> {
     pub first_point: usize,
     /// The numbers that it holds.
     pub size: usize,
-    pub work: usize,
+    pub work: Work,
     /// The work of the last sweep over all nodes.
-    pub sweep_work: usize,
+    pub sweep_work: u64,
 }
 
 impl<'a> Graph<'a> {
@@ -72,7 +73,7 @@ impl<'a> Graph<'a> {
             first_corners: Vec::new(),
             first_point: 0,
             size: 0,
-            work: 0,
+            work: Work::default(),
             sweep_work: 0,
         };
         graph.values.corners_move = graph.add_corners();
@@ -98,7 +99,7 @@ impl<'a> Graph<'a> {
                 for place in 0..own.states.len() {
                     let site = Site { block, observation: SILENT, belief: vec![(place as u32, 1.0)] };
                     self.add(Kind::Corner(place), &site, action);
-                    if self.size > MOST_CORNER_ENTRIES || self.work > 100 * MOST_CORNER_ENTRIES {
+                    if self.size > MOST_CORNER_ENTRIES || self.work.done > 100 * MOST_CORNER_ENTRIES as u64 {
                         return false;
                     }
                 }
@@ -153,7 +154,7 @@ impl<'a> Graph<'a> {
     /// A cover as of now, with no excess yet.
     pub fn cover(&self, child: &Child, action: usize, terms: Vec<(u32, f64)>) -> Cover {
         let plain = dot(&child.belief, &self.values.corners[child.block][action]);
-        Cover { action, terms, plain, edition: self.values.edition, excess: 0.0, sought_at: self.work }
+        Cover { action, terms, plain, edition: self.values.edition, excess: 0.0, sought_at: self.work.done }
     }
 
     /// Gives a node's child these covers, unless it has a better one for the same action.
@@ -218,20 +219,20 @@ impl<'a> Graph<'a> {
 
     /// Value iteration, until it promises less than the tolerance.
     pub fn iterate(&mut self, effort: Effort) {
-        let (problem, end) = (self.values.problem, self.work.saturating_add(effort.most_work));
+        let (problem, end) = (self.values.problem, self.work.done.saturating_add(effort.most_work));
         let extrapolates = self.extrapolates();
         if extrapolates {
             self.publish();
         }
         loop {
-            let (started, mut least, mut most) = (self.work, f64::MAX, 0f64);
+            let (started, mut least, mut most) = (self.work.done, f64::MAX, 0f64);
             for node in (1..self.nodes.len()).rev() {
                 let fall = if extrapolates { self.lower(node) } else { self.back_up(node) };
                 (least, most) = (least.min(fall), most.max(fall));
             }
             let certain = if extrapolates { least } else { 0.0 };
             let is_last = (most - certain) * problem.recurrence() <= effort.tolerance
-                || self.work >= end
+                || self.work.done >= end
                 || effort.budget.is_spent();
             if is_last && certain > 0.0 {
                 self.lower_all(certain * problem.recurrence());
@@ -239,7 +240,7 @@ impl<'a> Graph<'a> {
             if self.values.corners_move {
                 self.publish();
             }
-            self.sweep_work = self.work - started;
+            self.sweep_work = self.work.done - started;
             if is_last {
                 self.back_up(ROOT);
                 return;

@@ -5,7 +5,7 @@ use crate::base::budget::Budget;
 use rayon::prelude::*;
 
 /// Multiplications in all the backups together. A bound that is cut short is only looser.
-const MOST_WORK: usize = 4_000_000_000;
+const MOST_WORK: u64 = 4_000_000_000;
 
 /// By block, action and place.
 pub type Corners = Vec<Vec<Vec<f64>>>;
@@ -20,7 +20,7 @@ pub fn informed(problem: &Problem, tolerance: f64, budget: &Budget) -> Corners {
             let (after, done) = backed_up(problem, &corners, sees_state);
             let changes = after.iter().flatten().flatten().zip(corners.iter().flatten().flatten()).map(|(x, y)| x - y);
             let (least, most) = changes.fold((f64::MAX, f64::MIN), |(least, most), x| (least.min(x), most.max(x)));
-            (corners, work) = (after, work + done);
+            (corners, work) = (after, work + done as u64);
             if (most - least) * problem.recurrence() <= tolerance || work > MOST_WORK || budget.is_spent() {
                 corners.iter_mut().flatten().flatten().for_each(|x| *x = (*x + most * problem.recurrence()).min(1.0));
                 break;

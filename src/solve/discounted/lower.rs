@@ -5,9 +5,9 @@
 
 use super::columns::{Columns, LANES, any_above, products, vectorised};
 use super::informed::Corners;
-use super::plans::{Effort, Plan, Site, evaluate, reachable, sweep_work};
+use super::plans::{Plan, Site, evaluate, reachable, sweep_work};
 use super::problem::{Belief, Branch, Problem, dot, largest, mass, normalised};
-use super::threads::map;
+use super::work::{Effort, Work, map};
 use crate::base::budget::Budget;
 use crate::model::SILENT;
 use itertools::Itertools;
@@ -29,7 +29,7 @@ pub struct Lower<'a> {
     witnesses: Vec<(usize, Site)>,
     /// The numbers that it holds.
     pub size: usize,
-    pub work: usize,
+    pub work: Work,
 }
 
 fn uniform(problem: &Problem, block: usize) -> Site {
@@ -48,7 +48,8 @@ impl<'a> Lower<'a> {
         let mut plans = (0..problem.blocks.len()).cartesian_product(0..problem.actions).map(blind).collect_vec();
         evaluate(&mut plans, problem, effort);
         let witnesses = plans.iter().enumerate().map(|(index, plan)| (index, uniform(problem, plan.block))).collect();
-        let mut lower = Self { problem, plans, active: Vec::new(), witnesses: Vec::new(), size: 0, work: 0 };
+        let mut lower =
+            Self { problem, plans, active: Vec::new(), witnesses: Vec::new(), size: 0, work: Work::default() };
         lower.activate_only(witnesses);
         lower
     }
@@ -188,9 +189,10 @@ impl<'a> Lower<'a> {
         let copies = map(&self.witnesses, guess, |witness| effort.budget.check().map(|()| copy(witness)));
         let Ok(copies) = copies.into_iter().collect::<Result<Vec<_>, _>>() else { return };
         let (mut copies, work): (Vec<Plan>, Vec<usize>) = copies.into_iter().unzip();
-        let sweeps = (2.0 * (1.0 + self.problem.recurrence())) as usize;
-        let most_work = effort.most_work.min(sweeps.saturating_mul(sweep_work(&copies, self.problem)));
-        self.work += work.iter().sum::<usize>() + evaluate(&mut copies, self.problem, Effort { most_work, ..effort });
+        let sweeps = (2.0 * (1.0 + self.problem.recurrence())) as u64;
+        let most_work = effort.most_work.min(sweeps.saturating_mul(sweep_work(&copies, self.problem) as u64));
+        work.into_iter().for_each(|work| self.work += work);
+        self.work.done += evaluate(&mut copies, self.problem, Effort { most_work, ..effort });
         if effort.budget.is_spent() {
             return;
         }

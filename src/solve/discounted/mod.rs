@@ -22,8 +22,8 @@ mod proof;
 mod search;
 #[cfg(test)]
 mod tests;
-mod threads;
 mod upper;
+mod work;
 
 use crate::base::budget::Budget;
 use crate::certificate::discounted::tables::{ONE, Stationary, Tables};
@@ -38,8 +38,8 @@ use std::time::Duration;
 use web_time::Instant;
 
 /// A proof is made whenever the work has grown so many times.
-const WORK_BETWEEN_PROOFS: usize = 5;
-const LEAST_WORK_FOR_PROOF: usize = 20_000_000;
+const WORK_BETWEEN_PROOFS: u64 = 5;
+const LEAST_WORK_FOR_PROOF: u64 = 20_000_000;
 /// So many numbers leave room for the model in a file.
 const MOST_CERTIFIED_NUMBERS: usize = 2_500_000;
 /// At a finite horizon, a proved width so many times the search's is due to the last steps, which it cannot narrow.

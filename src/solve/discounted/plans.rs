@@ -1,8 +1,7 @@
 //! The nodes of a controller with their alpha vectors, and how to value them.
 
 use super::problem::{Belief, Move, Problem};
-use super::threads::map;
-use crate::base::budget::Budget;
+use super::work::{Effort, Work, map};
 
 /// A belief of mass 1, with the observation that led to it.
 #[derive(Clone)]
@@ -37,14 +36,6 @@ impl Plan {
     }
 }
 
-/// When an iteration ends.
-#[derive(Clone, Copy)]
-pub struct Effort<'a> {
-    pub tolerance: f64,
-    pub most_work: usize,
-    pub budget: &'a Budget,
-}
-
 /// The work of one backup of each plan.
 pub fn sweep_work(plans: &[Plan], problem: &Problem) -> usize {
     plans.iter().map(|plan| 2 * plan.choice(problem).size + 100).sum()
@@ -52,8 +43,8 @@ pub fn sweep_work(plans: &[Plan], problem: &Problem) -> usize {
 
 /// Brings the vectors of plans that lead only to each other close to their values, from below, whatever they were.
 /// Returns the work done.
-pub fn evaluate(plans: &mut [Plan], problem: &Problem, effort: Effort) -> usize {
-    let (each, mut work) = (sweep_work(plans, problem), 0);
+pub fn evaluate(plans: &mut [Plan], problem: &Problem, effort: Effort) -> u64 {
+    let (each, mut work) = (sweep_work(plans, problem), Work::default());
     loop {
         let (mut least, mut most) = (f64::MAX, f64::MIN);
         let vectors = map(plans, each, |plan| plan.backed_up(plans, problem));
@@ -67,10 +58,10 @@ pub fn evaluate(plans: &mut [Plan], problem: &Problem, effort: Effort) -> usize 
         }
         work += each;
         let is_close = (most - least) * problem.recurrence() <= effort.tolerance;
-        if is_close || work >= effort.most_work || effort.budget.is_spent() {
+        if is_close || work.done >= effort.most_work || effort.budget.is_spent() {
             let later = least * problem.recurrence();
             plans.iter_mut().flat_map(|plan| &mut plan.vector).for_each(|value| *value = (*value + later).max(0.0));
-            return work;
+            return work.done;
         }
     }
 }

@@ -3,17 +3,16 @@
 use super::episodes::episode;
 use super::informed::informed;
 use super::lower::Lower;
-use super::plans::Effort;
 use super::problem::Problem;
 use super::upper::Upper;
+use super::work::Effort;
 use crate::base::budget::Budget;
 use crate::base::{Rng, seeded};
 use std::collections::VecDeque;
 
 /// The numbers that each end may hold.
 const MOST_SIZE: usize = 40_000_000;
-/// A unit of work is roughly one multiplication without vector instructions.
-const LEAST_ROUND_WORK: usize = 50_000;
+const LEAST_ROUND_WORK: u64 = 50_000;
 /// A round of the upper end adds this part to all the work, and one of the lower end this part to its own.
 const UPPER_ROUND: f64 = 0.00005;
 const LOWER_ROUND: f64 = 0.1;
@@ -22,17 +21,17 @@ const LOWER_SHARE: [f64; 2] = [0.2, 0.6];
 /// The part of the lower end's work that goes to the graph's beliefs. Sampled episodes get the rest.
 const AT_NODES: f64 = 0.3;
 /// The search ends when its work has grown so many times, from at least this much, with no headway.
-const PATIENCE: usize = 16;
-const LEAST_PATIENT_WORK: usize = 200_000_000;
-const MOST_START_WORK: usize = 2_000_000_000;
+const PATIENCE: u64 = 16;
+const LEAST_PATIENT_WORK: u64 = 200_000_000;
+const MOST_START_WORK: u64 = 2_000_000_000;
 
 /// The work that an end had done at times, and how far it had come.
 #[derive(Default)]
-struct Pace(VecDeque<(usize, f64)>);
+struct Pace(VecDeque<(u64, f64)>);
 
 impl Pace {
     /// Only about the last third of the work is remembered.
-    fn note(&mut self, work: usize, progress: f64) {
+    fn note(&mut self, work: u64, progress: f64) {
         self.0.push_back((work, progress));
         while self.0.get(1).is_some_and(|(then, _)| *then < work - work / 3) {
             self.0.pop_front();
@@ -48,8 +47,8 @@ impl Pace {
 /// The last policy iteration of the lower end.
 #[derive(Default)]
 struct Closing {
-    ended_at: usize,
-    work: usize,
+    ended_at: u64,
+    work: u64,
     /// The active plans that it left.
     kept: usize,
 }
@@ -63,7 +62,7 @@ impl Closing {
             true => 2.0,
             false => 6.0,
         };
-        (lower.work - self.ended_at) as f64 >= patience * self.work as f64
+        (lower.work.done - self.ended_at) as f64 >= patience * self.work as f64
     }
 }
 
@@ -78,10 +77,10 @@ pub struct Search<'a> {
     owed: f64,
     closing: Closing,
     /// That of one backup of the lower end, lately.
-    backup_work: usize,
+    backup_work: u64,
     model_size: usize,
     /// The work and the gap when that last fell by a hundredth.
-    headway: (usize, f64),
+    headway: (u64, f64),
 }
 
 impl<'a> Search<'a> {
@@ -110,8 +109,8 @@ impl<'a> Search<'a> {
         (self.upper.graph.value() - self.lower.value()).max(0.0)
     }
 
-    pub fn work(&self) -> usize {
-        self.lower.work + self.upper.graph.work
+    pub fn work(&self) -> u64 {
+        self.lower.work.done + self.upper.graph.work.done
     }
 
     /// The numbers that a proof has to go through, roughly.
@@ -134,15 +133,15 @@ impl<'a> Search<'a> {
         if gap < 0.99 * self.headway.1 {
             self.headway = (self.work(), gap);
         }
-        let most_work = ((UPPER_ROUND * self.work() as f64) as usize).max(LEAST_ROUND_WORK);
+        let most_work = ((UPPER_ROUND * self.work() as f64) as u64).max(LEAST_ROUND_WORK);
         let effort = Effort { tolerance: (0.01 * gap).max(1e-15), most_work, budget };
-        let started = self.upper.graph.work;
+        let started = self.upper.graph.work.done;
         if self.owed >= 0.0 {
             self.improve_lower(effort);
         }
         self.upper.improve(&self.lower, gap, effort);
-        let work = self.upper.graph.work - started;
-        self.paces[1].note(self.upper.graph.work, -self.upper.graph.value());
+        let work = self.upper.graph.work.done - started;
+        self.paces[1].note(self.upper.graph.work.done, -self.upper.graph.value());
         let [lower, upper] = self.paces.each_ref().map(Pace::rate);
         let share =
             if lower + upper > 0.0 { lower / (lower + upper) } else { 0.5 }.clamp(LOWER_SHARE[0], LOWER_SHARE[1]);
@@ -150,33 +149,34 @@ impl<'a> Search<'a> {
     }
 
     fn improve_lower(&mut self, Effort { tolerance, most_work, budget }: Effort) {
-        let started = self.lower.work;
-        let most_work = (self.owed as usize).max(most_work).max((LOWER_ROUND * started as f64) as usize);
+        let started = self.lower.work.done;
+        let most_work = (self.owed as u64).max(most_work).max((LOWER_ROUND * started as f64) as u64);
         // An improvement may recur at every step.
         let least_improvement = 0.03 * tolerance * (1.0 - self.problem.discount);
-        let drawn = self.upper.sites((AT_NODES * most_work as f64) as usize / self.backup_work + 1, &mut self.rng);
+        let drawn =
+            self.upper.sites((AT_NODES * most_work as f64 / (self.backup_work + 1) as f64) as usize + 1, &mut self.rng);
         let mut batches = drawn.chunks(64);
-        while self.lower.work < started + most_work && !budget.is_spent() {
-            let (opened, ceilings) = (self.lower.work, &self.upper.graph.values.corners);
+        while self.lower.work.done < started + most_work && !budget.is_spent() {
+            let (opened, ceilings) = (self.lower.work.done, &self.upper.graph.values.corners);
             let sites = match batches.next() {
                 Some(batch) => batch.to_vec(),
                 None => episode(&mut self.lower, ceilings, tolerance, &mut self.rng),
             };
             self.lower.improve_at(&sites, ceilings, least_improvement, budget);
             self.lower.work += 1000;
-            self.backup_work = (self.lower.work - opened) / sites.len().max(1);
+            self.backup_work = (self.lower.work.done - opened) / sites.len().max(1) as u64;
             if self.closing.is_next_due(&self.lower) {
-                let opened = self.lower.work;
+                let opened = self.lower.work.done;
                 let most_work = (opened / 2).max(50 * LEAST_ROUND_WORK);
                 self.lower.close_loops(Effort { tolerance: tolerance / 10.0, most_work, budget });
-                let (ended_at, kept) = (self.lower.work, self.lower.active());
+                let (ended_at, kept) = (self.lower.work.done, self.lower.active());
                 self.closing = Closing { ended_at, work: ended_at - opened, kept };
             }
         }
         if !budget.is_spent() {
             self.upper.read_lower(&self.lower);
         }
-        self.paces[0].note(self.lower.work, self.lower.value());
-        self.owed -= (self.lower.work - started) as f64;
+        self.paces[0].note(self.lower.work.done, self.lower.value());
+        self.owed -= (self.lower.work.done - started) as f64;
     }
 }

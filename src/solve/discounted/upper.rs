@@ -9,9 +9,9 @@ use super::flow::Flows;
 use super::graph::{Graph, Kind};
 use super::informed::Corners;
 use super::lower::Lower;
-use super::plans::{Effort, Site};
+use super::plans::Site;
 use super::problem::{Problem, largest};
-use super::threads::map;
+use super::work::{Effort, map};
 use crate::base::Rng;
 use itertools::Itertools;
 use rand::RngExt;
@@ -41,9 +41,9 @@ pub struct Upper<'a> {
     /// By node, its flows in the rounds since the lower bound was read.
     visits: Vec<f64>,
     /// By node, the start of the last round in which it was explored.
-    explored: Vec<usize>,
+    explored: Vec<u64>,
     /// The work at which all nodes were last swept.
-    swept_at: usize,
+    swept_at: u64,
     /// The least product of flow and excess that gets a node. It follows the work that a round may do.
     threshold: f64,
 }
@@ -52,7 +52,7 @@ pub struct Upper<'a> {
 struct Round<'a> {
     lower: &'a Lower<'a>,
     effort: Effort<'a>,
-    started: usize,
+    started: u64,
 }
 
 impl<'a> Upper<'a> {
@@ -82,19 +82,19 @@ impl<'a> Upper<'a> {
     /// One round, given the gap at the root. The greedy policy changes with each, so it is short, unless the flows
     /// take long to find.
     pub fn improve(&mut self, lower: &Lower, gap: f64, effort: Effort) {
-        let opened = self.graph.work;
+        let opened = self.graph.work.done;
         let flows = self.flows.estimate(&mut self.graph, (self.threshold / gap / 3.0).min(0.01));
         let urgent = self.urgent(&flows);
-        let of_flows = (self.graph.work - opened) / if self.graph.values.corners_move { 1 } else { 2 };
+        let of_flows = (self.graph.work.done - opened) / if self.graph.values.corners_move { 1 } else { 2 };
         let effort = Effort { most_work: effort.most_work.max(of_flows), ..effort };
-        let round = Round { lower, effort, started: self.graph.work };
+        let round = Round { lower, effort, started: self.graph.work.done };
         for (node, flow) in urgent {
             if self.is_over(&round) {
                 break;
             }
             self.explore(node, flow, 0, &round);
         }
-        let used = (self.graph.work - round.started) as f64 / effort.most_work as f64;
+        let used = (self.graph.work.done - round.started) as f64 / effort.most_work as f64;
         self.threshold *= used.sqrt().clamp(0.6, 1.4);
         for (node, _) in flows.iter().rev().chain(flows.iter().rev()) {
             self.graph.back_up(*node);
@@ -122,22 +122,22 @@ impl<'a> Upper<'a> {
     /// Sweeps over all nodes get a fixed share of the work. Extrapolation needs more of them, and many in a row.
     fn sweep_if_due(&mut self, effort: Effort) {
         let (share, fewest) = if self.graph.extrapolates() { (1.0, 30.0) } else { (0.3, 1.0) };
-        let owed = (self.graph.work - self.swept_at) as f64 * share;
+        let owed = (self.graph.work.done - self.swept_at) as f64 * share;
         if owed >= fewest * self.graph.sweep_work as f64 {
-            self.graph.iterate(Effort { most_work: owed as usize, ..effort });
-            self.swept_at = self.graph.work;
+            self.graph.iterate(Effort { most_work: owed as u64, ..effort });
+            self.swept_at = self.graph.work.done;
         }
     }
 
     fn is_over(&self, round: &Round) -> bool {
-        self.graph.work - round.started > 2 * round.effort.most_work || round.effort.budget.is_spent()
+        self.graph.work.done - round.started > 2 * round.effort.most_work || round.effort.budget.is_spent()
     }
 
     /// What a child promises for the work of one node: by getting one, or by a new cover, which costs less and gains
     /// more the older the present one is.
     fn urgency(&self, child: &Child, siblings: usize) -> f64 {
         let sought_at = child.cover(child.best).map_or(0, |cover| cover.sought_at);
-        let age = 1.0 - sought_at as f64 / (self.graph.work + 1) as f64;
+        let age = 1.0 - sought_at as f64 / (self.graph.work.done + 1) as f64;
         child.excess() * (age * covers_for_a_node(siblings)).max(1.0)
     }
 

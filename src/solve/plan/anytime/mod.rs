@@ -30,7 +30,7 @@ use web_time::Instant;
 /// About the memory for vectors, points and plans.
 const MOST_BYTES: usize = 400 << 20;
 /// Products in all the trials, if the budget has no end.
-const MOST_WORK: usize = 1 << 32;
+const MOST_WORK: u64 = 1 << 32;
 /// A gap this narrow is left alone: about 1e-12 of the range of the values.
 const NEGLIGIBLE: u64 = ONE >> 40;
 /// A trial ends where the gap, discounted, is this part of the whole.
@@ -52,9 +52,9 @@ pub struct Anytime {
     leads: Vec<Lead>,
     /// By step, the observations and beliefs that a sweep updates.
     visited: Vec<Vec<(usize, Arc<Belief>)>>,
-    work: usize,
+    work: u64,
     /// The work after which the next sweep is due.
-    next_sweep: usize,
+    next_sweep: u64,
     /// About the memory that was added since all of it was last weighed.
     new_bytes: usize,
     is_full: bool,
@@ -233,7 +233,7 @@ impl Anytime {
             }
             let successors = tables.successors(step, action, belief, scratch);
             let entries: usize = successors.beliefs.iter().map(|(_, belief)| belief.len() + 16).sum();
-            self.work += entries * next.0.iter().map(ActionBounds::count).sum::<usize>();
+            self.work += entries as u64 * next.0.iter().map(ActionBounds::count).sum::<usize>() as u64;
             let later = total(tables, step + 1, next, successors, scratch);
             let (reward, paid) = (dot(belief, &now.latent[action]), times(mass(belief), now.paid(observation, action)));
             let (lower, upper) = (reward + later.lower, reward + REWARD_NOISE + later.upper);
@@ -256,7 +256,7 @@ impl Anytime {
         {
             let vector = stage::backup(tables, step, action, Some(next), &picks, belief.clone());
             self.new_bytes += 8 * tables.states + 16 * vector.plan.next.len();
-            self.work += tables.states;
+            self.work += tables.states as u64;
             stage.0[action].add_vector(vector);
             has_helped = true;
         }
