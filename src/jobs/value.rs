@@ -9,6 +9,7 @@ use crate::exact::{Interval, Q, decimal};
 use crate::format::ReadOptions;
 use crate::model::Policy;
 use crate::solve::analysis::Settings;
+pub use crate::solve::discounted::Stop;
 use crate::solve::long_horizon::require_infinite;
 use std::num::NonZeroUsize;
 
@@ -29,6 +30,8 @@ pub struct Request {
 pub struct Valuation {
     pub subject: Subject,
     pub value: Decided<Interval>,
+    /// Why the value is no narrower.
+    pub stop: Stop,
     pub is_of_policy: bool,
     pub memory: Option<NonZeroUsize>,
 }
@@ -53,6 +56,7 @@ impl Request {
         };
         let settings = Settings { window: memory, is_infinite, precision, will_certify, ..Settings::default() };
         let subject = model.into_subject(context.budget_until(percent, DEFAULT_BUDGET), settings);
+        let time = subject.analysis.budget.remaining();
         let value = context.with_progress(None, |progress| match &policy {
             Some(policy) => subject.analysis.value_of(policy),
             None if memory.is_some() => Ok(subject.analysis.memory_value()),
@@ -65,7 +69,13 @@ impl Request {
                 Ok(subject.analysis.value())
             }
         })?;
-        Ok(Valuation { subject, value, is_of_policy: policy.is_some(), memory })
+        let analysis = &subject.analysis;
+        let solution = (is_infinite && policy.is_none()).then(|| analysis.discounted(&|_| ())).flatten();
+        // A search that lacks time uses most of it.
+        let is_late = time.zip(analysis.budget.remaining()).is_some_and(|(time, left)| left <= time / 2);
+        let stop =
+            solution.and_then(|solution| solution.stop).unwrap_or(if is_late { Stop::Time } else { Stop::Limit });
+        Ok(Valuation { subject, value, stop, is_of_policy: policy.is_some(), memory })
     }
 }
 
@@ -77,13 +87,6 @@ impl Valuation {
         let (precision, value) = (analysis.precision(), self.value.as_ref().ok().filter(|_| is_asked)?);
         let is_met = value.upper() - value.lower() <= precision;
         Some((precision, is_met))
-    }
-
-    /// Whether the search for an infinite horizon ended at a limit other than time.
-    pub fn is_at_limit(&self) -> bool {
-        let analysis = &self.subject.analysis;
-        let has_searched = analysis.settings.is_infinite && !self.is_of_policy;
-        has_searched && analysis.discounted(&|_| ()).is_some_and(|solution| !solution.is_late)
     }
 
     /// The policy that attains the value, or its worse end.

@@ -2,7 +2,7 @@
 
 use super::{Style, fill, number_json};
 use crate::exact::{decimal, q};
-use crate::jobs::value::Valuation;
+use crate::jobs::value::{Stop, Valuation};
 use serde_json::Value;
 
 /// What the best value with a window ranges over.
@@ -20,16 +20,17 @@ impl Valuation {
         };
         // Enough to show the width that was asked for.
         let digits = if self.precision().is_some_and(|(precision, _)| precision >= q(1, 10_000)) { 10 } else { 14 };
+        let remedy = |verb: &str| match self.stop {
+            Stop::Time => format!("a larger --budget may {verb} it"),
+            Stop::Limit => "round-off or a limit on a size has ended the search".to_owned(),
+            Stop::Certificate => "a certificate can hold no more, and without one the search goes on".to_owned(),
+        };
         let of_interval = match self.precision() {
             Some((precision, true)) => format!("; a proved interval, at most {} wide", decimal::brief(&precision)),
             Some((precision, false)) => {
-                let remedy = match self.is_at_limit() {
-                    true => "round-off or a limit on its size has ended the search",
-                    false => "a larger --budget may narrow it",
-                };
-                format!("; a proved interval, wider than {}: {remedy}", decimal::brief(&precision))
+                format!("; a proved interval, wider than {}: {}", decimal::brief(&precision), remedy("narrow"))
             }
-            None => "; a proved interval: a larger --budget may close it".to_owned(),
+            None => format!("; a proved interval: {}", remedy("close")),
         };
         let (shown, note) = match &self.value {
             Ok(value) if value.exact().is_none() => (style.interval(value, digits), of_interval.as_str()),

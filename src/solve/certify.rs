@@ -39,7 +39,7 @@ pub fn certify(
         claims: Vec::new(),
         value: gather(&mut missing, "value", wants("value") && discounted_value.is_none(), || {
             if analysis.settings.is_infinite {
-                budget.check()?;
+                analysis.budget.check()?;
                 return Err(Undecided::because("the search found no evidence within its limits"));
             }
             let followed = evidence::histories(analysis.process()?, &budget.share(4));

@@ -9,6 +9,9 @@ use rand::RngExt;
 use rand::seq::IndexedRandom;
 
 const LONGEST: f64 = 200.0;
+/// The chance that an episode keeps its guide and never explores. It is longer, so that it values the loops it enters.
+const STEADY: f64 = 0.15;
+const LONGEST_STEADY: f64 = 1000.0;
 /// The chance of a random action.
 const EXPLORATION: f64 = 0.1;
 /// The chance that a step draws the guide anew, which leads to detours of several steps.
@@ -38,8 +41,9 @@ impl Guide {
 /// The beliefs of one episode, the last first. It ends early where the bounds are within `tolerance`.
 pub fn episode(lower: &mut Lower, ceilings: &Corners, tolerance: f64, rng: &mut Rng) -> Vec<Site> {
     let problem = lower.problem;
-    let mut guide = Guide::drawn(rng);
-    let length = (2.0 * (1.0 + problem.recurrence())).min(LONGEST) as usize;
+    let (mut guide, is_steady) = (Guide::drawn(rng), rng.random_bool(STEADY));
+    let (steps, longest) = if is_steady { (5.0, LONGEST_STEADY) } else { (2.0, LONGEST) };
+    let length = (steps * (1.0 + problem.recurrence())).min(longest) as usize;
     let Ok((observation, belief)) = problem.roots.choose_weighted(rng, |(_, belief)| mass(belief)) else {
         return Vec::new();
     };
@@ -55,17 +59,17 @@ pub fn episode(lower: &mut Lower, ceilings: &Corners, tolerance: f64, rng: &mut 
             break;
         }
         let Some(place) = state.or_else(|| draw(belief, rng)) else { break };
-        if rng.random_bool(NEW_GUIDE) {
+        if !is_steady && rng.random_bool(NEW_GUIDE) {
             guide = Guide::drawn(rng);
         }
         let action = match guide {
-            _ if rng.random_bool(EXPLORATION) => rng.random_range(0..problem.actions),
+            _ if !is_steady && rng.random_bool(EXPLORATION) => rng.random_range(0..problem.actions),
             Guide::Lower => lower.plans[plan].action,
             Guide::Informed => hopeful,
             Guide::Clairvoyant => largest(by_action.map(|(a, corners)| corners[place as usize] + paid(a))).0,
         };
         let choice = &problem.blocks[*block].moves[action];
-        lower.work += lower.scan_work(*block, belief) + 4 * choice.size;
+        lower.work += lower.scan_work(*block, belief) + 2 * choice.children_work(belief);
         let (mut children, outcomes) = (choice.children(belief), choice.children(&[(place, 1.0)]));
         sites.push(site);
         let masses: Vec<(u32, f64)> = (0..).zip(outcomes.iter().map(|outcome| mass(outcome))).collect();

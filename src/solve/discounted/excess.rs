@@ -103,7 +103,7 @@ impl Appraisal {
             let earlier = child.cover(action).map_or(&[][..], |cover| &cover.terms);
             let (mut terms, work) = values.points[block][action].cover(&belief, earlier, tolerance / child.mass);
             terms.iter_mut().for_each(|(_, weight)| *weight *= child.mass);
-            if values.gain(block, action, earlier) > values.gain(block, action, &terms) {
+            if values.gain(block, action, earlier) >= values.gain(block, action, &terms) {
                 terms = earlier.to_vec();
             }
             let reading = |point: &u32| self.readings[graph.point_nodes[block][action][*point as usize]];

@@ -119,7 +119,7 @@ impl<'a> Graph<'a> {
         let children = branches.map(child).collect_vec();
         let entries: usize = children.iter().map(|child| child.belief.len()).sum();
         self.size += 3 * belief.len() + 2 * entries + (actions + 24) * children.len() + 16;
-        self.work += 2 * choice.size + 2 * actions * entries + 300 * children.len();
+        self.work += choice.children_work(belief) + 2 * actions * entries + 300 * children.len();
         let (reward, plain) = (dot(belief, &choice.reward), dot(belief, &self.values.corners[block][action]));
         // A point's value must follow from its own backup, though its corners may say less.
         let value = if let Kind::Corner(_) = kind { plain } else { f64::INFINITY };
@@ -231,7 +231,7 @@ impl<'a> Graph<'a> {
                 (least, most) = (least.min(fall), most.max(fall));
             }
             let certain = if extrapolates { least } else { 0.0 };
-            let is_last = (most - certain) * problem.recurrence() <= effort.tolerance
+            let is_last = problem.has_converged(most - certain, effort.tolerance)
                 || self.work.done >= end
                 || effort.budget.is_spent();
             if is_last && certain > 0.0 {

@@ -21,7 +21,7 @@ pub fn informed(problem: &Problem, tolerance: f64, budget: &Budget) -> Corners {
             let changes = after.iter().flatten().flatten().zip(corners.iter().flatten().flatten()).map(|(x, y)| x - y);
             let (least, most) = changes.fold((f64::MAX, f64::MIN), |(least, most), x| (least.min(x), most.max(x)));
             (corners, work) = (after, work + done as u64);
-            if (most - least) * problem.recurrence() <= tolerance || work > MOST_WORK || budget.is_spent() {
+            if problem.has_converged(most - least, tolerance) || work > MOST_WORK || budget.is_spent() {
                 corners.iter_mut().flatten().flatten().for_each(|x| *x = (*x + most * problem.recurrence()).min(1.0));
                 break;
             }

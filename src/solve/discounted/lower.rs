@@ -127,7 +127,7 @@ impl<'a> Lower<'a> {
     fn look_ahead(&self, site: &Site, action: usize) -> (Vec<usize>, f64, usize) {
         let choice = &self.problem.blocks[site.block].moves[action];
         let mut value = dot(&site.belief, &choice.reward) + self.problem.observed_reward(site.observation, action);
-        let mut work = 2 * choice.size + 100;
+        let mut work = choice.children_work(&site.belief) + 100;
         let follow = |(branch, child): (&Branch, Belief)| {
             if child.is_empty() {
                 return self.active[branch.block].plans[0];
@@ -168,6 +168,7 @@ impl<'a> Lower<'a> {
             for (site, (plan, work)) in some.iter().zip(found) {
                 self.work += work;
                 if let Some(plan) = plan {
+                    self.work += 2 * plan.choice(self.problem).size + 8 * plan.vector.len();
                     self.plans.push(plan);
                     self.activate(self.plans.len() - 1, site.clone());
                 }

@@ -38,7 +38,7 @@ use std::time::Duration;
 use web_time::Instant;
 
 /// A proof is made whenever the work has grown so many times.
-const WORK_BETWEEN_PROOFS: u64 = 5;
+const WORK_BETWEEN_PROOFS: u64 = 4;
 const LEAST_WORK_FOR_PROOF: u64 = 20_000_000;
 /// So many numbers leave room for the model in a file.
 const MOST_CERTIFIED_NUMBERS: usize = 2_500_000;
@@ -58,12 +58,21 @@ pub struct Goal<'a> {
     pub progress: &'a (dyn Fn(&Interval) + Sync),
 }
 
+/// What kept a search from going on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stop {
+    Time,
+    /// Round-off, or a limit on a size.
+    Limit,
+    /// Its evidence would not fit in a file.
+    Certificate,
+}
+
 /// An enclosure of the optimal value.
 #[derive(Debug)]
 pub struct Solution {
     pub value: Interval,
-    /// It was the budget that ended the search.
-    pub is_late: bool,
+    pub stop: Option<Stop>,
     /// Its controller is worth at least the worse end.
     pub evidence: Evidence,
 }
@@ -75,14 +84,20 @@ pub fn solve(model: Stationary, goal: Goal) -> Option<Solution> {
     let mut target = in_search_units(goal.precision, &tables);
     let mut search = Search::new(&problem, target / 10.0, goal.budget);
     let mut proved = Proved::new(&tables, goal, &search);
-    let (mut is_late, mut is_full) = (false, false);
-    while !is_late && !is_full && !proved.is_enough(&search) {
+    let mut stop = None;
+    while stop.is_none() && !proved.is_enough(&search) {
         let next_proof = (WORK_BETWEEN_PROOFS * search.work()).max(LEAST_WORK_FOR_PROOF);
         loop {
             let turn = proved.time_to_search(&search);
             search.round(&turn);
-            (is_late, is_full) = (turn.is_spent(), search.is_stuck(goal.budget) || proved.would_not_fit(&search));
-            if is_late || is_full || search.gap() <= target || search.work() >= next_proof {
+            stop = if turn.is_spent() {
+                Some(Stop::Time)
+            } else if search.is_stuck(goal.budget) {
+                Some(Stop::Limit)
+            } else {
+                proved.would_not_fit(&search).then_some(Stop::Certificate)
+            };
+            if stop.is_some() || search.gap() <= target || search.work() >= next_proof {
                 break;
             }
         }
@@ -94,7 +109,7 @@ pub fn solve(model: Stationary, goal: Goal) -> Option<Solution> {
     }
     let value = proved.value();
     let (lower, upper) = (proved.lower?.evidence, proved.upper?.evidence);
-    Some(Solution { value, is_late, evidence: Evidence { horizon: goal.horizon, lower, upper } })
+    Some(Solution { value, stop, evidence: Evidence { horizon: goal.horizon, lower, upper } })
 }
 
 /// The value of a controller, to about the precision.

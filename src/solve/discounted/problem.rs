@@ -6,11 +6,15 @@
 use super::blocks::{blocks, successors};
 use crate::base::budget::{Budget, Decided, within};
 use crate::certificate::discounted::tables::{ONE, Rounded, Tables};
+use crate::exact::sparse;
 use itertools::Itertools;
 use std::collections::BTreeMap;
 
 /// Entries in the emissions of all blocks, which may repeat those of the model.
-const MOST_ENTRIES: usize = 40_000_000;
+const MOST_ENTRIES: usize = 20_000_000;
+
+/// Anything less is lost in the rounding of the proof.
+const LEAST_ENTRY: f64 = 1e-18;
 
 /// Places, in increasing order, with their positive weights.
 pub type Belief = Vec<(u32, f64)>;
@@ -66,6 +70,8 @@ pub struct Move {
     transition: Vec<(u32, f64)>,
     row_starts: Vec<usize>,
     pub branches: Vec<Branch>,
+    /// By target: the branches that it can emit, each with its place there and the chance.
+    emitted: Vec<Vec<(u32, u32, f64)>>,
     /// The numbers in its tables, as a measure of work.
     pub size: usize,
 }
@@ -81,6 +87,9 @@ impl Move {
 
     /// For each branch, the next belief times its probability and the discount. It is empty if it cannot occur.
     pub fn children(&self, belief: &[(u32, f64)]) -> Vec<Belief> {
+        if self.is_sparse(belief) {
+            return self.sparse_children(belief);
+        }
         let mut next = vec![0.0; self.targets];
         for (place, p) in belief {
             self.row(*place as usize).iter().for_each(|(target, weight)| next[*target as usize] += p * weight);
@@ -89,11 +98,34 @@ impl Move {
             let mut child = Vec::with_capacity(branch.emission.len());
             let entries =
                 branch.emission.iter().map(|(target, place, chance)| (*place, next[*target as usize] * chance));
-            // Anything less is lost in the rounding of the proof.
-            child.extend(entries.filter(|(_, p)| *p > 1e-18));
+            child.extend(entries.filter(|(_, p)| *p > LEAST_ENTRY));
             child
         };
         self.branches.iter().map(child).collect()
+    }
+
+    /// Whether it pays to follow the belief's own entries, and not the whole tables.
+    fn is_sparse(&self, belief: &[(u32, f64)]) -> bool {
+        16 * belief.len() < self.reward.len()
+    }
+
+    fn sparse_children(&self, belief: &[(u32, f64)]) -> Vec<Belief> {
+        let arrivals = belief.iter().flat_map(|(place, p)| {
+            self.row(*place as usize).iter().map(move |(target, weight)| (*target as usize, p * weight))
+        });
+        let mut children = vec![Vec::new(); self.branches.len()];
+        for (target, p) in sparse::accumulate(arrivals) {
+            for (branch, place, chance) in self.emitted[target].iter().filter(|(.., chance)| p * chance > LEAST_ENTRY) {
+                children[*branch as usize].push((*place, p * chance));
+            }
+        }
+        children
+    }
+
+    /// The work of [`Self::children`].
+    pub fn children_work(&self, belief: &[(u32, f64)]) -> usize {
+        let sparse = 32 * belief.len() * (self.size / self.reward.len()) + 16 * self.branches.len();
+        if self.is_sparse(belief) { sparse } else { 2 * self.size }
     }
 
     /// The value by place of this action, given for each branch a vector of its block and a reward to add to it.
@@ -171,6 +203,12 @@ impl<'a> Problem<'a> {
         self.discount >= 0.98
     }
 
+    /// Whether backups whose changes differ by this much may stop: the later ones add up to less than the
+    /// tolerance, or the difference is round-off.
+    pub fn has_converged(&self, spread: f64, tolerance: f64) -> bool {
+        spread * self.recurrence() <= tolerance || spread <= 2.0 * f64::EPSILON
+    }
+
     /// γ + γ² + ...: what a change that recurs at every later step adds up to.
     pub fn recurrence(&self) -> f64 {
         self.discount / (1.0 - self.discount)
@@ -193,7 +231,15 @@ fn new_move(states: &[usize], action: usize, homes: &[(usize, u32)], numbers: &m
         transition.extend(tables.moves(*state, action).iter().map(|(next, weight)| (numbers[*next], float(*weight))));
         row_starts.push(transition.len());
     }
+    let mut emitted = vec![Vec::new(); targets.len()];
+    for (branch, index) in branches.values().zip(0..) {
+        branch
+            .emission
+            .iter()
+            .for_each(|&(target, place, chance)| emitted[target as usize].push((index, place, chance)));
+    }
     Move {
+        emitted,
         reward: states.iter().map(|state| float(tables.reward(*state, action))).collect(),
         targets: targets.len(),
         size: transition.len() + branches.values().map(|branch| branch.emission.len() + 8).sum::<usize>(),

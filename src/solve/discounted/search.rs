@@ -122,8 +122,7 @@ impl<'a> Search<'a> {
     /// made no headway.
     pub fn is_stuck(&self, budget: &Budget) -> bool {
         let least_gap = 16.0 * f64::EPSILON * (1.0 + self.problem.recurrence());
-        self.upper.graph.size > MOST_SIZE
-            || self.lower.size > MOST_SIZE
+        self.upper.graph.size > MOST_SIZE && self.lower.size > MOST_SIZE
             || self.headway.1 <= least_gap
             || budget.remaining().is_none() && self.work() > PATIENCE * self.headway.0.max(LEAST_PATIENT_WORK)
     }
@@ -136,8 +135,12 @@ impl<'a> Search<'a> {
         let most_work = ((UPPER_ROUND * self.work() as f64) as u64).max(LEAST_ROUND_WORK);
         let effort = Effort { tolerance: (0.01 * gap).max(1e-15), most_work, budget };
         let started = self.upper.graph.work.done;
-        if self.owed >= 0.0 {
+        let is_upper_full = self.upper.graph.size > MOST_SIZE;
+        if (self.owed >= 0.0 || is_upper_full) && self.lower.size <= MOST_SIZE {
             self.improve_lower(effort);
+        }
+        if is_upper_full {
+            return;
         }
         self.upper.improve(&self.lower, gap, effort);
         let work = self.upper.graph.work.done - started;
@@ -156,7 +159,7 @@ impl<'a> Search<'a> {
         let drawn =
             self.upper.sites((AT_NODES * most_work as f64 / (self.backup_work + 1) as f64) as usize + 1, &mut self.rng);
         let mut batches = drawn.chunks(64);
-        while self.lower.work.done < started + most_work && !budget.is_spent() {
+        while self.lower.work.done < started + most_work && self.lower.size <= MOST_SIZE && !budget.is_spent() {
             let (opened, ceilings) = (self.lower.work.done, &self.upper.graph.values.corners);
             let sites = match batches.next() {
                 Some(batch) => batch.to_vec(),
@@ -165,7 +168,7 @@ impl<'a> Search<'a> {
             self.lower.improve_at(&sites, ceilings, least_improvement, budget);
             self.lower.work += 1000;
             self.backup_work = (self.lower.work.done - opened) / sites.len().max(1) as u64;
-            if self.closing.is_next_due(&self.lower) {
+            if self.closing.is_next_due(&self.lower) || self.lower.size > MOST_SIZE {
                 let opened = self.lower.work.done;
                 let most_work = (opened / 2).max(50 * LEAST_ROUND_WORK);
                 self.lower.close_loops(Effort { tolerance: tolerance / 10.0, most_work, budget });

@@ -38,7 +38,13 @@ impl Policy {
 
     /// Reads a `controller/1` file, and no other.
     pub(crate) fn parse_controller(text: &str, model: &Model) -> Result<Self> {
-        read_controller(&Node::parse(text.trim_start_matches('\u{feff}'))?, model).map(Self::from)
+        let node = Node::parse(text.trim_start_matches('\u{feff}'))?;
+        if node.format(&[PLAIN_FORMAT, FULL_FORMAT]).is_ok() {
+            return Err(
+                node.error("this policy is given step by step, and an infinite horizon needs a controller/1 file")
+            );
+        }
+        read_controller(&node, model).map(Self::from)
     }
 
     /// The policy as a file with indices: `policy/1`, `policy/2` if it is randomised, or `controller/1` for a
