@@ -118,8 +118,6 @@ class Analysis(Tables):
     prediction_error: list[Number] | None
     window_value: Number | None
     value_gap: Number | None
-    memory_value: Number
-    mdp_value: Number | None
     checks: list[Record]
     bounds: list[Record]
     undecided: list[str]

@@ -157,3 +157,10 @@ def test_tables_show_in_a_notebook_and_names_stay_text(capfd):
 def test_bad_arguments_raise(call, message):
     with pytest.raises(InputError, match=message):
         call()
+
+
+def test_an_infinite_horizon_is_a_word_or_a_float():
+    for horizon in ("inf", float("inf")):
+        found = pomcheck.value("tiger", horizon=horizon, precision="1e-6")
+        assert 19.371367 < found.value.lower <= found.value.upper < 19.371370
+        assert found.horizon == "inf" and found.precision_met

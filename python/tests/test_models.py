@@ -124,7 +124,8 @@ def test_a_tolerance_repairs_rows_that_are_further_off(root):
         model(initial=[0.495, 0.495])
     with pytest.warns(ModelWarning, match="divided by its sum"):
         assert model(initial=[0.495, 0.495], tolerance=0.01) == model()
-        assert Model.load(path, tolerance="1e-3") == Model.parse(path.read_text(), tolerance=F(1, 1000))
+        loaded = Model.load(path, horizon=2, tolerance="1e-3")
+        assert loaded == Model.parse(path.read_text(), horizon=2, tolerance=F(1, 1000))
         assert pomcheck.value(path, horizon=2, tolerance=1e-2).value == 2
 
 

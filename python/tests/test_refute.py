@@ -102,7 +102,8 @@ def test_what_does_not_exist_is_skipped_and_never_holds(conjecture):
 
 def test_what_is_not_known_is_undecided(slow_model):
     assert on_lock(lambda q: q.sqrt(2).fraction() > 1).verdict == "undecided"
-    assert refute(lambda q: True, assume="value == value + 1e-99", model=slow_model, budget=0.3).verdict == "undecided"
+    found = refute(lambda q: True, assume="value == memory_value(39)", model=slow_model, budget=0.3)
+    assert found.verdict == "undecided"
 
 
 def test_a_function_is_not_called_where_an_assumption_fails():
