@@ -2,8 +2,9 @@
 
 use crate::base::budget::{Budget, Decided};
 use crate::exact::sparse::Matrix;
-use crate::exact::{Q, Z, common_denominator, lcm, numerator_over, ratio};
-use crate::model::{Pomdp, Table, shared};
+use crate::exact::{Interval, Z, common_denominator, lcm, numerator_over, ratio};
+use crate::model::{Model, Pomdp, Table, shared};
+use crate::solve::plan::range;
 use itertools::Itertools;
 use num_traits::{One, Zero};
 use std::sync::Arc;
@@ -18,21 +19,32 @@ struct Values {
 }
 
 /// The best expected discounted reward, or the least cost. The agent sees the observation too, since a reward may
-/// depend on it.
-pub fn value(pomdp: &Pomdp, budget: &Budget) -> Decided<Q> {
+/// depend on it. If the budget ends, the steps that are left count with the range of their rewards.
+pub fn value(model: &Model, pomdp: &Pomdp, budget: &Budget) -> Interval {
+    let mut solved = None;
+    let is_whole = solve(pomdp, &mut solved, budget).is_ok();
+    let Some((step, Values { rows, unit })) = solved else { return range::of_model(model) };
+    if !is_whole {
+        let (least, most) = rows.iter().flatten().minmax().into_option().expect("there is a state");
+        let later = Interval::new(ratio(least.clone(), unit.clone()), ratio(most.clone(), unit));
+        return range::of_first_steps(model, step, later);
+    }
+    let start = common_denominator(pomdp.initial.iter().map(|(_, p)| p));
+    let total = pomdp.initial.iter().map(|(s, p)| numerator_over(p, &start) * &rows[0][*s]).sum();
+    ratio(total, unit * start).into()
+}
+
+/// Goes from the last step back. `solved` holds the earliest step so far, with the values of its states.
+fn solve(pomdp: &Pomdp, solved: &mut Option<(usize, Values)>, budget: &Budget) -> Decided<()> {
     let (latent, last) = (pomdp.expected_rewards(budget)?, pomdp.horizon() - 1);
     let integers = |t| budget.check().map(|()| Table::integers(pomdp.transitions(t)));
     let transitions = shared(0..last, |t| Arc::as_ptr(pomdp.transitions(t)), integers)?;
-    let mut later = None;
     for t in (0..=last).rev() {
-        let ahead = later.as_ref().map(|values| (&*transitions[t], values));
+        let ahead = solved.as_ref().map(|(_, values)| (&*transitions[t], values));
         let actions = action_values(pomdp, &latent[t], ahead, budget)?;
-        later = Some(state_values(pomdp, t, &actions, budget)?);
+        *solved = Some((t, state_values(pomdp, t, &actions, budget)?));
     }
-    let Values { rows, unit } = later.expect("there is a step");
-    let start = common_denominator(pomdp.initial.iter().map(|(_, p)| p));
-    let total = pomdp.initial.iter().map(|(s, p)| numerator_over(p, &start) * &rows[0][*s]).sum();
-    Ok(ratio(total, unit * start))
+    Ok(())
 }
 
 /// By state and action: the latent reward, and the discounted value of the next step if there is one.

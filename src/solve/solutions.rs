@@ -91,7 +91,7 @@ impl Analysis {
 
     /// Among the policies with the window. One that covers the horizon leaves out none.
     pub(super) fn memory_optimum(&self) -> Decided<&Optimum> {
-        let search = || memory::optimum(self.model(), self.process(), self.window(), &self.budget);
+        let search = || memory::optimum(self.model(), || self.process(), self.window(), &self.budget);
         if self.window() >= self.model().horizon() {
             return self.optimum();
         }

@@ -226,3 +226,10 @@ fn released_shards_merge_but_not_with_those_of_the_new_repair() {
     let new = output(&format!("sweep {RELEASED}/floats.json --over horizon=1..3 --show value --shard 2/2"), "");
     refused(&format!("merge {RELEASED}/shard-1.json -"), &new, &["another run"]);
 }
+
+#[test]
+fn a_row_for_every_action_counts_alike_when_it_is_refused_and_when_it_is_repaired() {
+    let model = "discount: 1 values: reward states: 1 actions: 3 observations: 2 T: * identity O: * : 0 0.5 0.49";
+    assert!(run("value -", model).err.contains("all 3 such rows"));
+    assert!(run("value - --tolerance 0.01", model).err.contains("3 rows do not sum"));
+}

@@ -84,6 +84,11 @@ fn a_controller_is_a_policy_at_any_horizon() {
     let listening = r#"{"format": "controller/1", "nodes": [{"action": "listen"}]}"#;
     assert_eq!(exact(&json("value tiger --horizon 2 --policy -", listening)["value"]), q("-1.95"));
     assert!(encloses(&json("value tiger --horizon inf --policy -", listening)["value"], &q("-20")));
+    refused(
+        "value tiger --policy -",
+        &listening.replace("\"nodes", "\"start\": 1, \"nodes"),
+        &["`start` must be an object"],
+    );
 }
 
 #[test]

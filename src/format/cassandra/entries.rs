@@ -1,8 +1,8 @@
 //! `T:` and `O:` entries, resolved into tables. The last entry for a cell wins.
 
 use crate::base::error::{Error, Result};
-use crate::exact::Q;
 use crate::exact::sparse::Sparse;
+use crate::exact::{Q, sum};
 use crate::format::rows::Rows;
 use crate::model::{Names, Row, Table};
 use itertools::Itertools;
@@ -146,7 +146,9 @@ impl Entries {
         entries.extend(cells.iter().map(|(column, (_, x))| (**column, x.clone())));
         let given = entries.into_iter().filter(|(_, x)| !x.is_zero()).collect_vec();
         let row = Arc::new(rows.law(given.clone(), || last.line, what)?);
-        if cells.is_empty() && *row == given && !matches!(whole, Some((_, Whole::Identity))) {
+        // A row that is repaired or refused is counted each time.
+        let is_right = || *row == given && sum(given.iter().map(|(_, x)| x)).is_one();
+        if cells.is_empty() && is_right() && !matches!(whole, Some((_, Whole::Identity))) {
             plain.insert(last.order, Arc::clone(&row));
         }
         Ok(row)

@@ -249,8 +249,11 @@ fn seeing_the_state_agrees_with_a_plain_recursion() {
     }
     for seed in 0..40 {
         let model = random_model([2, 3, 1 + seed as usize % 3], &mut seeded(seed));
-        let plain = model.initial.iter().map(|(s, p)| p * from(&model, 0, *s, 0)).sum();
-        assert_eq!(mdp::value(&model, &Budget::unlimited()), Ok(plain), "seed {seed}");
+        let plain: Q = model.initial.iter().map(|(s, p)| p * from(&model, 0, *s, 0)).sum();
+        let value = |budget| mdp::value(&model.clone().into(), &model, &budget);
+        assert_eq!(value(Budget::unlimited()).exact(), Some(&plain), "seed {seed}");
+        let hurried = value(Budget::new(Duration::ZERO));
+        assert!(*hurried.lower() <= plain && plain <= *hurried.upper(), "seed {seed}");
     }
 }
 
@@ -289,4 +292,18 @@ fn a_randomised_policy_is_valued_exactly_and_does_no_better() {
         let best = solved(model.clone().into(), 2);
         assert_eq!(best_of(&model, [plain, best.clone()].into_iter()), best, "seed {seed}");
     }
+}
+
+#[test]
+fn the_first_interval_holds_the_value_and_its_policy_is_mostly_the_best() {
+    let mut attained = 0;
+    for (seed, pomdp, window) in cases() {
+        let (model, budget) = (Model::from(pomdp), Budget::unlimited());
+        let (analysis, first) =
+            (Analysis::new(model.clone(), budget), first::interval(&model, window, &budget).unwrap());
+        let best = optimum(&model, || analysis.process(), window, &budget).value;
+        assert!(first.value.lower() <= best.lower() && best.upper() <= first.value.upper(), "seed {seed}");
+        attained += usize::from(analysis.value_of(&first.policy()).unwrap().unwrap() == best);
+    }
+    assert!(attained >= 30, "{attained}");
 }

@@ -41,6 +41,7 @@ use anytime::Anytime;
 use graph::Plan;
 use planner::Planner;
 use std::sync::Arc;
+use std::time::Duration;
 
 /// Searches recurse once for each step, and a worker may nest the jobs that it takes over.
 const NESTED_STACK_BYTES: usize = 256 << 20;
@@ -120,6 +121,15 @@ pub fn optimum<'a>(model: &Model, process: impl Fn() -> Decided<&'a Process> + S
     }
 }
 
+/// Bounds on the optimum that need no exact operators, narrowed for at most `turn`.
+pub fn first_bounds(model: &Model, turn: Duration, budget: &Budget) -> Interval {
+    let narrowed = model.pomdp().and_then(|pomdp| Anytime::new(pomdp, budget).ok()).map(|mut anytime| {
+        anytime.improve(&budget.at_most(turn), budget);
+        anytime.value()
+    });
+    narrowed.into_iter().fold(range::of_model(model), Interval::meet)
+}
+
 /// Runs a search on workers that do nothing else, and whose stacks are deep. `None` if none can be started.
 pub fn on_own_pool<T: Send>(search: impl Fn() -> T + Sync) -> Option<T> {
     let pool = workers::pool(workers::count()).stack_size(NESTED_STACK_BYTES).build().ok()?;
@@ -163,7 +173,8 @@ pub fn policy_value<'a>(
     }
 }
 
-fn is_large(model: &Model) -> bool {
+/// Whether merely preparing the exact search may take long.
+pub fn is_large(model: &Model) -> bool {
     model.pomdp().is_some_and(|pomdp| {
         pomdp.horizon() > FEW_STEPS
             || levels::products(pomdp).iter().flat_map(|counts| counts.iter()).sum::<usize>() > FEW_PRODUCTS

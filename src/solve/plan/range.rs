@@ -11,9 +11,14 @@ pub const SUM_BITS: u64 = 128;
 
 /// Holds the value of every policy: each step pays between its least and its greatest reward.
 pub fn of_model(model: &Model) -> Interval {
+    of_first_steps(model, model.horizon(), Q::zero().into())
+}
+
+/// Likewise for some first steps, if the value from the next step on is within `later`.
+pub fn of_first_steps(model: &Model, steps: usize, later: Interval) -> Interval {
     let (discount, mut paid) = (discount(model), by_step(model));
     let earlier = |total: Interval, step| (total * discount.clone() + paid(step)).rounded(SUM_BITS);
-    (0..model.horizon()).rev().fold(Q::zero().into(), earlier)
+    (0..steps).rev().fold(later, earlier)
 }
 
 /// Likewise over an infinite horizon, for a discount below 1 and the same rewards at every step.

@@ -106,7 +106,7 @@ pub const QUANTITIES: &[Quantity] = &[
         .of_window()
         .on_request(),
     Quantity::new("mdp_value", Group::Value, "fully observed value", |a| {
-        figure(a.latent(|pomdp| mdp::value(pomdp, &a.budget)))
+        figure(a.latent(|pomdp| Ok(mdp::value(a.model(), pomdp, &a.budget))))
     })
     .on_request(),
 ];

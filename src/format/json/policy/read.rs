@@ -6,7 +6,7 @@ use crate::base::error::{Result, quoted};
 use crate::exact::Q;
 use crate::exact::sparse::Sparse;
 use crate::format::ReadOptions;
-use crate::format::json::Node;
+use crate::format::json::{Fields, Node};
 use crate::format::rows::Rows;
 use crate::model::policy::{self, Edges, Form};
 use crate::model::{Controller, Model, Policy, SILENT, Trace};
@@ -49,9 +49,14 @@ pub fn read_controller(node: &Node, model: &Model) -> Result<Controller> {
     let targets = |step| Targets { step, count: nodes.len(), owner: "the controller".to_owned() };
     let (first, later) = (targets(0), targets(1));
     Ok(Controller {
-        start: reader.edges(fields.get("start"), &first)?,
+        start: reader.edges(&fields, "start", &first)?,
         nodes: nodes.iter().map(|node| reader.node(node, &later)).collect::<Result<_>>()?,
     })
+}
+
+/// For two keys that are written differently and mean the same.
+fn given_twice(kind: &str, earlier: &str, later: &str) -> String {
+    format!("{} and {} are the same {kind}, so it is given twice", quoted(earlier), quoted(later))
 }
 
 /// The nodes that edges may lead to.
@@ -96,13 +101,14 @@ impl Reader<'_> {
     /// is the last, as R writes it, unless it can only be the first.
     fn law(&mut self, node: &Node, what: impl Fn() -> String) -> Result<Sparse<Q>> {
         let (actions, is_list) = (self.model.actions(), node.unboxed().is_array());
-        let mut chances = BTreeMap::new();
+        let (mut chances, mut spellings) = (BTreeMap::new(), BTreeMap::new());
         if node.is_object() {
             for (word, chance) in node.members()? {
                 let action = self.words.find(word.trim(), self.words.actions).map_err(|cause| chance.error(cause))?;
-                if chances.insert(action, chance.number()?).is_some() {
-                    return Err(chance.error(format!("the action {} is given twice", quoted(&word))));
+                if let Some(earlier) = spellings.insert(action, word.clone()) {
+                    return Err(chance.error(given_twice("action", &earlier, &word)));
                 }
+                chances.insert(action, chance.number()?);
             }
         } else if is_list || node.is_array() && actions == 1 && self.action(node).is_err() {
             for (action, chance) in node.items_for(actions, "action")?.iter().enumerate() {
@@ -126,13 +132,14 @@ impl Reader<'_> {
         for (t, node) in fields.need("steps")?.items_for(self.model.horizon(), "step of the model")?.iter().enumerate()
         {
             self.rows.begin_table();
-            let mut table = BTreeMap::new();
+            let (mut table, mut spellings) = (BTreeMap::new(), BTreeMap::new());
             for (key, rule) in node.members()? {
                 let seen = self.key(&key, t, window.min(t + 1)).map_err(|cause| rule.error(cause))?;
                 let law = self.law(&rule, || format!("the row of {} at step {}", quoted(&key), t + 1))?;
-                if table.insert(seen, law).is_some() {
-                    return Err(rule.error(format!("the window {} is given twice", quoted(&key))));
+                if let Some(earlier) = spellings.insert(seen.clone(), key.clone()) {
+                    return Err(rule.error(given_twice("window", &earlier, &key)));
                 }
+                table.insert(seen, law);
             }
             steps.push(table);
         }
@@ -158,21 +165,31 @@ impl Reader<'_> {
             layer.items()?.iter().map(|node| self.node(node, &next)).collect()
         };
         Ok(Policy(Form::Graph {
-            start: self.edges(fields.get("start"), &targets(0))?,
+            start: self.edges(&fields, "start", &targets(0))?,
             steps: layers.iter().enumerate().map(layer).collect::<Result<_>>()?,
         }))
     }
 
-    fn edges(&self, node: Option<Node>, targets: &Targets) -> Result<Edges> {
-        let mut edges = Edges::new();
+    fn edges(&self, fields: &Fields, name: &str, targets: &Targets) -> Result<Edges> {
+        let (node, mut edges, mut spellings) = (fields.get(name), Edges::new(), BTreeMap::new());
+        let shape = || {
+            format!(
+                "`{name}` must be an object that gives a node for each observation, such as {{\"{}\": 0}}",
+                if targets.step == 0 && self.model.silent_start() { "-" } else { "0" }
+            )
+        };
+        if let Some(node) = node.filter(|node| !node.is_object()) {
+            return Err(node.error(shape()));
+        }
         for (key, target) in node.map_or(Ok(Vec::new()), |node| node.members())? {
             let (seen, next) = (self.key(&key, targets.step, 1).map_err(|cause| target.error(cause))?, target.whole()?);
             if next >= targets.count {
                 return Err(target.error(format!("{} has no node {next}", targets.owner)));
             }
-            if edges.insert(seen.0[0], next).is_some() {
-                return Err(target.error(format!("the observation {} is given twice", quoted(&key))));
+            if let Some(earlier) = spellings.insert(seen.0[0], key.clone()) {
+                return Err(target.error(given_twice("observation", &earlier, &key)));
             }
+            edges.insert(seen.0[0], next);
         }
         Ok(edges)
     }
@@ -183,6 +200,6 @@ impl Reader<'_> {
         if action.is_object() || action.unboxed().is_array() {
             return Err(action.error("a node has one action; a randomised policy needs `window` and `steps`"));
         }
-        Ok(policy::Node { action: self.action(&action)?, next: self.edges(fields.get("next"), targets)? })
+        Ok(policy::Node { action: self.action(&action)?, next: self.edges(&fields, "next", targets)? })
     }
 }
