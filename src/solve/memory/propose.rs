@@ -153,11 +153,11 @@ impl Proposer {
             entries += moves * states + windows.len() * self.actions;
             work += moves * states + kept.len() * step.transitions.iter().flatten().map(Vec::len).sum::<usize>();
             self.admit(window, entries, work, budget)?;
-            stems = kept
-                .iter()
-                .cartesian_product(0..self.actions)
-                .map(|(kept, a)| Trace([kept, &[a][..]].concat()))
-                .collect();
+            // An action stays in the window only after an observation that does.
+            let stem = |(kept, action): (&Vec<usize>, usize)| {
+                Trace(if kept.is_empty() { Vec::new() } else { [kept, &[action][..]].concat() })
+            };
+            stems = kept.iter().cartesian_product(0..self.actions).map(stem).collect();
             let (actions, windows) = (vec![0; windows.len()], windows.into_iter().collect());
             layers.push(Layer { windows, groups, actions, moves, entered, arrivals: Vec::new() });
         }

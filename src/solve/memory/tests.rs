@@ -303,6 +303,7 @@ fn the_first_interval_holds_the_value_and_its_policy_is_mostly_the_best() {
             (Analysis::new(model.clone(), budget), first::interval(&model, window, &budget).unwrap());
         let best = optimum(&model, || analysis.process(), window, &budget).value;
         assert!(first.value.lower() <= best.lower() && best.upper() <= first.value.upper(), "seed {seed}");
+        assert_eq!(Policy::parse(&first.policy().to_json(), &model).unwrap(), first.policy(), "seed {seed}");
         attained += usize::from(analysis.value_of(&first.policy()).unwrap().unwrap() == best);
     }
     assert!(attained >= 30, "{attained}");
