@@ -37,7 +37,7 @@ use search::Search;
 use std::time::Duration;
 use web_time::Instant;
 
-/// A proof is made whenever the work has grown so many times.
+/// A proof is made whenever the work has grown so many times, and again as the budget nears its end.
 const WORK_BETWEEN_PROOFS: u64 = 4;
 const LEAST_WORK_FOR_PROOF: u64 = 20_000_000;
 /// So many numbers leave room for the model in a file.
@@ -87,6 +87,7 @@ pub fn solve(model: Stationary, goal: Goal) -> Option<Solution> {
     let mut stop = None;
     while stop.is_none() && !proved.is_enough(&search) {
         let next_proof = (WORK_BETWEEN_PROOFS * search.work()).max(LEAST_WORK_FOR_PROOF);
+        let next_proof_time = proved.time_to_next_proof();
         loop {
             let turn = proved.time_to_search(&search);
             search.round(&turn);
@@ -97,7 +98,8 @@ pub fn solve(model: Stationary, goal: Goal) -> Option<Solution> {
             } else {
                 proved.would_not_fit(&search).then_some(Stop::Certificate)
             };
-            if stop.is_some() || search.gap() <= target || search.work() >= next_proof {
+            let is_due = search.work() >= next_proof || next_proof_time.is_spent();
+            if stop.is_some() || search.gap() <= target || is_due {
                 break;
             }
         }
@@ -176,6 +178,15 @@ impl<'a> Proved<'a> {
         }
         (self.size, self.time) = (search.size(), started.elapsed());
         progress(&self.value());
+    }
+
+    /// Most of the time that is left, if a proof is cheap beside it. So little is lost if the last proof comes too late.
+    fn time_to_next_proof(&self) -> Budget {
+        let budget = self.goal.budget;
+        budget
+            .remaining()
+            .filter(|left| *left > 8 * self.time)
+            .map_or(*budget, |left| budget.at_most(left.mul_f64(0.7)))
     }
 
     /// The budget, less twice the time that a proof of the search as it now is would take.
