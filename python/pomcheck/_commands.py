@@ -100,10 +100,17 @@ def _for_resuming(environment: ModelLike, options: LearnOptions) -> tuple[Source
     return source, {**options, "horizon": horizon, "class_": members or class_}
 
 
-def learn(algorithm: Algorithm, environment: ModelLike, **options: Unpack[LearnOptions]) -> Learning:
+@overload
+def learn(algorithm: Algorithm, environment: ModelLike, **options: Unpack[LearnOptions]) -> Learning: ...
+@overload
+def learn(algorithm: Algorithm, environment: ModelLike, *, shard: Part, **options: Unpack[LearnOptions]) -> Shard: ...
+def learn(
+    algorithm: Algorithm, environment: ModelLike, *, shard: Part | None = None, **options: Unpack[LearnOptions]
+) -> Learning | Shard:
     """Runs a learner on a model, or on "pocomblock" or "pocomblock-memory"."""
     source, given = _for_resuming(environment, options)
-    return _run(Learning, Call("learn").add("ALGORITHM", algorithm).read("ENV", source), given)
+    call = Call("learn").add("ALGORITHM", algorithm).read("ENV", source)
+    return _run_in_parts(Learning, call, given, shard, None)
 
 
 @overload
@@ -207,10 +214,17 @@ def sweep(
     return _run_in_parts(Sweep, call, options, shard, on)
 
 
-def merge(shards: Iterable[Shard | StrPath], **options: Unpack[MergeOptions]) -> Checks | Refutation | Sweep:
+def merge(
+    shards: Iterable[Shard | StrPath], **options: Unpack[MergeOptions]
+) -> Checks | Learning | Refutation | Sweep:
     """Joins every shard of a run, or their files, into what one run would give."""
     sources = [shards] if isinstance(shards, str | InMemory) else shards
     output = Call("merge").read("SHARD", *sources).options(options).run()
     warn(output)
-    kinds: dict[str, type[Checks | Refutation | Sweep]] = {"check/1": Checks, "refute/1": Refutation, "sweep/1": Sweep}
+    kinds: dict[str, type[Checks | Learning | Refutation | Sweep]] = {
+        "check/1": Checks,
+        "learn/1": Learning,
+        "refute/1": Refutation,
+        "sweep/1": Sweep,
+    }
     return kinds[json.loads(output.forms["json"])["format"]](output)

@@ -157,6 +157,9 @@ class LearnOptions(Reading, total=False):
     bonus: Numeric | None
     m: int | None
     beta: Numeric | None
+    as_proved: bool
+    delta: Numeric | None
+    no_optimism: bool
     policy_out: StrPath | None
     curve: StrPath | None
     plot: StrPath | None

@@ -143,13 +143,17 @@ impl Row {
 
 impl Bound {
     pub fn row(&self, facts: &Facts) -> Row {
+        self.row_and_formula(facts).0
+    }
+
+    /// There is a formula if every input was found.
+    pub fn row_and_formula(&self, facts: &Facts) -> (Row, Option<Formula>) {
         let mut sheet = Sheet::new(facts);
         let filled = sheet.filled_by(self.fill);
         let mut row = Row::new(self.id, self.kind, self.guarantee, &sheet);
-        if let Err(gap) = filled.and_then(|formula| row.evaluate(&formula, sheet)) {
-            row.stop(gap);
-        }
-        row
+        let formula = filled.and_then(|formula| row.evaluate(&formula, sheet).map(|()| formula));
+        let formula = formula.map_err(|gap| row.stop(gap)).ok();
+        (row, formula)
     }
 }
 

@@ -4,8 +4,9 @@ use super::input::{Reading, positive};
 use super::keywords::Keywords;
 use super::layout::Layout;
 use super::outputs::{self, CheckpointFile};
+use super::proved::{self, AsProved};
 use super::session::Session;
-use crate::base::error::Result;
+use crate::base::error::{Error, Result};
 use crate::exact::Q;
 use crate::jobs::learn::{Environment, Request, Seeds};
 use crate::jobs::{self, Status};
@@ -40,7 +41,8 @@ const DEFAULT_CHECKPOINT_SECONDS: f32 = 10.0;
     command(after_help = "Examples:
   pomcheck learn porl2 pocomblock --seeds 40 --plot curve.svg
   pomcheck learn porl2 tiger --window 3 --policy-out policy.json
-  pomcheck learn crane lock")
+  pomcheck learn crane lock
+  pomcheck learn crane truth.json --class other.json --class truth.json --as-proved")
 )]
 pub struct Learn {
     #[cfg_attr(feature = "cli", arg(value_parser = super::input::one_of(ALGORITHMS, Algorithm::name), ignore_case = true))]
@@ -69,6 +71,8 @@ pub struct Learn {
     layout: Layout,
     #[cfg_attr(feature = "cli", command(flatten))]
     choices: Choices,
+    #[cfg_attr(feature = "cli", command(flatten))]
+    as_proved: AsProved,
     #[cfg_attr(feature = "cli", command(flatten))]
     outputs: Outputs,
 }
@@ -206,6 +210,7 @@ impl Learn {
             no_exact: given.switch("--no-exact"),
             layout: Layout::from_keywords(given),
             choices: Choices::from_keywords(given),
+            as_proved: AsProved::from_keywords(given),
             outputs: Outputs::from_keywords(given),
         }
     }
@@ -238,11 +243,44 @@ impl Learn {
         [Variant::Published, Variant::Memory].into_iter().find(|variant| variant.name() == family.name)
     }
 
+    fn run_as_proved(self, store: Option<Box<dyn Store>>, digests: &[String], session: &Session) -> Result<Status> {
+        let Outputs { policy_out, curve, plot, checkpoint, checkpoint_every } = &self.outputs;
+        if self.lock(session).is_some() {
+            return Err(Error::new("--as-proved needs a model; `pomcheck model` prints the tabular form of a lock"));
+        }
+        if self.device == Device::Cuda {
+            return Err(Error::new("--as-proved runs on the processor, and not with --device cuda"));
+        }
+        let shard = self.as_proved.shard(self.layout, policy_out, curve, plot)?;
+        let load = |path: &PathBuf| self.reading.load_resumed(path, digests, session);
+        let request = jobs::proved::Request {
+            algorithm: self.algorithm,
+            model: load(&self.environment)?,
+            class: self.choices.class.iter().map(load).collect::<Result<_>>()?,
+            window: self.choices.window,
+            m: self.choices.m,
+            epsilon: self.epsilon,
+            delta: self.as_proved.delta,
+            episodes: self.choices.episodes,
+            is_optimistic: !self.as_proved.no_optimism,
+            seeds: if self.seed_list.is_empty() { Seeds::Count(self.seeds) } else { Seeds::List(self.seed_list) },
+            shard,
+            keeps_policy: policy_out.is_some(),
+            checkpoint: store.map(|store| (store, Duration::from_secs_f32(*checkpoint_every))),
+        };
+        let inputs = self.choices.class.iter().chain([&self.environment]);
+        outputs::prepare(&[policy_out, curve, plot, checkpoint], inputs, session)?;
+        proved::run(request, self.layout, [policy_out, curve, plot], session)
+    }
+
     pub fn run(self, session: &Session) -> Result<Status> {
         let Outputs { policy_out, curve, plot, checkpoint, checkpoint_every } = &self.outputs;
         checkpoint.as_deref().map(outputs::ensure_readable_again).transpose()?;
         let store = checkpoint.clone().map(|path| -> Box<dyn Store> { Box::new(CheckpointFile(path)) });
         let digests = store.as_deref().map(stored_digests).unwrap_or_default();
+        if self.as_proved.as_proved {
+            return self.run_as_proved(store, &digests, session);
+        }
         let environment = match self.lock(session) {
             Some(variant) => Environment::Lock { variant, horizon: self.reading.steps()? },
             None => Environment::Model(self.reading.load_resumed(&self.environment, &digests, session)?),

@@ -5,7 +5,7 @@ use super::layout::Layout;
 use super::outputs;
 use super::session::Session;
 use super::sharding::{Outputs, first_given};
-use super::{check, refute, sweep};
+use super::{check, proved, refute, sweep};
 use crate::base::error::{Error, Result};
 use crate::format::files;
 use crate::format::json::shard::Shards;
@@ -13,7 +13,7 @@ use crate::jobs::Status;
 use crate::jobs::merge::{Merged, Request};
 use std::path::PathBuf;
 
-/// Join the shards of a check, refute or sweep into what one run would give
+/// Join the shards of a check, refute, sweep or learn into what one run would give
 #[cfg_attr(feature = "cli", derive(clap::Args))]
 #[cfg_attr(
     feature = "cli",
@@ -55,7 +55,9 @@ impl Merge {
         let outputs: [(&str, Outputs); _] =
             [("check", &self.check.flags()), ("refute", &self.refute.flags()), ("sweep", &self.sweep.flags())];
         for (command, flags) in outputs.iter().filter(|(command, _)| *command != shards.command) {
-            if let Some(flag) = first_given(flags) {
+            // The shards of learn have a plot too.
+            let others = flags.iter().copied().filter(|(flag, _)| (&*shards.command, *flag) != ("learn", "plot"));
+            if let Some(flag) = first_given(&others.collect::<Vec<_>>()) {
                 return Err(Error::new(format!("--{flag} is for the shards of {command}, which these are not")));
             }
         }
@@ -66,6 +68,7 @@ impl Merge {
         }
         match (Request { shards, shrinks_given: self.refute.witness.is_some() }).run(session)? {
             Merged::Check(found) => self.check.show(&found, self.layout, session),
+            Merged::Learn(trial) => proved::show(&trial, self.layout, [&None, &self.check.plot], session),
             Merged::Refute(found) => self.refute.show(&found, session),
             Merged::Sweep(table) => self.sweep.show(&table, self.layout, session),
         }

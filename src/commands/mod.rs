@@ -22,6 +22,7 @@ pub mod merge;
 pub mod model;
 mod outputs;
 mod papers;
+mod proved;
 pub mod refute;
 mod searching;
 pub mod session;

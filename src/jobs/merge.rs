@@ -1,6 +1,6 @@
 //! `merge`: the shards of a run, joined into what one run would give.
 
-use super::{Context, check, refute, sweep};
+use super::{Context, check, proved, refute, sweep};
 use crate::base::error::{Error, Result, unknown};
 use crate::format::json::shard::Shards;
 
@@ -12,6 +12,7 @@ pub struct Request<'a> {
 
 pub enum Merged {
     Check(check::Findings),
+    Learn(Box<proved::Trial>),
     Refute(Box<refute::Refutation>),
     Sweep(sweep::Table),
 }
@@ -21,11 +22,11 @@ impl Request<'_> {
         let shards = &self.shards;
         match &*shards.command {
             "check" => check::merge(shards, context).map(Merged::Check),
+            "learn" => proved::merge(shards).map(Box::new).map(Merged::Learn),
             "refute" => refute::merge(shards, self.shrinks_given).map(Box::new).map(Merged::Refute),
             "sweep" => sweep::merge(shards).map(Merged::Sweep),
-            other => {
-                Err(Error::new(unknown("command", other, ["check", "refute", "sweep"])).in_file(shards.first_name()))
-            }
+            other => Err(Error::new(unknown("command", other, ["check", "learn", "refute", "sweep"]))
+                .in_file(shards.first_name())),
         }
     }
 }

@@ -17,6 +17,7 @@ pub mod lower_bound;
 pub mod merge;
 pub mod model;
 mod outcome;
+pub mod proved;
 pub mod refute;
 pub mod sweep;
 #[cfg(test)]

@@ -3,6 +3,7 @@
 use super::learner::{decode, encode};
 use super::run::Run;
 use crate::base::error::{Error, Result};
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use std::collections::BTreeMap;
@@ -62,7 +63,7 @@ pub struct Checkpoint {
 }
 
 impl Checkpoint {
-    fn read(&self) -> Result<BTreeMap<u64, Entry>> {
+    pub(super) fn read<T: DeserializeOwned>(&self) -> Result<BTreeMap<u64, T>> {
         let bytes = self.store.read()?;
         if bytes.is_empty() {
             return Ok(BTreeMap::new());
@@ -81,7 +82,7 @@ impl Checkpoint {
         decode(body)
     }
 
-    fn write(&self, entries: &BTreeMap<u64, Entry>) -> Result<()> {
+    pub(super) fn write<T: Serialize>(&self, entries: &BTreeMap<u64, T>) -> Result<()> {
         let mut bytes = encode(entries);
         let header = Header { format: FORMAT.to_owned(), job: self.job.clone(), crc32: crc32fast::hash(&bytes) };
         let line = serde_json::to_string(&header).expect("a header is plain data") + "\n";
@@ -105,7 +106,7 @@ pub struct Ledger<'a> {
 
 impl<'a> Ledger<'a> {
     pub fn open(seeds: Vec<u64>, checkpoint: Option<Checkpoint>, progress: &'a (dyn Fn(&Run) + Sync)) -> Result<Self> {
-        let read = |file: &Checkpoint| file.read().map_err(|error| error.in_file(file.store.name()));
+        let read = |file: &Checkpoint| file.read::<Entry>().map_err(|error| error.in_file(file.store.name()));
         let entries = checkpoint.as_ref().map(read).transpose()?.unwrap_or_default();
         let next_write = Instant::now() + checkpoint.as_ref().map_or(Duration::ZERO, |file| file.interval);
         seeds.iter().filter_map(|seed| entries.get(seed)).for_each(|entry| progress(&entry.run));

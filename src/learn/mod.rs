@@ -47,6 +47,7 @@ pub(crate) mod learner;
 pub(crate) mod ledger;
 mod members;
 mod porl2;
+pub(crate) mod proved;
 mod random;
 pub(crate) mod run;
 mod settings;

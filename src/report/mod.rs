@@ -19,6 +19,7 @@ pub mod lemmas;
 pub mod lock;
 mod number;
 mod plot;
+mod proved;
 pub mod refute;
 mod subject;
 pub mod sweep;

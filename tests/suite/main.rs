@@ -22,6 +22,7 @@ mod language;
 mod layers;
 mod learn;
 mod learn_library;
+mod learn_proved;
 mod learn_tabular;
 mod lemmas;
 #[cfg(target_os = "linux")]

@@ -7,7 +7,7 @@ mod likelihood;
 mod optimism;
 mod optimum;
 mod points;
-mod product;
+pub(super) mod product;
 mod tabular;
 #[cfg(test)]
 mod tests;

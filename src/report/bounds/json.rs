@@ -14,11 +14,15 @@ fn inputs_json(inputs: &[Input], part: fn(&Input) -> Value) -> Value {
     inputs.iter().map(|input| (input.name.to_owned(), part(input))).collect::<Map<_, _>>().into()
 }
 
-/// Sizes are plain integers.
 fn input_json(input: &Input) -> Value {
-    let is_size = ["H", "S", "A", "O", "d", "L", "m", "d_lin"].contains(&input.name);
-    let size = input.value.exact().filter(|_| is_size).and_then(num_traits::ToPrimitive::to_u64);
-    size.map_or_else(|| number_json(&input.value), Value::from)
+    input_value_json(input.name, &input.value)
+}
+
+/// Sizes are plain integers.
+pub fn input_value_json(name: &str, value: &Interval) -> Value {
+    let is_size = ["H", "S", "A", "O", "d", "L", "m", "d_lin"].contains(&name);
+    let size = value.exact().filter(|_| is_size).and_then(num_traits::ToPrimitive::to_u64);
+    size.map_or_else(|| number_json(value), Value::from)
 }
 
 fn errata_json(errata: &[&Claim]) -> Value {

@@ -5,7 +5,7 @@ mod json;
 mod tables;
 
 pub use csv::csv;
-pub use json::{fields, undecided};
+pub use json::{fields, input_value_json, undecided};
 pub use tables::{grids, worth};
 
 use super::{Document, Style, fill};
