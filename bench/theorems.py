@@ -1,0 +1,192 @@
+"""Runs the explicit theorems to their own sample sizes, and prints what it finds as Markdown.
+
+The result is statistical. The exit status is 1 if it rejects a theorem, or if a control does not break its bound.
+"""
+
+import argparse
+import json
+import math
+import sys
+import tempfile
+from collections.abc import Iterator
+from fractions import Fraction
+from itertools import product
+from pathlib import Path
+from typing import Any
+
+from timing import Run, run, table
+
+CONFIDENCE = 0.95
+LEARNERS = ["crane", "porl2"]
+TABLES = ["speed", "theorems", "controls"]
+# The longest that one command may take, in seconds.
+CAP = 24 * 3600
+
+Model = dict[str, Any]
+
+
+def arms(wins: Fraction) -> Model:
+    """The first action pays 1/2, and the second pays 1 with this chance."""
+    stay = [1, 0, 0]
+    return {
+        "format": "pomdp/1",
+        "horizon": 2,
+        "states": 3,
+        "actions": 2,
+        "observations": 3,
+        "initial": stay,
+        "emission": [stay, [0, 1, 0], [0, 0, 1]],
+        "transition": [[stay] * 3, [[0, str(wins), str(1 - wins)], stay, stay]],
+        "reward": [[[0, 0]] * 3, [["1/2", "1/2"], [1, 1], [0, 0]]],
+    }
+
+
+def classes(pomcheck: str) -> dict[str, list[Model]]:
+    """In each the truth comes last, so that ties go against it."""
+
+    def lock(p: str, secret: tuple[int, ...]) -> Any:
+        keys = f"p={p}", f"horizon={len(secret) + 1}", "actions=2", "secret=" + ",".join(map(str, secret))
+        return run(pomcheck, "model", "lock", *keys).report
+
+    opens, shuts = [[[0, 1], [0, 1]], [[1, 0], [0, 1]]], [[[0, 1], [0, 1]]] * 2
+    far = lock("1", (1, 1, 1))
+    return {
+        "lock of 2 steps": [lock("2/5", (secret,)) for secret in range(2)],
+        "lock of 3 steps": [lock("1", secret) for secret in product(range(2), repeat=2)],
+        "far arms": [arms(Fraction(1, 10)), arms(Fraction(9, 10))],
+        "near arms": [arms(Fraction(499, 1000)), arms(Fraction(501, 1000))],
+        "shut lock": [far | {"transition": [opens, opens, shuts]}, far],
+    }
+
+
+def upper(number: Any) -> float:
+    return float(number if isinstance(number, int) else Fraction(number["upper"]))
+
+
+def chance_of_at_most(failures: int, seeds: int, rate: float) -> float:
+    return sum(math.comb(seeds, k) * rate**k * (1 - rate) ** (seeds - k) for k in range(failures + 1))
+
+
+def largest_rate(failures: int, seeds: int) -> float:
+    """Clopper and Pearson's one-sided bound on the rate of failure, rounded up to a thousandth."""
+    rates = (k / 1000 for k in range(1001))
+    return next((rate for rate in rates if chance_of_at_most(failures, seeds, rate) <= 1 - CONFIDENCE), 1.0)
+
+
+def losses(report: Any) -> list[float]:
+    """The leading term of the bound as a product: a scale of the errors, and a factor for each later step."""
+    given = {name: upper(number) for name, number in report["inputs"].items()}
+    h, a, d, r, rounds = given["H"], given["A"], given["d"], given["R"], report["theorem"]["rounds"]
+    iota = math.log(2 * given["F"] / given["delta"])
+    if report["algorithm"] == "crane":
+        u, alpha = given["U_A"], given["alpha"]
+        errors = r / 2 * math.sqrt(rounds * u * 12 * iota)
+        return [errors, u / alpha * a * (1 + a * u / alpha), (h - 1) * d * math.log2(rounds + 1)]
+    ridge, sequences = report["parameters"]["lambda"] * d, a ** given["L"]
+    bonus = r * math.sqrt(48 * sequences * iota + ridge)
+    of_bonus = 2 * math.sqrt(sequences * d * bonus**2 + r**2 * ridge)
+    of_model = r * (2 * h + 1) * math.sqrt(8 * sequences * iota + ridge)
+    return [bonus * math.sqrt(rounds), (of_bonus + of_model) / bonus, h * math.sqrt(2 * d * math.log1p(rounds / ridge))]
+
+
+class Bench:
+    def __init__(self, options: argparse.Namespace, folder: Path) -> None:
+        self.options, self.folder, self.classes = options, folder, classes(options.pomcheck)
+        self.surprises: list[str] = []
+
+    def learn(self, learner: str, name: str, epsilon: str, *more: object) -> Run:
+        paths = [self.folder / f"{place}.json" for place in range(len(self.classes[name]))]
+        for path, model in zip(paths, self.classes[name], strict=True):
+            path.write_text(json.dumps(model))
+        members = [word for path in paths for word in ("--class", path)]
+        accuracy = "--epsilon", epsilon, "--delta", self.options.delta
+        command = self.options.pomcheck, "learn", learner, paths[-1], *members, "--as-proved", *accuracy
+        return run(*command, "--budget", "unlimited", "--json", *more, cap=CAP)
+
+    def to_sample_size(self, learner: str, name: str, epsilon: str, *more: object) -> Any:
+        first = self.learn(learner, name, epsilon, "--episodes", 1000).report
+        given = first["inputs"]
+        counted = given["H"] * (upper(given["U_A"]) if learner == "crane" else 2)
+        episodes = round(upper(first["theorem"]["promised_rounds"]) * counted)
+        return self.learn(learner, name, epsilon, "--episodes", episodes, *more).report
+
+    def speed(self) -> None:
+        def row(learner: str, episodes: int) -> list[object]:
+            done = self.learn(learner, "lock of 3 steps", self.options.epsilon, "--episodes", episodes, "--threads", 1)
+            rounds = done.report["theorem"]["rounds"]
+            return [f"`{learner}`", rounds, f"{rounds / done.processor_seconds / 1e6:.1f}", f"{done.mebibytes:.0f}"]
+
+        rows = (row(learner, episodes) for learner in LEARNERS for episodes in [3 * 10**6, 3 * 10**7])
+        table(["on the lock of 3 steps", "rounds", "million rounds a second", "MiB"], rows)
+
+    def theorems(self) -> None:
+        cases = list(product(LEARNERS, ["lock of 2 steps", "far arms", "near arms", "lock of 3 steps"]))
+        reports = []
+
+        def rows() -> Iterator[list[object]]:
+            for learner, name in cases:
+                report = self.to_sample_size(learner, name, self.options.epsilon, "--seeds", self.options.seeds)
+                reports.append(report)
+                theorem, seeds, broken = report["theorem"], report["seeds"], report["broken"]
+                if chance_of_at_most(broken - 1, seeds, upper(report["delta"])) >= CONFIDENCE:
+                    self.surprises.append(f"{theorem['id']} is rejected on the {name}")
+                reached = [each["theorem"]["epsilon_optimal_from"] for each in report["runs"]]
+                yield [
+                    f"`{learner}`",
+                    name,
+                    f"{theorem['rounds']:.3g}",
+                    f"{theorem['regret']:.4g}",
+                    f"{upper(theorem['bound']):.3g}",
+                    "never" if None in reached else max(reached),
+                    f"{broken} of {seeds}",
+                    largest_rate(broken, seeds),
+                    f"{sum(each['seconds'] for each in report['runs']) / seeds:.1f}",
+                ]
+
+        header = ["learner", "class", "rounds", "greatest regret", "bound", "ε-optimal from round", "broken"]
+        table([*header, "rate of failure at most", "seconds a run"], rows())
+
+        def factors(learner: str, name: str, report: Any) -> list[object]:
+            regret, bound = report["theorem"]["regret"], upper(report["theorem"]["bound"])
+            errors, transfer, potential = losses(report)
+            parts = bound / regret, errors / regret, transfer, potential, bound / (errors * transfer * potential)
+            return [f"`{learner}`", name, *(f"{part:.3g}" for part in parts)]
+
+        header = ["learner", "class", "bound / regret", "errors", "transfer", "potential", "rest"]
+        found = zip(cases, reports, strict=True)
+        table(header, (factors(*case, report) for case, report in found if report["theorem"]["regret"] > 0))
+
+    def controls(self) -> None:
+        def row(learner: str, name: str, epsilon: str, *more: str) -> list[object]:
+            theorem = self.to_sample_size(learner, name, epsilon, *more)["theorem"]
+            if more and theorem["within_bound"] is not False:
+                self.surprises.append(f"without optimism, {learner} keeps its bound on the {name}")
+            figures = theorem["rounds"], theorem["regret"], upper(theorem["bound"])
+            verdict = "kept" if theorem["within_bound"] else "**broken**"
+            return ["`" + " ".join([learner, *more]) + "`", name, *(f"{figure:.3g}" for figure in figures), verdict]
+
+        # Each ε is below the gap of the wrong member's policy.
+        cases = [("crane", "far arms", "1/4"), ("porl2", "shut lock", "9/10")]
+        rows = (row(*case, *more) for case in cases for more in [[], ["--no-optimism"]])
+        table(["learner", "class", "rounds", "regret", "bound", "verdict"], rows)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("pomcheck")
+    parser.add_argument("tables", nargs="*", help=f"some of {', '.join(TABLES)}; by default all")
+    parser.add_argument("--epsilon", default="1/4")
+    parser.add_argument("--delta", default="1/20")
+    parser.add_argument("--seeds", type=int, default=59, help="59 with no failure bound its rate by 1/20")
+    options = parser.parse_args()
+    if set(options.tables) - set(TABLES):
+        parser.error(f"the tables are {', '.join(TABLES)}")
+    with tempfile.TemporaryDirectory() as folder:
+        bench = Bench(options, Path(folder))
+        for name in options.tables or TABLES:
+            getattr(bench, name)()
+    sys.exit("\n".join(bench.surprises) or None)
+
+
+if __name__ == "__main__":
+    main()
