@@ -1,64 +1,21 @@
 //! The upper bound: a finite MDP whose nodes are beliefs with an action.
 //!
 //! Each belief that follows a node is covered, for each next action, by the nodes of that action and by corners.
-//! No number here ever rises, so one that is out of date is still a bound that a backup does not raise.
+//! Values start above their backups and only fall, so at any time no backup raises them.
 
+use super::covers::{Child, Cover, Values};
 use super::informed::Corners;
 use super::packing::Points;
-use super::plans::{Effort, Site};
-use super::problem::{Belief, Branch, Problem, dot, largest, mass};
+use super::plans::Site;
+use super::problem::{Belief, Branch, Problem, dot};
+use super::work::{Effort, Work};
 use crate::model::SILENT;
 use itertools::Itertools;
 
 /// If the nodes of all corners would hold more numbers than this, the corners keep their informed bound.
 const MOST_CORNER_ENTRIES: usize = 4_000_000;
-/// From this discount on, sweeps are made so that their changes can be extrapolated.
-const LONG_DISCOUNT: f64 = 0.98;
 
 pub const ROOT: usize = 0;
-
-pub struct Cover {
-    pub action: usize,
-    /// Points of that action, with their weights.
-    pub terms: Vec<(u32, f64)>,
-    /// The value by corners alone, and the edition of the corners that gave it.
-    pub plain: f64,
-    edition: usize,
-    /// What the search expects to gain from a node in its place.
-    pub excess: f64,
-    /// The work that had been done when it was last sought.
-    pub sought_at: usize,
-}
-
-/// The belief after an observation, times its probability and the discount.
-pub struct Child {
-    pub block: usize,
-    pub observation: usize,
-    pub belief: Belief,
-    pub mass: f64,
-    /// By next action, with the observation's reward.
-    pub bounds: Vec<f64>,
-    /// The action with the largest bound.
-    pub best: usize,
-    pub covers: Vec<Cover>,
-    /// As a cover's excess, for an action that has none.
-    pub plain_excess: f64,
-}
-
-impl Child {
-    pub fn cover(&self, action: usize) -> Option<&Cover> {
-        self.covers.iter().find(|cover| cover.action == action)
-    }
-
-    pub fn value(&self) -> f64 {
-        self.bounds[self.best]
-    }
-
-    /// That of the best action.
-    pub fn excess(&self) -> f64 {
-        self.cover(self.best).map_or(self.plain_excess, |cover| cover.excess)
-    }
-}
 
 #[derive(Clone, Copy)]
 pub enum Kind {
@@ -83,73 +40,6 @@ pub struct Node {
     pub children: Vec<Child>,
 }
 
-/// The numbers that covers refer to.
-pub struct Values<'a> {
-    pub problem: &'a Problem<'a>,
-    pub corners: Corners,
-    /// By block and action.
-    pub points: Vec<Vec<Points>>,
-    /// Whether every corner past the start has a node, so that it can fall.
-    pub corners_move: bool,
-    /// How often the corners have changed.
-    edition: usize,
-}
-
-impl Values<'_> {
-    pub fn has_corner_nodes(&self, block: usize) -> bool {
-        self.corners_move && block != self.problem.start_block()
-    }
-
-    fn child(&self, block: usize, observation: usize, belief: Belief) -> Child {
-        let mass = mass(&belief);
-        let paid = |action| mass * self.problem.observed_reward(observation, action);
-        let by_action = self.corners[block].iter().enumerate();
-        let bounds = by_action.map(|(action, corners)| dot(&belief, corners) + paid(action)).collect_vec();
-        let best = largest(bounds.iter().copied()).0;
-        Child { block, observation, belief, mass, bounds, best, covers: Vec::new(), plain_excess: f64::INFINITY }
-    }
-
-    /// What some terms take off the value by corners.
-    pub fn gain(&self, block: usize, action: usize, terms: &[(u32, f64)]) -> f64 {
-        dot(terms, self.points[block][action].gains()).max(0.0)
-    }
-
-    /// Brings the largest bound of a child up to date. Returns the work.
-    fn settle(&self, child: &mut Child) -> usize {
-        let mut work = 60;
-        loop {
-            let action = child.best;
-            let plain = || dot(&child.belief, &self.corners[child.block][action]);
-            let value = match child.covers.iter_mut().find(|cover| cover.action == action) {
-                Some(cover) => {
-                    if std::mem::replace(&mut cover.edition, self.edition) != self.edition {
-                        cover.plain = plain();
-                        work += 2 * child.belief.len();
-                    }
-                    work += 2 * cover.terms.len();
-                    cover.plain - self.gain(child.block, action, &cover.terms)
-                }
-                None if self.corners_move => {
-                    work += 2 * child.belief.len();
-                    plain()
-                }
-                None => return work + 30,
-            };
-            work += 60;
-            let value = value + child.mass * self.problem.observed_reward(child.observation, action);
-            if value >= child.bounds[action] {
-                return work;
-            }
-            child.bounds[action] = value;
-            let (best, most) = largest(child.bounds.iter().copied());
-            if most <= value {
-                return work;
-            }
-            child.best = best;
-        }
-    }
-}
-
 pub struct Graph<'a> {
     pub values: Values<'a>,
     /// The root, then any corners, then the points as they were made.
@@ -160,9 +50,9 @@ pub struct Graph<'a> {
     pub first_point: usize,
     /// The numbers that it holds.
     pub size: usize,
-    pub work: usize,
+    pub work: Work,
     /// The work of the last sweep over all nodes.
-    pub sweep_work: usize,
+    pub sweep_work: u64,
 }
 
 impl<'a> Graph<'a> {
@@ -183,7 +73,7 @@ impl<'a> Graph<'a> {
             first_corners: Vec::new(),
             first_point: 0,
             size: 0,
-            work: 0,
+            work: Work::default(),
             sweep_work: 0,
         };
         graph.values.corners_move = graph.add_corners();
@@ -209,7 +99,7 @@ impl<'a> Graph<'a> {
                 for place in 0..own.states.len() {
                     let site = Site { block, observation: SILENT, belief: vec![(place as u32, 1.0)] };
                     self.add(Kind::Corner(place), &site, action);
-                    if self.size > MOST_CORNER_ENTRIES || self.work > 100 * MOST_CORNER_ENTRIES {
+                    if self.size > MOST_CORNER_ENTRIES || self.work.done > 100 * MOST_CORNER_ENTRIES as u64 {
                         return false;
                     }
                 }
@@ -229,7 +119,7 @@ impl<'a> Graph<'a> {
         let children = branches.map(child).collect_vec();
         let entries: usize = children.iter().map(|child| child.belief.len()).sum();
         self.size += 3 * belief.len() + 2 * entries + (actions + 24) * children.len() + 16;
-        self.work += 2 * choice.size + 2 * actions * entries + 300 * children.len();
+        self.work += choice.children_work(belief) + 2 * actions * entries + 300 * children.len();
         let (reward, plain) = (dot(belief, &choice.reward), dot(belief, &self.values.corners[block][action]));
         // A point's value must follow from its own backup, though its corners may say less.
         let value = if let Kind::Corner(_) = kind { plain } else { f64::INFINITY };
@@ -264,7 +154,7 @@ impl<'a> Graph<'a> {
     /// A cover as of now, with no excess yet.
     pub fn cover(&self, child: &Child, action: usize, terms: Vec<(u32, f64)>) -> Cover {
         let plain = dot(&child.belief, &self.values.corners[child.block][action]);
-        Cover { action, terms, plain, edition: self.values.edition, excess: 0.0, sought_at: self.work }
+        Cover { action, terms, plain, edition: self.values.edition, excess: 0.0, sought_at: self.work.done }
     }
 
     /// Gives a node's child these covers, unless it has a better one for the same action.
@@ -322,26 +212,27 @@ impl<'a> Graph<'a> {
         }
     }
 
+    /// Whether sweeps are made so that their changes can be extrapolated.
     pub fn extrapolates(&self) -> bool {
-        self.values.corners_move && self.values.problem.discount >= LONG_DISCOUNT
+        self.values.corners_move && self.values.problem.has_long_discount()
     }
 
     /// Value iteration, until it promises less than the tolerance.
     pub fn iterate(&mut self, effort: Effort) {
-        let (problem, end) = (self.values.problem, self.work.saturating_add(effort.most_work));
+        let (problem, end) = (self.values.problem, self.work.done.saturating_add(effort.most_work));
         let extrapolates = self.extrapolates();
         if extrapolates {
             self.publish();
         }
         loop {
-            let (started, mut least, mut most) = (self.work, f64::MAX, 0f64);
+            let (started, mut least, mut most) = (self.work.done, f64::MAX, 0f64);
             for node in (1..self.nodes.len()).rev() {
                 let fall = if extrapolates { self.lower(node) } else { self.back_up(node) };
                 (least, most) = (least.min(fall), most.max(fall));
             }
             let certain = if extrapolates { least } else { 0.0 };
-            let is_last = (most - certain) * problem.recurrence() <= effort.tolerance
-                || self.work >= end
+            let is_last = problem.has_converged(most - certain, effort.tolerance)
+                || self.work.done >= end
                 || effort.budget.is_spent();
             if is_last && certain > 0.0 {
                 self.lower_all(certain * problem.recurrence());
@@ -349,7 +240,7 @@ impl<'a> Graph<'a> {
             if self.values.corners_move {
                 self.publish();
             }
-            self.sweep_work = self.work - started;
+            self.sweep_work = self.work.done - started;
             if is_last {
                 self.back_up(ROOT);
                 return;
