@@ -89,10 +89,19 @@ def losses(report: Any) -> list[float]:
     return [bonus * math.sqrt(rounds), (of_bonus + of_model) / bonus, h * math.sqrt(2 * d * math.log1p(rounds / ridge))]
 
 
+def looseness(name: str, report: Any) -> list[object]:
+    regret, bound = report["theorem"]["regret"], upper(report["theorem"]["bound"])
+    errors, transfer, potential = losses(report)
+    parts = bound / regret, errors / regret, transfer, potential, bound / (errors * transfer * potential)
+    return [f"`{report['algorithm']}`", name, *(f"{part:.3g}" for part in parts)]
+
+
 class Bench:
     def __init__(self, options: argparse.Namespace, folder: Path) -> None:
         self.options, self.folder, self.classes = options, folder, classes(options.pomcheck)
         self.surprises: list[str] = []
+        # The reports of the algorithms as proved, each with the name of its class.
+        self.kept: list[tuple[str, Any]] = []
 
     def learn(self, learner: str, name: str, epsilon: str, *more: object) -> Run:
         paths = [self.folder / f"{place}.json" for place in range(len(self.classes[name]))]
@@ -121,12 +130,11 @@ class Bench:
 
     def theorems(self) -> None:
         cases = list(product(LEARNERS, ["lock of 2 steps", "far arms", "near arms", "lock of 3 steps"]))
-        reports = []
 
         def rows() -> Iterator[list[object]]:
             for learner, name in cases:
                 report = self.to_sample_size(learner, name, self.options.epsilon, "--seeds", self.options.seeds)
-                reports.append(report)
+                self.kept.append((name, report))
                 theorem, seeds, broken = report["theorem"], report["seeds"], report["broken"]
                 if chance_of_at_most(broken - 1, seeds, upper(report["delta"])) >= CONFIDENCE:
                     self.surprises.append(f"{theorem['id']} is rejected on the {name}")
@@ -146,20 +154,13 @@ class Bench:
         header = ["learner", "class", "rounds", "greatest regret", "bound", "ε-optimal from round", "broken"]
         table([*header, "rate of failure at most", "seconds a run"], rows())
 
-        def factors(learner: str, name: str, report: Any) -> list[object]:
-            regret, bound = report["theorem"]["regret"], upper(report["theorem"]["bound"])
-            errors, transfer, potential = losses(report)
-            parts = bound / regret, errors / regret, transfer, potential, bound / (errors * transfer * potential)
-            return [f"`{learner}`", name, *(f"{part:.3g}" for part in parts)]
-
-        header = ["learner", "class", "bound / regret", "errors", "transfer", "potential", "rest"]
-        found = zip(cases, reports, strict=True)
-        table(header, (factors(*case, report) for case, report in found if report["theorem"]["regret"] > 0))
-
     def controls(self) -> None:
         def row(learner: str, name: str, epsilon: str, *more: str) -> list[object]:
-            theorem = self.to_sample_size(learner, name, epsilon, *more)["theorem"]
-            if more and theorem["within_bound"] is not False:
+            report = self.to_sample_size(learner, name, epsilon, *more)
+            theorem = report["theorem"]
+            if report["optimism"]:
+                self.kept.append((name, report))
+            elif theorem["within_bound"] is not False:
                 self.surprises.append(f"without optimism, {learner} keeps its bound on the {name}")
             figures = theorem["rounds"], theorem["regret"], upper(theorem["bound"])
             verdict = "kept" if theorem["within_bound"] else "**broken**"
@@ -185,6 +186,8 @@ def main() -> None:
         bench = Bench(options, Path(folder))
         for name in options.tables or TABLES:
             getattr(bench, name)()
+    if rows := [looseness(name, report) for name, report in bench.kept if report["theorem"]["regret"] > 0]:
+        table(["learner", "class", "bound / regret", "errors", "transfer", "potential", "rest"], rows)
     sys.exit("\n".join(bench.surprises) or None)
 
 
