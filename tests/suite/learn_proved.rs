@@ -161,3 +161,12 @@ fn threads_shards_and_checkpoints_give_the_same_runs() {
         refused(&format!("{kept} --delta 1/3"), "", &["another job", "`delta`"]);
     }
 }
+
+#[test]
+fn a_stored_shard_and_checkpoint_open() {
+    let command = "learn porl2 lock --horizon 3 --class lock --as-proved --episodes 600 --seeds 2";
+    let (scratch, fresh) = (Scratch::new(), untimed(json(command, "")));
+    let checkpoint = scratch.write("kept", include_bytes!("../fixtures/checkpoint-1-as-proved.bin"));
+    assert_eq!(untimed(json(&format!("{command} --checkpoint {checkpoint}"), "")), fresh);
+    assert_eq!(untimed(json("merge tests/fixtures/shard-1-learn.json", "")), fresh);
+}
