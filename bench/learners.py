@@ -1,4 +1,4 @@
-"""Measures PORL² on the locks against its targets, and prints one Markdown table."""
+"""Measures the learners against their targets, and prints one Markdown table."""
 
 import argparse
 import re
@@ -12,10 +12,21 @@ from typing import Any
 
 from timing import Run, run, table
 
-HORIZON, LONG_HORIZON, NEURAL_HORIZON = 7, 50, 4
+HORIZON, LONG_HORIZON, LONGEST_HORIZON, NEURAL_HORIZON = 7, 50, 100, 4
 SEEDS, THREAD_SEEDS, LONG_SEEDS, MEMORYLESS_SEEDS, NEURAL_SEEDS = 40, 400, 3, 4, 10
 CEILING = 200_000
 REPEATS = 3
+# Runs that never end early, and the episodes of the shorter of two. A fixed batch makes the rounds grow tenfold too.
+GROWING = [
+    ("porl2 pocomblock-memory --horizon 6 --window 1", 30_000),
+    ("porl2 pocomblock-memory --horizon 4 --window 1 --neural", 20_000),
+    ("porl2 dense --horizon 5 --batch 64", 300_000),
+    ("porl2 lock --horizon 4 --class lock --batch 64", 100_000),
+    ("porl2-observable dense --horizon 5 --batch 64", 30_000),
+    ("crane dense --horizon 5 --batch 64", 30_000),
+    ("crane lock --horizon 4 --class lock --batch 64", 100_000),
+    ("briee pocomblock-memory --horizon 4 --window 1", 10_000),
+]
 # Far more than any command needs, so that a slow machine gives a slow figure and not a failure.
 CAP_SECONDS = 3600
 
@@ -63,9 +74,12 @@ class Bench:
         runs = self.learn(HORIZON, SEEDS, "--threads", 1).report["runs"]
         return statistics.median(float(seed["seconds"]) for seed in runs)
 
+    def run_prototype(self, seeds: int) -> Run:
+        return finished("env", "OMP_NUM_THREADS=1", sys.executable, self.prototype, f"H={HORIZON}", f"seeds={seeds}")
+
     def prototype_seconds(self) -> float:
         """It reports processor time and pomcheck wall time, so a busy machine counts against pomcheck."""
-        out = finished("env", "OMP_NUM_THREADS=1", sys.executable, self.prototype, f"H={HORIZON}", f"seeds={SEEDS}").out
+        out = self.run_prototype(SEEDS).out
         found = re.search(r"cpu s median (\d+\.\d+)", out or "")
         if found is None:
             raise Unfinished(f"{self.prototype} printed no `cpu s median`")
@@ -79,6 +93,36 @@ class Bench:
         pairs = [(self.own_seconds(), self.prototype_seconds()) for _ in range(REPEATS)]
         own, other = map(min, zip(*pairs, strict=True))
         yield target, f"{1000 * own:.1f} ms against {1000 * other:.0f} ms: 1/{other / own:.1f}", 15 * own <= other
+
+    def process(self) -> Iterator[Row]:
+        """Processor time from start to exit. A single seed shows the cost of starting, and many the learning."""
+        for seeds in (1, SEEDS):
+            target = f"H = {HORIZON}, one thread, `--seeds {seeds}`: the whole process at most 1/50 of the prototype's"
+            own = min(self.learn(HORIZON, seeds, "--threads", 1).processor_seconds for _ in range(REPEATS))
+            if self.prototype is None:
+                yield target, f"{1000 * own:.1f} ms; no `--prototype`", None
+                continue
+            other = self.run_prototype(seeds).processor_seconds
+            yield target, f"{1000 * own:.1f} ms against {1000 * other:.0f} ms: 1/{other / own:.1f}", 50 * own <= other
+
+    def linear(self) -> Iterator[Row]:
+        for learner, episodes in GROWING:
+            command = [self.pomcheck, "learn", *learner.split(), "--no-exact", "--threads", 1, "--device", "cpu"]
+            short, long = (
+                finished(*command, "--budget", CAP_SECONDS, "--episodes", count) for count in (episodes, 10 * episodes)
+            )
+            time, memory = long.processor_seconds / short.processor_seconds, long.mebibytes / short.mebibytes
+            target = f"`{learner}`: ten times {episodes:,} episodes cost at most 15 times the time, and of memory"
+            figure = f"{short.processor_seconds:.2f} s, then {time:.1f} times that; {memory:.1f} times the memory"
+            yield target, figure, max(time, memory) <= 15
+
+    def longest(self) -> Iterator[Row]:
+        runs = [self.learn(LONGEST_HORIZON, 1, "--seed", seed, "--threads", 1) for seed in range(LONG_SEEDS)]
+        count, peak = sum(found.report["solved"] for found in runs), max(found.mebibytes for found in runs)
+        seconds = [found.processor_seconds for found in runs]
+        target = f"H = {LONGEST_HORIZON}, one thread: each of {LONG_SEEDS} seeds solved within 15 s and 1 GiB"
+        figure = f"{count} of {LONG_SEEDS} solved in {min(seconds):.1f} to {max(seconds):.1f} s; peak {peak:,.0f} MiB"
+        yield target, figure, count == LONG_SEEDS and max(seconds) <= 15 and peak <= 1024
 
     def threads(self) -> Iterator[Row]:
         def rate(threads: int) -> float:
@@ -115,6 +159,7 @@ class Bench:
 
 
 MEASURES = [Bench.solving, Bench.faithful, Bench.speed, Bench.threads, Bench.long, Bench.memory, Bench.neural]
+MEASURES += [Bench.process, Bench.linear, Bench.longest]
 BY_NAME = {measure.__name__: measure for measure in MEASURES}
 
 
@@ -131,7 +176,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("pomcheck", help="the binary, from a release build")
     parser.add_argument("rows", nargs="*", metavar="ROW", help=f"only these, of: {', '.join(BY_NAME)}")
-    parser.add_argument("--prototype", type=Path, metavar="FILE", help="the numpy prototype, for the row `speed`")
+    parser.add_argument("--prototype", type=Path, metavar="FILE", help="the numpy prototype, for `speed` and `process`")
     given = parser.parse_intermixed_args()
     if shutil.which(given.pomcheck) is None:
         parser.error(f"{given.pomcheck} is not a program")

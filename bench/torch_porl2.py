@@ -1,6 +1,7 @@
 """The default loop of `pomcheck learn porl2 pocomblock` in eager PyTorch: the baseline for the CUDA learner.
 
 It follows src/learn/porl2 and src/learn/world/lock.rs with a window of 2, and has its own random numbers.
+Unlike them it fits all data in every round, and never reduces the oldest to counts.
 Tensors are indexed by step, then by seed, and last by sample, so that a reduction over the three components
 or over the coordinates reads memory in order. A round waits for the device twice at most: to learn which
 seeds passed the first evaluation, and which of them passed the last.

@@ -302,7 +302,9 @@ class Learning(Tables):
 
     episodes: int
     return_: float | None
+    confidence: float
     seconds: float
+    start_seconds: float | None
     device: str
     runs: list[Record]
 

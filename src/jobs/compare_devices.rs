@@ -11,7 +11,6 @@ use crate::learn::world::World;
 use crate::learn::{Algorithm, Settings};
 use crate::model::check_horizon;
 use crate::model::families::pocomblock::Variant;
-use web_time::Instant;
 
 pub struct Request {
     /// So many are timed, from the context's seed on.
@@ -37,9 +36,9 @@ impl Request {
         let settings = Settings { neural: self.neural, ..Settings::new(Algorithm::Porl2) };
         let world = World::Lock { variant: Variant::Published, horizon: check_horizon(self.horizon)? };
         let job = Job::new(world, &settings, context.budget_until(100, BUDGET))?;
-        let started = Layout::new(&job).map(|_| Instant::now())?;
+        Layout::new(&job)?;
         let (gpu, cpu) = (Gpu::open()?, Cpu { threads: crate::base::workers::count() });
-        let start_seconds = started.elapsed().as_secs_f64();
+        let start_seconds = gpu.start_seconds;
         let seeds = Seeds::Count(self.seeds).list(context.seed)?;
         context.with_progress(Some(2), |bar| {
             let kernels = compare::kernels(&gpu, job.budget)?;

@@ -73,6 +73,8 @@ pub struct Learning {
     pub bounds: Option<Bounds>,
     pub epsilon: Q,
     pub device: &'static str,
+    /// What it took to start a GPU, if one was started. It is no part of `seconds`.
+    pub start_seconds: Option<f64>,
     pub seconds: f64,
 }
 
@@ -129,8 +131,8 @@ impl Request {
         let checkpoint = checkpoint.map(|(store, interval)| Checkpoint { store, job: job.identity(model), interval });
 
         let started = Instant::now();
-        let (device, runs) = play(&job, device, seeds, checkpoint, context)?;
-        let seconds = started.elapsed().as_secs_f64();
+        let Played { device, start_seconds, runs } = play(&job, device, seeds, checkpoint, context)?;
+        let seconds = started.elapsed().as_secs_f64() - start_seconds.unwrap_or(0.0);
         context.go_on()?;
 
         let subject = |percent| {
@@ -158,27 +160,36 @@ impl Request {
             study,
             epsilon,
             device,
+            start_seconds,
             seconds,
         })
     }
 }
 
-/// The run of each seed, and the name of the device that finished them.
+struct Played {
+    /// The one that finished the runs.
+    device: &'static str,
+    start_seconds: Option<f64>,
+    runs: Vec<Run>,
+}
+
 fn play(
     job: &Job,
     device: Device,
     seeds: Vec<u64>,
     checkpoint: Option<Checkpoint>,
     context: &Context,
-) -> Result<(&'static str, Vec<Run>)> {
-    let backend = device.backend(job, seeds.len())?;
+) -> Result<Played> {
     context.with_progress(Some(seeds.len()), |bar| {
         let progress = |run: &Run| {
             bar.inc(run.is_finished().into());
             let reached = run.mean_return(&job.interface).unwrap_or_default();
             bar.set_message(format!("seed {}: return {reached:.3} after {} episodes", run.seed, run.episodes()));
         };
-        backend.finish(job, Ledger::open(seeds, checkpoint, &progress)?)
+        let ledger = Ledger::open(seeds, checkpoint, &progress)?;
+        let backend = device.backend(job, ledger.open_seeds(job.policy_of).len())?;
+        let (device, runs) = backend.finish(job, ledger)?;
+        Ok(Played { device, start_seconds: backend.start_seconds(), runs })
     })
 }
 

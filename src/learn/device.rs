@@ -21,11 +21,12 @@ impl Device {
         }
     }
 
+    /// `seeds` counts those that are left to run.
     pub fn backend(self, job: &Job, seeds: usize) -> Result<Box<dyn Backend>> {
         let cpu = Cpu { threads: crate::base::workers::count() };
         match self {
             Self::Cuda => gpu::alone(job),
-            Self::Auto => Ok(gpu::if_worthwhile(job, seeds, cpu)),
+            Self::Auto => gpu::if_worthwhile(job, seeds, cpu),
             Self::Cpu => Ok(Box::new(cpu)),
         }
     }
@@ -38,25 +39,21 @@ mod gpu {
     use crate::learn::halt::Halt;
     use crate::learn::ledger::Ledger;
 
-    /// The seeds for each of the processor's threads from which a GPU is expected to repay its start,
-    /// for tables and mixtures and for the neural encoder. These are estimates.
-    const WORTHWHILE: [usize; 2] = [64, 4];
-
-    fn open(job: &Job) -> Result<Gpu> {
-        Layout::new(job).and_then(|_| Gpu::open())
-    }
-
     pub fn alone(job: &Job) -> Result<Box<dyn Backend>> {
-        Ok(Box::new(open(job)?))
+        Layout::new(job)?;
+        Ok(Box::new(Gpu::open()?))
     }
 
-    pub fn if_worthwhile(job: &Job, seeds: usize, cpu: Cpu) -> Box<dyn Backend> {
+    pub fn if_worthwhile(job: &Job, seeds: usize, cpu: Cpu) -> Result<Box<dyn Backend>> {
         // Exact values are found on the processor, and take longer than the learning.
-        let is_large = job.truth.is_none() && seeds >= cpu.threads * WORTHWHILE[usize::from(job.settings.neural)];
-        match is_large.then(|| open(job)) {
+        let is_worthwhile = match Layout::new(job) {
+            Ok(layout) if job.truth.is_none() => layout.repays_a_start(seeds, cpu.threads)?,
+            _ => false,
+        };
+        Ok(match is_worthwhile.then(Gpu::open) {
             Some(Ok(gpu)) => Box::new(GpuFirst { gpu, cpu }),
             _ => Box::new(cpu),
-        }
+        })
     }
 
     /// The processor takes the seeds that the GPU has no memory for.
@@ -72,6 +69,10 @@ mod gpu {
                 outcome => outcome.map_err(Halt::into_error),
             }
         }
+
+        fn start_seconds(&self) -> Option<f64> {
+            Some(self.gpu.start_seconds)
+        }
     }
 }
 
@@ -83,7 +84,7 @@ mod gpu {
         Err(crate::Error::new("this build has no CUDA: it was made without the feature `cuda`"))
     }
 
-    pub fn if_worthwhile(_: &Job, _: usize, cpu: Cpu) -> Box<dyn Backend> {
-        Box::new(cpu)
+    pub fn if_worthwhile(_: &Job, _: usize, cpu: Cpu) -> Result<Box<dyn Backend>> {
+        Ok(Box::new(cpu))
     }
 }

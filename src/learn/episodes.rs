@@ -33,6 +33,8 @@ pub struct Interface {
     /// Learners maximise rewards from 0 to 1. These are the two ends in the environment's own
     /// terms, with the discount applied; for costs the first is the greater.
     pub rewards: [f64; 2],
+    /// The most that those rewards can add up to in an episode.
+    pub most_earned: usize,
     /// An episode succeeds if those rewards add up to this.
     pub goal: Option<f32>,
 }

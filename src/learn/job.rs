@@ -23,6 +23,11 @@ pub trait Backend {
     /// and enters it there. Gives the device that did the last of it, as in `--device`.
     fn run(&self, job: &Job, ledger: &Ledger) -> Result<&'static str>;
 
+    /// What it took to start a GPU, if one was started.
+    fn start_seconds(&self) -> Option<f64> {
+        None
+    }
+
     /// As [`Self::run`], with the runs. The checkpoint is written after a failure too.
     fn finish(&self, job: &Job, ledger: Ledger) -> Result<(&'static str, Vec<Run>)> {
         let (device, runs) = (self.run(job, &ledger), ledger.close());

@@ -65,6 +65,11 @@ impl Learned {
         self.run.mean_return(&self.interface).expect("a round was finished")
     }
 
+    /// A 95% confidence interval for the policy's true mean, of which [`Self::mean_return`] is an estimate.
+    pub fn return_interval(&self) -> [f64; 2] {
+        self.run.return_interval(&self.interface).expect("a round was finished, and has no exact value")
+    }
+
     /// Whether the run ended because it reached the goal.
     pub fn is_solved(&self) -> bool {
         self.run.end == End::Solved

@@ -32,6 +32,7 @@
 //! ```
 
 mod briee;
+pub(crate) mod confidence;
 pub(crate) mod cpu;
 mod crane;
 #[cfg(feature = "cuda")]

@@ -3,6 +3,7 @@
 use super::{Document, Grid, Style, bounds, csv_ends, fill, number_json};
 use crate::exact::{Interval, Q, decimal};
 use crate::jobs::learn::Learning;
+use crate::learn::confidence::CONFIDENCE;
 use crate::learn::episodes::Space;
 use crate::learn::run::{End, Run};
 use crate::learn::study::Spread;
@@ -27,6 +28,12 @@ pub fn measured(x: f64) -> String {
     } else {
         Q::from_float(x).map_or_else(String::new, |x| decimal::nearest(&x, 4))
     }
+}
+
+/// The ends of a confidence interval, rounded outwards to four significant digits.
+fn ends([lower, upper]: [f64; 2]) -> String {
+    let shown = |x, round: fn(&Q, usize) -> String| Q::from_float(x).map_or_else(String::new, |x| round(&x, 4));
+    format!("[{}, {}]", shown(lower, decimal::below), shown(upper, decimal::above))
 }
 
 impl Learning {
@@ -71,6 +78,7 @@ impl Learning {
                 "rounds": run.rounds.len(), "return": run.mean_return(interface),
                 "success": run.success().filter(|_| self.has_goal()), "seconds": run.seconds,
                 "evaluation_episodes": run.rounds.last().map(|round| round.estimate.episodes),
+                "return_interval": run.return_interval(interface), "success_interval": run.success_interval(interface),
             });
             self.add_exact(run, &mut entry);
             entry
@@ -85,10 +93,12 @@ impl Learning {
             "total_episodes": study.runs.iter().map(Run::episodes).sum::<u64>(),
             "return": self.returns().map(|returns| returns.median()), "return_is_exact": self.returns_are_exact(),
             "success": study.spread(Run::success).filter(|_| self.has_goal()).map(|shares| shares.median()),
-            "seconds": self.seconds,
+            "confidence": CONFIDENCE, "seconds": self.seconds, "start_seconds": self.start_seconds,
         });
         rest.as_object().into_iter().flatten().for_each(|(key, value)| report[key] = value.clone());
         if let [only] = &study.runs[..] {
+            report["return_interval"] = json!(only.return_interval(interface));
+            report["success_interval"] = json!(only.success_interval(interface));
             self.add_exact(only, &mut report);
         }
         let optimum = study
@@ -130,6 +140,18 @@ impl Learning {
         }
     }
 
+    /// How far the sampled returns can be trusted.
+    fn confidence(&self) -> Option<String> {
+        let (study, percent) = (&self.study, CONFIDENCE * 100.0);
+        let intervals = study.runs.iter().filter_map(|run| run.return_interval(&study.interface));
+        let hull = ends(intervals.reduce(|x, y| [x[0].min(y[0]), x[1].max(y[1])])?);
+        Some(if study.runs.len() > 1 {
+            format!("The {percent}% confidence interval of each sampled {} is within {hull}.", study.objective())
+        } else {
+            format!("The {percent}% confidence interval of the {} is {hull}.", study.objective())
+        })
+    }
+
     fn summary(&self) -> Grid {
         let (study, seeds) = (&self.study, self.study.runs.len());
         let title = if seeds > 1 {
@@ -156,6 +178,10 @@ impl Learning {
         ]);
         // Fixed decimals keep the column's width the same from one run to the next.
         grid.push(["seconds".to_owned(), format!("{:.3}", self.seconds), format!("in all, on {}", self.device)]);
+        if let Some(seconds) = self.start_seconds {
+            grid.push(["start".to_owned(), format!("{seconds:.3}"), "seconds more, to start the GPU".to_owned()]);
+        }
+        grid.notes.extend(self.confidence());
         let stopped = study.runs.iter().filter_map(Run::stopped).counts();
         let note = |(why, count)| {
             format!("{count} of {seeds} stopped early: {why}. These figures are of the finished rounds.")
@@ -227,6 +253,7 @@ impl Learning {
         let mut grid = Grid::new("", &["seed", "end", "episodes", "rounds", "return", "success", "seconds"]);
         let names = self.exact(&self.study.runs[0]).map(|(name, _)| name);
         grid.header.extend(names.into_iter().flat_map(|name| [format!("{name}_lower"), format!("{name}_upper")]));
+        grid.header.extend(["return_interval_lower", "return_interval_upper"].map(str::to_owned));
         for run in &self.study.runs {
             let whole = [
                 run.seed.to_string(),
@@ -237,9 +264,9 @@ impl Learning {
             let floats =
                 [run.mean_return(&self.study.interface), run.success().filter(|_| self.has_goal()), Some(run.seconds)];
             let exact = self.exact(run).into_iter().flat_map(|(_, number)| csv_ends(number.as_ref()));
-            grid.push(
-                whole.into_iter().chain(floats.map(|x| x.map_or_else(String::new, |x| x.to_string()))).chain(exact),
-            );
+            let interval = run.return_interval(&self.study.interface).map_or([None; 2], |ends| ends.map(Some));
+            let cell = |x: Option<f64>| x.map_or_else(String::new, |x| x.to_string());
+            grid.push(whole.into_iter().chain(floats.map(cell)).chain(exact).chain(interval.map(cell)));
         }
         grid
     }

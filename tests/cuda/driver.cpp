@@ -29,7 +29,7 @@ typedef void (*Kernel)(Params);
 static const std::map<std::string, Kernel> KERNELS = {
     NAMED(collect_lock), NAMED(collect_model), NAMED(decode), NAMED(label), NAMED(fit_mixture),
     NAMED(stratify), NAMED(train_network), NAMED(tabulate_network), NAMED(factor), NAMED(bonus),
-    NAMED(plan), NAMED(evaluate_lock), NAMED(evaluate_model),
+    NAMED(summarise), NAMED(plan), NAMED(evaluate_lock), NAMED(evaluate_model),
 };
 
 static size_t setting(const char *name, size_t usual) {

@@ -11,6 +11,7 @@ static PLAIN: LazyLock<PathBuf> = LazyLock::new(|| emulator("plain", "-O2"));
 static SANITIZED: LazyLock<PathBuf> = LazyLock::new(|| emulator("sanitized", "-O1 -g1 -fsanitize=address"));
 
 const SMALL_LOCK: &str = "learn porl2 pocomblock --horizon 3 --seeds 3";
+const FREE_START: (&str, &str) = ("POMCHECK_CUDA_START", "0");
 
 fn compiler(arguments: &str, more: &[&Path]) -> String {
     let mut compiler = Command::new("g++");
@@ -51,7 +52,7 @@ fn assert_agreement(settings: &[(&str, &str)]) {
     let found = report(&emulated("compare-devices --horizon 3 --seeds 2", settings), 0);
     let kernels = found["kernels"].as_array().unwrap();
     assert!(kernels.iter().all(|row| row["compared"].as_u64().unwrap() >= 20 && row["different"] == 0));
-    assert_eq!(kernels.iter().map(|row| row["kernels"].as_str().unwrap().split(',').count()).sum::<usize>(), 13);
+    assert_eq!(kernels.iter().map(|row| row["kernels"].as_str().unwrap().split(',').count()).sum::<usize>(), 14);
     assert_eq!((&found["different_runs"], &found["throughput"][1]["solved"]), (&0.into(), &2.into()));
 }
 
@@ -102,12 +103,14 @@ fn a_wrong_kernel_is_found() {
 #[ignore = "needs g++"]
 fn learning_gives_the_same_report_and_policy_on_both_devices() {
     let scratch = Scratch::new();
-    // The second outlasts its first buffers, and starts again.
+    // The second goes on long after its oldest rounds have become counts.
     let unsolvable = "learn porl2 pocomblock-memory --horizon 2 --window 1 --batch 16 --episodes 400";
     for arguments in [SMALL_LOCK, unsolvable, "learn porl2 tiger --horizon 3 --episodes 2000 --seeds 2"] {
         let on = |device| {
             let found = emulated(&format!("{arguments} --device {device} --policy-out {}", scratch.path(device)), &[]);
-            let mut found = untimed(report(&found, 0));
+            let found = report(&found, 0);
+            assert_eq!(found["start_seconds"].is_f64(), device == "cuda");
+            let mut found = untimed(found);
             assert_eq!(found["device"].take(), device);
             (found, scratch.read(device))
         };
@@ -131,8 +134,9 @@ fn a_failed_kernel_is_reported_and_the_checkpoint_survives() {
     let scratch = Scratch::new();
     let (arguments, expected) =
         (format!("{SMALL_LOCK} --checkpoint {}", scratch.path("c")), runs(json(SMALL_LOCK, "")));
-    // With room for one seed, this launch of eight a round is in the second seed's first round.
-    let launch = (8 * expected[0]["rounds"].as_u64().unwrap() + 3).to_string();
+    // With room for one seed, this launch is in the second seed's first round. A round has eight, or from the sixth nine.
+    let rounds = expected[0]["rounds"].as_u64().unwrap();
+    let launch = (8 * rounds + rounds.saturating_sub(5) + 3).to_string();
     let failed =
         emulated(&format!("{arguments} --device cuda"), &[("EMULATE_MEMORY", "1000000"), ("EMULATE_FAULT", &launch)]);
     fails_with(&failed, "(error 719)");
@@ -148,7 +152,9 @@ fn auto_takes_a_device_for_a_large_job_only() {
         let arguments = format!("learn porl2 tiger --horizon 1 --episodes 1 --no-exact --threads 1 --seeds {seeds}");
         report(&emulated(&arguments, settings), 0)["device"].clone()
     };
-    assert_eq!([device(64, &[]), device(63, &[]), device(64, &[("EMULATE_NO_DEVICE", "1")])], ["cuda", "cpu", "cpu"]);
+    assert_eq!([device(64, &[]), device(16, &[FREE_START]), device(15, &[FREE_START])], ["cpu", "cuda", "cpu"]);
+    assert_eq!(device(16, &[FREE_START, ("EMULATE_NO_DEVICE", "1")]), "cpu");
+    fails_with(&emulated(SMALL_LOCK, &[(FREE_START.0, "soon")]), "must be a number of seconds");
     fails_with(&emulated("learn porl2 tiger --device cuda", &[("EMULATE_NO_DEVICE", "1")]), "no device");
 }
 
@@ -156,7 +162,7 @@ fn auto_takes_a_device_for_a_large_job_only() {
 #[ignore = "needs g++"]
 fn auto_leaves_to_the_processor_what_the_device_has_no_memory_for() {
     let arguments = "learn porl2 tiger --horizon 1 --episodes 8 --no-exact --threads 1 --seeds 64";
-    let found = report(&emulated(arguments, &[("EMULATE_MEMORY", "100")]), 0);
+    let found = report(&emulated(arguments, &[FREE_START, ("EMULATE_MEMORY", "100")]), 0);
     assert_eq!(untimed(found), untimed(json(&format!("{arguments} --device cpu"), "")));
-    fails_with(&emulated(arguments, &[("EMULATE_FAULT", "1")]), "(error 719)");
+    fails_with(&emulated(arguments, &[FREE_START, ("EMULATE_FAULT", "1")]), "(error 719)");
 }

@@ -7,6 +7,7 @@ use std::process::Stdio;
 /// A report without what differs from run to run.
 pub fn untimed(mut report: Value) -> Value {
     report["seconds"].take();
+    report["start_seconds"].take();
     report["runs"].as_array_mut().unwrap().iter_mut().for_each(|run| drop(run["seconds"].take()));
     report
 }
@@ -84,6 +85,46 @@ fn exact_figures_agree_with_the_value_command() {
         assert_eq!(found["bounds"][0]["id"], "porl2.theorem-5");
         assert_eq!(scratch.read("c").lines().count() as u64, rounds + 1);
     }
+}
+
+#[test]
+fn sampled_returns_have_confidence_intervals() {
+    let ends = |interval: &Value| [0, 1].map(|k| interval[k].as_f64().unwrap());
+    let costs = output("convert tiger --to cassandra", "").replace("values: reward", "values: cost");
+    for model in [output("model tiger", ""), costs] {
+        let job = "learn porl2 - --horizon 3 --episodes 2000";
+        let (valued, sampled) = (json(job, &model), json(&format!("{job} --no-exact"), &model));
+        let [lower, upper] = ends(&sampled["return_interval"]);
+        assert!([&valued, &sampled].iter().all(|found| (lower..=upper).contains(&found["return"].as_f64().unwrap())));
+        // A twentieth of the range of three rewards, each from -100 to 10.
+        assert!(upper - lower < 16.5 && valued["return_interval"].is_null() && sampled["success_interval"].is_null());
+    }
+    let lock = json("learn porl2 pocomblock --horizon 3", "");
+    assert_eq!((&lock["confidence"], &lock["start_seconds"]), (&0.95.into(), &Value::Null));
+    for field in ["return_interval", "success_interval"] {
+        let [lower, upper] = ends(&lock["runs"][0][field]);
+        assert!(0.98 < lower && lower < upper && upper <= 1.0);
+    }
+    assert!(output("learn porl2 pocomblock --horizon 3", "").contains("The 95% confidence interval of the return is"));
+}
+
+#[test]
+fn a_long_run_on_vectors_keeps_no_more_than_a_short_one() {
+    let scratch = Scratch::new();
+    let job = "learn porl2 pocomblock-memory --horizon 2 --window 1 --batch 16 --episodes 1e9";
+    let mut child = command(&format!("{job} --checkpoint {} --checkpoint-every 0", scratch.path("c")));
+    let mut child = child.stdout(Stdio::null()).spawn().unwrap();
+    let size = loop {
+        let stored = std::fs::read(scratch.path("c")).unwrap_or_default();
+        let copy = format!("{job} --checkpoint {}", scratch.write("copy", &stored));
+        let rounds = kept(&copy)[0]["rounds"].as_u64().unwrap();
+        if rounds >= 100 || child.try_wait().unwrap().is_some() {
+            break stored.len() as u64 / rounds;
+        }
+    };
+    child.kill().and_then(|()| child.wait()).unwrap();
+    // The vectors of one round take 4,096 bytes.
+    assert!(size < 500, "{size} bytes for each round");
 }
 
 #[test]

@@ -32,6 +32,7 @@ fn interface(space: Space) -> Interface {
         states: None,
         silent_start: false,
         rewards: [0.0, 1.0],
+        most_earned: 3,
         goal: None,
     }
 }

@@ -71,7 +71,7 @@ impl ConfidenceSet for Tabular {
     }
 
     fn update(&mut self, key: Key, budget: &Budget) -> std::result::Result<(), Halt> {
-        Ok(self.fit.improve(key, budget).map(drop)?)
+        Ok(self.fit.refit(key, budget).map(drop)?)
     }
 
     fn greedy(&self, budget: &Budget) -> Decided<Arc<GraphAgent>> {

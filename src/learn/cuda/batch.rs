@@ -41,7 +41,8 @@ impl<'a> Batch<'a> {
     /// Plays the next round in some slots, which have played all before, and gives their estimates.
     pub fn round(&mut self, active: &[usize]) -> Result<Vec<Estimate>> {
         let (layout, round) = (self.layout, self.params.round as usize);
-        assert!(round < layout.rounds && active.iter().all(|slot| *slot < self.slots), "the buffers have no room");
+        let held = layout.held_rounds().min(round + 1);
+        assert!(held <= layout.rounds && active.iter().all(|slot| *slot < self.slots), "the buffers have no room");
         self.gpu
             .write(&active.iter().map(|slot| *slot as u32).collect_vec(), &mut self.buffers[Buffer::Active as usize])?;
         self.gpu.clear(&mut self.buffers[Buffer::Estimates as usize])?;
@@ -66,7 +67,9 @@ impl<'a> Batch<'a> {
             self.gpu.launch(kernel, &self.params.playing(evaluation), [blocks, active.len()], threads)
         };
         launch(collect, layout.recipe.round_length().div_ceil(players), players, Evaluation::First)?;
-        for (kernel, blocks) in fit.into_iter().chain([(Kernel::Bonus, horizon), (Kernel::Plan, 2)]) {
+        let is_full = layout.family != Family::Tables && held == layout.held_rounds();
+        let summarise = is_full.then_some((Kernel::Summarise, horizon));
+        for (kernel, blocks) in fit.into_iter().chain(summarise).chain([(Kernel::Bonus, horizon), (Kernel::Plan, 2)]) {
             launch(kernel, blocks, THREADS, Evaluation::First)?;
         }
         launch(evaluate, EVALUATION / players, players, Evaluation::First)?;

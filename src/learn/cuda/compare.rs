@@ -14,6 +14,8 @@ use crate::learn::lanes::LANES;
 use crate::learn::ledger::Ledger;
 use crate::learn::porl2::block::Block;
 use crate::learn::porl2::planner::{StepModel, plan};
+use crate::learn::porl2::recipe::Recipe;
+use crate::learn::porl2::summary::Counts;
 use crate::learn::porl2::symbols::Symbols;
 use crate::learn::porl2::vectors::Vectors;
 use crate::learn::porl2::{Class, Family, Porl2};
@@ -60,6 +62,7 @@ fn bits(numbers: &[f32]) -> Vec<u32> {
 struct Reader<'a> {
     batch: &'a Batch<'a>,
     layout: &'a Layout<'a>,
+    round: usize,
 }
 
 impl Reader<'_> {
@@ -100,6 +103,18 @@ impl Mirrored for Vectors {
                 );
             }
         }
+        let (Recipe { horizon, rank, .. }, steps) =
+            (&reader.layout.recipe, self.summary().map(|summary| &summary.steps));
+        let halves = reader.parts(Buffer::Summaries, 2 * horizon)?;
+        for (Counts { tally, next }, found) in
+            steps.into_iter().flatten().zip(halves.iter().skip(reader.round % 2).step_by(2))
+        {
+            let numbers = next.chunks_exact(*rank).enumerate().flat_map(|(row, next)| {
+                let tallied = [tally.visits[row].into(), tally.counted[row].into(), tally.rewards[row]];
+                tallied.into_iter().chain(next.iter().copied().map(u64::from))
+            });
+            all.add("summarise", numbers.flat_map(|n| [n as u32, (n >> 32) as u32]), found);
+        }
         Ok(())
     }
 }
@@ -134,7 +149,7 @@ fn compare_rounds<C: Mirrored>(
             learner.fitted_round(&sampler, key(Purpose::Fitting), &job.budget).map_err(Halt::into_error)?;
         // The first slot drops out, as a solved seed does.
         let estimates = batch.round(if round == 0 { &[0, 1] } else { &[1] })?;
-        let reader = Reader { batch: &batch, layout };
+        let reader = Reader { batch: &batch, layout, round };
         learner.class.compare_data(&reader, all)?;
         for (expected, found) in fitted.decoders.iter().zip(batch.decoders(1)?) {
             let [expected, found] =
@@ -173,7 +188,9 @@ pub fn kernels(gpu: &Gpu, budget: Budget) -> Result<Vec<Agreement>> {
     let usual = || Settings { batch: Some(LANES), ..Settings::new(Algorithm::Porl2) };
     let cases = [
         (lock(Variant::Published, 5), Settings { batch: Some(10 * LANES), ..usual() }, 2),
-        (lock(Variant::Memory, 4), Settings { faithful: true, window: Some(3), rank: Some(2), ..usual() }, 3),
+        (lock(Variant::Memory, 4), Settings { faithful: true, window: Some(3), rank: Some(2), ..usual() }, 18),
+        // Its decoders find new states after the oldest rounds have become counts.
+        (lock(Variant::Published, 6), usual(), 16),
         (lock(Variant::Published, 29), Settings { window: Some(1), rank: Some(4), ..usual() }, 1),
         (lock(Variant::Published, 2), Settings { neural: true, ..usual() }, 1),
         (

@@ -13,6 +13,7 @@ use cudarc::driver::{
 use cudarc::nvrtc::Ptx;
 use std::ops::Range;
 use std::sync::Arc;
+use std::time::Instant;
 
 const PTX: &str = include_str!("kernels/all.ptx");
 
@@ -39,6 +40,8 @@ pub struct Words {
 
 pub struct Gpu {
     pub name: String,
+    /// To open the device and load the kernels, which the driver compiles the first time.
+    pub start_seconds: f64,
     stream: Arc<CudaStream>,
     functions: Vec<CudaFunction>,
 }
@@ -52,14 +55,15 @@ fn parameter_bytes(ptx: &str, kernel: &str) -> Option<usize> {
 impl Gpu {
     /// The first device that `CUDA_VISIBLE_DEVICES` allows, with the kernels loaded.
     pub fn open() -> Result<Self> {
+        let started = Instant::now();
         // SAFETY: this loads the driver's library. Every other call of cudarc panics without it.
         if !unsafe { is_culib_present() } {
             return Err(Error::new("CUDA: no driver was found on this machine"));
         }
-        Self::load().map_err(fault)
+        Self::load(started).map_err(fault)
     }
 
-    fn load() -> std::result::Result<Self, DriverError> {
+    fn load(started: Instant) -> std::result::Result<Self, DriverError> {
         let context = CudaContext::new(0)?;
         // SAFETY: events order the work of several streams, and there is one.
         unsafe { context.disable_event_tracking() };
@@ -69,7 +73,8 @@ impl Gpu {
             module.load_function(kernel.name())
         };
         let functions = Kernel::ALL.iter().map(load).collect::<std::result::Result<_, _>>()?;
-        Ok(Self { name: context.name()?, stream: context.default_stream(), functions })
+        let (name, stream) = (context.name()?, context.default_stream());
+        Ok(Self { name, start_seconds: started.elapsed().as_secs_f64(), stream, functions })
     }
 
     fn wait(&self) -> Result<()> {

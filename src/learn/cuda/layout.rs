@@ -4,9 +4,9 @@ use super::params::{BUFFERS, Buffer, Params, SHARED_COORDINATES, SHARED_MEANS, T
 use crate::base::error::{Error, Result};
 use crate::learn::job::Job;
 use crate::learn::lanes::LANES;
-use crate::learn::porl2::Family;
 use crate::learn::porl2::neural::{MINIBATCH, RESTARTS};
 use crate::learn::porl2::recipe::Recipe;
+use crate::learn::porl2::{Family, vectors};
 use crate::learn::run::Estimate;
 use crate::learn::settings::Algorithm;
 use crate::learn::world::World;
@@ -53,12 +53,18 @@ impl<'a> Layout<'a> {
 
     /// The transitions of a step that a round keeps as vectors.
     pub fn per_round(&self) -> usize {
-        let keeping = self.recipe.roll_ins.iter().filter(|roll_in| roll_in.kept.contains(&0)).count();
-        if self.family == Family::Tables { 0 } else { keeping * self.recipe.batch }
+        if self.family == Family::Tables { 0 } else { vectors::per_round(&self.recipe) }
     }
 
+    /// The rounds whose vectors are in a fit, once so many have been played.
+    pub fn held_rounds(&self) -> usize {
+        vectors::held_rounds(&self.recipe, self.family == Family::Neural)
+    }
+
+    /// The samples of a step that the buffers hold, with room for the anchors after them.
     pub fn capacity(&self) -> usize {
-        self.per_round() * self.rounds
+        let anchors = if self.family == Family::Tables { 0 } else { self.recipe.rank.next_multiple_of(LANES) };
+        self.per_round() * self.rounds + anchors
     }
 
     fn network_size(&self) -> usize {
@@ -86,6 +92,8 @@ impl<'a> Layout<'a> {
             (Buffer::Shares, (horizon + 1) * rank * capacity),
             (Buffer::Squares, (horizon + 1) * rank * capacity),
             (Buffer::Sums, (horizon + 1) * rank * (width + 2) * LANES),
+            (Buffer::Renamed, (horizon + 1) * rank),
+            (Buffer::Summaries, if width > 0 { 2 * horizon * 2 * rows * (3 + rank) } else { 0 }),
             (Buffer::Visits, horizon * rows),
             (Buffer::Counted, horizon * rows),
             (Buffer::RewardSums, 2 * horizon * rows),
@@ -167,7 +175,7 @@ impl<'a> Layout<'a> {
             bonus,
             shift: if let World::Tabular(model) = &job.world { model.shift } else { 0.0 },
             evaluation: 0,
-            padding: 0,
+            held_rounds: self.held_rounds() as u32,
         }
     }
 }

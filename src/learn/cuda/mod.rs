@@ -5,6 +5,7 @@ pub mod compare;
 mod driver;
 mod layout;
 mod params;
+mod work;
 
 pub use driver::Gpu;
 pub use layout::Layout;
@@ -22,15 +23,13 @@ use params::MOST_SLOTS;
 use rayon::prelude::*;
 use std::time::Instant;
 
-/// The rounds that the buffers hold at first, for each step of the horizon. Room for the ceiling
-/// would go unused by nearly every seed. Those that outlast it start again with `GROWTH` times the
-/// room, which costs little, since a run's work is quadratic in its rounds.
-const FIRST_ROUNDS: usize = 3;
-const GROWTH: usize = 4;
-
 impl Backend for Gpu {
     fn run(&self, job: &Job, ledger: &Ledger) -> Result<&'static str> {
         self.run_while_it_fits(job, ledger).map_err(Halt::into_error)
+    }
+
+    fn start_seconds(&self) -> Option<f64> {
+        Some(self.start_seconds)
     }
 }
 
@@ -39,36 +38,31 @@ fn has_room(layout: &Layout, rounds: usize) -> Decided<()> {
     if layout.family == Family::Tables {
         Ok(())
     } else {
-        vectors::has_room(&layout.recipe, layout.job.interface.width(), rounds)
+        vectors::has_room(&layout.recipe, layout.job.interface.width(), rounds.min(layout.held_rounds()))
     }
 }
 
 impl Gpu {
     /// As [`Backend::run`], but it stops, and does not fail, where the device has no room for one seed.
     pub fn run_while_it_fits(&self, job: &Job, ledger: &Ledger) -> std::result::Result<&'static str, Halt> {
-        let (mut layout, mut seeds) = (Layout::new(job)?, ledger.open_seeds(job.policy_of));
-        let mut rounds =
-            if layout.family == Family::Tables { usize::MAX } else { FIRST_ROUNDS * job.interface.horizon };
-        while !seeds.is_empty() {
-            layout.rounds = rounds.min(job.most_rounds());
-            while layout.rounds > 1 && has_room(&layout, layout.rounds).is_err() {
-                layout.rounds -= 1;
-            }
-            seeds = self.run_all(&layout, &seeds, ledger)?;
-            rounds = rounds.saturating_mul(GROWTH);
+        let mut layout = Layout::new(job)?;
+        layout.rounds = layout.held_rounds().min(job.most_rounds());
+        while layout.rounds > 1 && has_room(&layout, layout.rounds).is_err() {
+            layout.rounds -= 1;
         }
+        self.run_all(&layout, &ledger.open_seeds(job.policy_of), ledger)?;
         Ok("cuda")
     }
 
-    /// Runs the seeds in batches that fit the device's memory. Gives those that need more rounds.
-    fn run_all(&self, layout: &Layout, mut seeds: &[u64], ledger: &Ledger) -> std::result::Result<Vec<u64>, Halt> {
-        let (bytes, mut unfinished) = (4 * layout.slot_words().iter().sum::<usize>(), Vec::new());
+    /// Runs the seeds in batches that fit the device's memory.
+    fn run_all(&self, layout: &Layout, mut seeds: &[u64], ledger: &Ledger) -> std::result::Result<(), Halt> {
+        let bytes = 4 * layout.slot_words().iter().sum::<usize>();
         let mut slots = (self.free_bytes()? / 10 * 9 / bytes).clamp(1, MOST_SLOTS);
         while !seeds.is_empty() && !layout.job.budget.is_spent() {
             let (now, later) = seeds.split_at(slots.min(seeds.len()));
             match Batch::new(self, layout, now)? {
                 Some(batch) => {
-                    unfinished.extend(run_batch(batch, layout, now, ledger)?);
+                    run_batch(batch, layout, now, ledger)?;
                     seeds = later;
                 }
                 // Another program may have taken memory since it was measured.
@@ -81,12 +75,12 @@ impl Gpu {
                 }
             }
         }
-        Ok(unfinished)
+        Ok(())
     }
 }
 
-/// Enters every seed of the batch, and gives those that filled its buffers before they ended.
-fn run_batch(mut batch: Batch, layout: &Layout, seeds: &[u64], ledger: &Ledger) -> Result<Vec<u64>> {
+/// Enters every seed of the batch.
+fn run_batch(mut batch: Batch, layout: &Layout, seeds: &[u64], ledger: &Ledger) -> Result<()> {
     let job = layout.job;
     let enter = |batch: &Batch, slot: usize, mut run: Run| {
         if job.policy_of == Some(run.seed) && !run.rounds.is_empty() {
@@ -99,7 +93,7 @@ fn run_batch(mut batch: Batch, layout: &Layout, seeds: &[u64], ledger: &Ledger) 
     let mut stop = None;
     for round in 0.. {
         stop = job.budget.check().and_then(|()| has_room(layout, round + 1)).err();
-        if active.is_empty() || stop.is_some() || round == layout.rounds {
+        if active.is_empty() || stop.is_some() {
             break;
         }
         let started = Instant::now();
@@ -124,10 +118,9 @@ fn run_batch(mut batch: Batch, layout: &Layout, seeds: &[u64], ledger: &Ledger) 
             .extract_if(.., |(_, run, _)| run.is_finished())
             .try_for_each(|(slot, run, _)| enter(&batch, slot, run))?;
     }
-    let unfinished = active.iter().map(|(_, run, _)| run.seed).filter(|_| stop.is_none()).collect();
     for (slot, run, _) in active {
         let end = stop.as_ref().map_or(run.end.clone(), |why| End::Stopped(why.to_string()));
         enter(&batch, slot, Run { end, ..run })?;
     }
-    Ok(unfinished)
+    Ok(())
 }

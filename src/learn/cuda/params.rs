@@ -19,6 +19,7 @@ pub enum Kernel {
     Stratify,
     TrainNetwork,
     TabulateNetwork,
+    Summarise,
     Factor,
     Bonus,
     Plan,
@@ -27,7 +28,7 @@ pub enum Kernel {
 }
 
 impl Kernel {
-    pub const ALL: [Self; 13] = [
+    pub const ALL: [Self; 14] = [
         Self::CollectLock,
         Self::CollectModel,
         Self::Decode,
@@ -36,6 +37,7 @@ impl Kernel {
         Self::Stratify,
         Self::TrainNetwork,
         Self::TabulateNetwork,
+        Self::Summarise,
         Self::Factor,
         Self::Bonus,
         Self::Plan,
@@ -53,6 +55,7 @@ impl Kernel {
             Self::Stratify => "stratify",
             Self::TrainNetwork => "train_network",
             Self::TabulateNetwork => "tabulate_network",
+            Self::Summarise => "summarise",
             Self::Factor => "factor",
             Self::Bonus => "bonus",
             Self::Plan => "plan",
@@ -82,6 +85,8 @@ pub enum Buffer {
     Shares,
     Squares,
     Sums,
+    Renamed,
+    Summaries,
     Visits,
     Counted,
     RewardSums,
@@ -135,7 +140,7 @@ pub struct Params {
     pub bonus: f32,
     pub shift: f32,
     pub evaluation: u32,
-    pub padding: u32,
+    pub held_rounds: u32,
 }
 
 impl Params {

@@ -1,4 +1,5 @@
-//! The search for the likeliest latent model: warm starts, and rivals whenever the data have doubled.
+//! The search for the likeliest latent model: warm starts at growing intervals, and rivals whenever the
+//! data have doubled. So the fits of a run together cost a fixed multiple of one sweep over all its data.
 
 use super::em::Candidate;
 use super::histories::Histories;
@@ -19,8 +20,12 @@ const MOST_ENTRIES: usize = 1 << 21;
 const MOST_WORDS: usize = 1 << 27;
 /// The default number of states, where the environment does not tell it, is at most this.
 const MOST_GUESSED_STATES: usize = 8;
-/// Sweeps of the best model in a round.
+/// Sweeps of the best model in a round that refits it.
 const WARM_SWEEPS: usize = 4;
+/// A round refits if the episodes have grown by one part in this many since the last fit,
+const GROWTH: u64 = 16;
+/// or if the histories have at most this many nodes for each new episode.
+const CHEAP_NODES: u64 = 8;
 /// Sweeps of a rival before it is compared.
 const TRIAL_SWEEPS: usize = 30;
 /// Only in this many last sweeps may emissions come to depend on the action. Sooner, they take over
@@ -115,6 +120,22 @@ impl Fit {
         within(words, MOST_WORDS, "words of memory for the histories")
     }
 
+    /// Whether enough is new to pay for sweeps over all the data.
+    fn is_stale(&self, best: &Candidate) -> bool {
+        // Every episode makes the first move once.
+        let fitted = best.counts[0].moves.iter().sum::<f64>().round() as u64;
+        let new = self.data.episodes.saturating_sub(fitted);
+        new * GROWTH >= fitted || new * CHEAP_NODES >= self.data.nodes() as u64
+    }
+
+    /// The best model after a round. It is that of the last round if the data have hardly grown.
+    pub fn refit(&mut self, key: Key, budget: &Budget) -> Decided<&Candidate> {
+        if self.best.as_ref().is_none_or(|best| self.is_stale(best)) {
+            self.improve(key, budget)?;
+        }
+        Ok(self.best.as_ref().expect("the first round makes a fit"))
+    }
+
     /// Two rivals in three are the best model with some states regrouped, and the third is fresh.
     pub fn improve(&mut self, key: Key, budget: &Budget) -> Decided<&Candidate> {
         let (sizes, data, mut random) = (self.sizes, &self.data, Random::new(key));
@@ -125,8 +146,7 @@ impl Fit {
         let start = self.best.take().unwrap_or_else(|| sizes.any(&mut random));
         let mut best = climb(start, if is_due { TRIAL_SWEEPS } else { WARM_SWEEPS }, PARTING_SWEEPS)?;
         if is_due {
-            let nodes: usize = data.informative().iter().map(|layer| layer.nodes.len()).sum();
-            for trial in 0..(TRIAL_WORK / (nodes * (sizes.states.pow(2) + 8))).clamp(2, 12) {
+            for trial in 0..(TRIAL_WORK / (data.nodes() * (sizes.states.pow(2) + 8))).clamp(2, 12) {
                 self.turn += usize::from(trial % 3 < 2);
                 let nearby = (trial % 3 < 2).then(|| regrouped(&best, self.turn % sizes.horizon, &mut random));
                 let rival = nearby.flatten().unwrap_or_else(|| sizes.any(&mut random));

@@ -113,6 +113,11 @@ impl Histories {
         &self.layers[..self.layers.len() - usize::from(is_idle)]
     }
 
+    /// The nodes that a sweep visits.
+    pub fn nodes(&self) -> usize {
+        self.informative().iter().map(|layer| layer.nodes.len()).sum()
+    }
+
     /// A bound on the nodes after some more episodes.
     pub fn nodes_after(&self, episodes: usize) -> usize {
         let mut possible = 1usize;

@@ -27,16 +27,25 @@ pub struct Mixture {
 pub struct Weights<'a> {
     pub rows: &'a [Words],
     pub rank: usize,
+    /// For each row and component, the samples that are known only by their number.
+    pub earlier: &'a [u32],
     pub table: Vec<f32>,
 }
 
+/// The squared distances to the first `N` of some means. Their sums run side by side, so that none waits for another.
 #[inline(always)]
-fn distances(x: Points, mean: &[f32]) -> Lanes {
-    let mut sum = Lanes::default();
-    for (x, m) in x.iter().zip(mean) {
-        sum = each(|i| (x[i] - m).mul_add(x[i] - m, sum[i]));
+fn distances<const N: usize>(x: Points, means: &[f32]) -> [Lanes; N] {
+    let (mut sums, mut each_mean) = ([Lanes::default(); N], [&means[..x.len()]; N]);
+    for (j, mean) in each_mean.iter_mut().enumerate() {
+        *mean = &means[j * x.len()..][..x.len()];
     }
-    sum
+    for (d, x) in x.iter().enumerate() {
+        for (sum, mean) in sums.iter_mut().zip(each_mean) {
+            let m = mean[d];
+            *sum = each(|i| (x[i] - m).mul_add(x[i] - m, sum[i]));
+        }
+    }
+    sums
 }
 
 #[inline(always)]
@@ -62,7 +71,7 @@ impl Mixture {
                     means.extend(points[next / LANES].iter().map(|x| x[next % LANES]));
                     let mut widest = Lanes::default();
                     for (x, gap) in points.iter().zip(&mut gaps) {
-                        let distance = distances(x, &means[j * width..]);
+                        let [distance] = distances(x, &means[j * width..]);
                         *gap = each(|i| lesser(distance[i], gap[i]));
                         widest = each(|i| greater(gap[i], widest[i]));
                     }
@@ -84,26 +93,85 @@ impl Mixture {
         )
     }
 
+    /// Visits each component in order, with the squared distances to its mean.
+    #[inline(always)]
+    fn measure(&self, x: Points, mut visit: impl FnMut(usize, &Lanes)) {
+        let (mut j, mut rest) = (0, &self.means[..]);
+        while !rest.is_empty() {
+            let found: &[Lanes] = if rest.len() >= 3 * self.width {
+                &distances::<3>(x, rest)
+            } else if rest.len() >= 2 * self.width {
+                &distances::<2>(x, rest)
+            } else {
+                &distances::<1>(x, rest)
+            };
+            for distance in found {
+                visit(j, distance);
+                (j, rest) = (j + 1, &rest[self.width..]);
+            }
+        }
+    }
+
     /// The first of the nearest means.
     #[inline(always)]
     pub fn nearest(&self, x: Points) -> Words {
         let (mut least, mut nearest) = ([f32::MAX; LANES], Words::default());
-        for (j, mean) in (0..).zip(self.means.chunks_exact(self.width)) {
-            let distance = distances(x, mean);
-            nearest = each(|i| if distance[i] < least[i] { j } else { nearest[i] });
-            least = each(|i| lesser(distance[i], least[i]));
-        }
+        self.measure(
+            x,
+            #[inline(always)]
+            |j, distance| {
+                nearest = each(|i| if distance[i] < least[i] { j as u32 } else { nearest[i] });
+                least = each(|i| lesser(distance[i], least[i]));
+            },
+        );
         nearest
+    }
+
+    /// The greatest squared distance from a sample to its nearest mean.
+    pub fn radius(&self, points: &[Points]) -> f32 {
+        vectorised(
+            #[inline(always)]
+            || {
+                let mut widest = Lanes::default();
+                for x in points {
+                    let mut least = [f32::MAX; LANES];
+                    self.measure(
+                        x,
+                        #[inline(always)]
+                        |_, distance| least = each(|i| lesser(distance[i], least[i])),
+                    );
+                    widest = each(|i| greater(least[i], widest[i]));
+                }
+                widest.into_iter().fold(0.0, greater)
+            },
+        )
+    }
+
+    /// Joins each mean to the first one before it whose squared distance is below `within`, at their midpoint.
+    pub fn merge(&mut self, within: f32) {
+        let mut kept: Vec<f32> = Vec::new();
+        for mean in self.means.chunks_exact(self.width) {
+            let square = |other: &[f32]| other.iter().zip(mean).fold(0.0, |sum, (x, m)| (x - m).mul_add(x - m, sum));
+            match kept.chunks_exact_mut(self.width).find(|other| square(other) < within) {
+                Some(other) => other.iter_mut().zip(mean).for_each(|(x, m)| *x = 0.5 * (*x + m)),
+                None => kept.extend(mean),
+            }
+        }
+        self.means = kept;
     }
 
     /// Each component's squared distance, and its density over that of the nearest.
     #[inline(always)]
     pub fn densities(&self, x: Points, squares: &mut [Lanes], densities: &mut [Lanes]) {
         let (mut least, sharpness) = ([f32::MAX; LANES], 0.5 / self.variance);
-        for (square, mean) in squares.iter_mut().zip(self.means.chunks_exact(self.width)) {
-            *square = distances(x, mean);
-            least = each(|i| lesser(square[i], least[i]));
-        }
+        self.measure(
+            x,
+            #[inline(always)]
+            |j, square| {
+                squares[j] = *square;
+                least = each(|i| lesser(square[i], least[i]));
+            },
+        );
         for (density, square) in densities.iter_mut().zip(&*squares) {
             *density = each(|i| (least[i] - square[i]) * sharpness);
         }
@@ -114,11 +182,23 @@ impl Mixture {
 
     /// One sweep of EM over the means, the variance and the weights. Without weights, or while their
     /// table is empty, the components are equally likely.
-    pub fn sweep(&mut self, points: &[Points], weights: Option<&mut Weights>, rows: usize) {
+    pub fn sweep(&mut self, points: &[Points], weights: Option<&mut Weights>) {
+        let mut sums = vec![Lanes::default(); self.components() * (self.width + 2)];
+        self.share_out(points, weights, Some(&mut sums));
+        self.maximise(&sums.into_iter().map(total).collect::<Vec<_>>(), points.len() * LANES);
+    }
+
+    /// A sweep over the weights alone.
+    pub fn reweigh(&self, points: &[Points], weights: &mut Weights) {
+        self.share_out(points, Some(weights), None);
+    }
+
+    /// Shares each sample among the components, and estimates the weights from that. For each component, `sums`
+    /// gets the weighted sums of the coordinates, of the squared distance and of 1.
+    fn share_out(&self, points: &[Points], weights: Option<&mut Weights>, mut sums: Option<&mut [Lanes]>) {
         let (live, width) = (self.components(), self.width);
-        // For each component, the weighted sums of the coordinates, of the squared distance and of 1.
-        let mut sums = vec![Lanes::default(); live * (width + 2)];
-        let mut counts = vec![0u64; weights.as_ref().map_or(0, |weights| rows * weights.rank)];
+        let earlier = weights.as_ref().map_or(&[][..], |weights| weights.earlier);
+        let mut counts: Vec<u64> = earlier.iter().map(|count| u64::from(*count).wrapping_mul(ONE as u64)).collect();
         let (mut squares, mut shares) = (vec![Lanes::default(); live], vec![Lanes::default(); live]);
         vectorised(
             #[inline(always)]
@@ -133,13 +213,16 @@ impl Mixture {
                         }
                         evidence = each(|i| evidence[i] + share[i]);
                     }
-                    for (j, sums) in sums.chunks_exact_mut(width + 2).enumerate() {
+                    for j in 0..live {
                         let share = each(|i| shares[j][i] / evidence[i]);
-                        for (sum, x) in sums.iter_mut().zip(*x) {
-                            add_products(sum, &share, x);
+                        if let Some(sums) = &mut sums {
+                            let sums = &mut sums[j * (width + 2)..][..width + 2];
+                            for (sum, x) in sums.iter_mut().zip(*x) {
+                                add_products(sum, &share, x);
+                            }
+                            add_products(&mut sums[width], &share, &squares[j]);
+                            add_products(&mut sums[width + 1], &share, &[1.0; LANES]);
                         }
-                        add_products(&mut sums[width], &share, &squares[j]);
-                        add_products(&mut sums[width + 1], &share, &[1.0; LANES]);
                         if let Some(at) = &at {
                             let (counts, share) = (&mut counts[j..], each(|i| fixed(share[i])));
                             (0..LANES).for_each(|i| counts[at[i]] = counts[at[i]].wrapping_add(share[i].into()));
@@ -148,7 +231,6 @@ impl Mixture {
                 }
             },
         );
-        self.maximise(&sums.into_iter().map(total).collect::<Vec<_>>(), points.len() * LANES);
         if let Some(weights) = weights {
             weights.table = laws(&counts, weights.rank, live);
         }
@@ -173,6 +255,11 @@ impl Mixture {
 pub fn laws(counts: &[u64], rank: usize, live: usize) -> Vec<f32> {
     let (mut table, prior) = (vec![0.0; counts.len()], PRIOR / live as f32);
     for (law, counts) in table.chunks_exact_mut(rank).zip(counts.chunks_exact(rank)) {
+        // Most rows were never visited. This is what the formula below gives them.
+        if counts.iter().all(|count| *count == 0) {
+            law[..live].fill(prior / PRIOR);
+            continue;
+        }
         let sum = counts.iter().sum::<u64>() as f32 / ONE + PRIOR;
         law[..live].iter_mut().zip(counts).for_each(|(p, count)| *p = (*count as f32 / ONE + prior) / sum);
     }
@@ -233,18 +320,28 @@ mod tests {
         let (blocks, rows) = data();
         let points = blocks.iter().map(Vec::as_slice).collect_vec();
         let (mut mixture, mut weights) =
-            (Mixture::seeded(&points, 3, 17), Weights { rows: &rows, rank: 3, table: Vec::new() });
+            (Mixture::seeded(&points, 3, 17), Weights { rows: &rows, rank: 3, earlier: &[0; 12], table: Vec::new() });
         let (mut before, wide) = (f64::MIN, |x: &[f32]| x.iter().map(|x| f64::from(*x)).collect_vec());
         for _ in 0..8 {
             let (likelihood, means, variance, table) = reference(&mixture, &points, &weights);
             assert!(likelihood > before);
             before = likelihood;
-            mixture.sweep(&points, Some(&mut weights), 4);
+            mixture.sweep(&points, Some(&mut weights));
             assert_relative_eq!(wide(&mixture.means)[..], means[..], max_relative = 1e-5);
             assert_relative_eq!(f64::from(mixture.variance), variance, max_relative = 1e-4);
             assert_relative_eq!(wide(&weights.table)[..], table[..], epsilon = 1e-5);
         }
         assert!((mixture.variance - 0.36).abs() < 0.03);
+    }
+
+    #[test]
+    fn only_near_means_merge() {
+        let mut mixture = Mixture { width: 2, means: vec![0.0, 0.0, 3.0, 4.0, 1.0, 0.0], variance: 1.0, floor: 1.0 };
+        assert_eq!(mixture.radius(&[&[[3.0; LANES], each(|i| if i == 5 { 6.0 } else { 4.0 })]]), 4.0);
+        mixture.merge(1.0);
+        assert_eq!(mixture.components(), 3);
+        mixture.merge(1.5);
+        assert_eq!(mixture.means, [0.5, 0.0, 3.0, 4.0]);
     }
 
     #[test]

@@ -10,6 +10,7 @@ pub mod neural;
 pub mod observable;
 pub mod planner;
 pub mod recipe;
+pub mod summary;
 pub mod symbols;
 pub mod vectors;
 
@@ -45,7 +46,7 @@ pub trait Class: Send + Serialize + DeserializeOwned + 'static {
 
     fn add(&mut self, roll_in: &RollIn, piece: Self::Piece);
 
-    /// Stops a run before it holds the data of this many rounds, if they would not fit.
+    /// Stops a run before it plays this many rounds, if what it holds of them would not fit.
     fn has_room(&self, _recipe: &Recipe, _width: usize, _rounds: usize) -> Decided<()> {
         Ok(())
     }

@@ -66,7 +66,7 @@ impl Class for Observable {
     }
 
     fn fit(&mut self, recipe: &Recipe, key: Key, budget: &Budget) -> std::result::Result<Fitted, Halt> {
-        let best = self.fit.improve(key, budget)?;
+        let best = self.fit.refit(key, budget)?;
         let priors = if recipe.faithful {
             Priors::of_design(&best.model, budget)?
         } else {

@@ -77,7 +77,15 @@ impl StepModel {
                 precision.chunks_exact(self.rank).zip(phi).fold(0.0, |sum, (row, x)| sum + dot(row) * f64::from(*x));
             lesser(weight * (square as f32).abs().sqrt(), LARGEST_BONUS)
         };
-        self.features.chunks_exact(self.rank).map(bonus).collect()
+        // Rows that were never visited come in runs, and have the same φ.
+        let mut last = (&[][..], 0.0);
+        let remembered = |phi| {
+            if phi != last.0 {
+                last = (phi, bonus(phi));
+            }
+            last.1
+        };
+        self.features.chunks_exact(self.rank).map(remembered).collect()
     }
 
     /// For each stem of `symbols` cells in the next step, the value of each coordinate of φ.

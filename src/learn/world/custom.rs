@@ -83,7 +83,16 @@ impl<E: Deref<Target: Environment>> Custom<E> {
         let rewards = [worst, best];
         Ok(Self {
             environment,
-            interface: Interface { horizon, actions, space, states: None, silent_start: false, rewards, goal },
+            interface: Interface {
+                horizon,
+                actions,
+                space,
+                states: None,
+                silent_start: false,
+                rewards,
+                most_earned: horizon,
+                goal,
+            },
         })
     }
 }

@@ -28,6 +28,8 @@ impl Lock {
             states: Some(3),
             silent_start: false,
             rewards: [0.0, 1.0],
+            // Only the step that opens the lock or falls from it pays.
+            most_earned: 1,
             goal: Some(1.0),
         }
     }

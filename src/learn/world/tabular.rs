@@ -131,6 +131,7 @@ impl Tabular {
                 states: Some(pomdp.states.len()),
                 silent_start: pomdp.silent_start,
                 rewards: [worst, best],
+                most_earned: horizon,
                 goal: None,
             },
             steps: (0..horizon).map(step).collect(),

@@ -6,6 +6,7 @@
 #include "params.cuh"
 #include "numbers.cuh"
 #include "play.cuh"
+#include "summary.cuh"
 #include "mixture.cuh"
 #include "neural.cuh"
 #include "symbols.cuh"

@@ -46,6 +46,8 @@ struct Params {
     u32 *actions, *sample_rewards, *sample_rows;
     Decoder *decoders;
     float *means, *shares, *squares, *sums;
+    u32 *renamed;
+    u64 *summaries;
     u32 *visits, *counted;
     u64 *reward_sums;
     u32 *transitions;
@@ -62,13 +64,14 @@ struct Params {
     // Of the last step, which has the most.
     u32 cells;
     u32 batch, round_length, faithful, answers_with_bonus, memory;
-    // Transitions of a step: in a round, and in all that the buffers hold.
+    // Transitions of a step: in a round, and in all that the buffers hold, with the anchors.
     u32 per_round, capacity;
     u32 round, network_size;
     float bonus, shift;
     // 0 for the first evaluation, 1 for a last one where the first was solved, 2 for a last one everywhere.
     u32 evaluation;
-    u32 padding;
+    // The latest rounds whose vectors are in a fit.
+    u32 held_rounds;
 };
 
 // The grid's second coordinate counts the seeds that are still learning.
@@ -79,7 +82,8 @@ INLINE u64 step_part(const Params &p, u32 h) { return slot_of(p) * p.horizon + h
 INLINE u64 time_part(const Params &p, u32 t) { return slot_of(p) * (p.horizon + 1) + t; }
 
 INLINE u32 most_rows(const Params &p) { return p.cells * p.action_count; }
-INLINE u32 sample_count(const Params &p) { return (p.round + 1) * p.per_round; }
+INLINE bool has_summary(const Params &p) { return p.round >= p.held_rounds; }
+INLINE u32 sample_count(const Params &p) { return (has_summary(p) ? p.held_rounds : p.round + 1) * p.per_round; }
 INLINE u32 window_start(const Params &p, u32 h) { return h + 1 > p.window ? h + 1 - p.window : 0; }
 INLINE u32 places_at(const Params &p, u32 h) { return h + 1 - window_start(p, h); }
 

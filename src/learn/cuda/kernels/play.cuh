@@ -48,7 +48,7 @@ struct Lock {
 
     // Where a transition goes among those of its step. The processor keeps them in the same order.
     __device__ u32 sample(const Params &p, Dice dice, u32 h) {
-        return p.round * p.per_round + dice.episode - (p.faithful ? 2 : 1) * h * p.batch;
+        return sample_count(p) - p.per_round + dice.episode - (p.faithful ? 2 : 1) * h * p.batch;
     }
 
     // Copies the observation of time `t` into each kept transition that holds it.
