@@ -5,9 +5,9 @@
 
 use super::columns::{Columns, LANES, any_above, products, vectorised};
 use super::informed::Corners;
-use super::plans::{Effort, Plan, Site, evaluate, reachable, sweep_work};
+use super::plans::{Plan, Site, evaluate, reachable, sweep_work};
 use super::problem::{Belief, Branch, Problem, dot, largest, mass, normalised};
-use super::threads::map;
+use super::work::{Effort, Work, map};
 use crate::base::budget::Budget;
 use crate::model::SILENT;
 use itertools::Itertools;
@@ -29,7 +29,7 @@ pub struct Lower<'a> {
     witnesses: Vec<(usize, Site)>,
     /// The numbers that it holds.
     pub size: usize,
-    pub work: usize,
+    pub work: Work,
 }
 
 fn uniform(problem: &Problem, block: usize) -> Site {
@@ -48,7 +48,8 @@ impl<'a> Lower<'a> {
         let mut plans = (0..problem.blocks.len()).cartesian_product(0..problem.actions).map(blind).collect_vec();
         evaluate(&mut plans, problem, effort);
         let witnesses = plans.iter().enumerate().map(|(index, plan)| (index, uniform(problem, plan.block))).collect();
-        let mut lower = Self { problem, plans, active: Vec::new(), witnesses: Vec::new(), size: 0, work: 0 };
+        let mut lower =
+            Self { problem, plans, active: Vec::new(), witnesses: Vec::new(), size: 0, work: Work::default() };
         lower.activate_only(witnesses);
         lower
     }
@@ -126,7 +127,7 @@ impl<'a> Lower<'a> {
     fn look_ahead(&self, site: &Site, action: usize) -> (Vec<usize>, f64, usize) {
         let choice = &self.problem.blocks[site.block].moves[action];
         let mut value = dot(&site.belief, &choice.reward) + self.problem.observed_reward(site.observation, action);
-        let mut work = 2 * choice.size + 100;
+        let mut work = choice.children_work(&site.belief) + 100;
         let follow = |(branch, child): (&Branch, Belief)| {
             if child.is_empty() {
                 return self.active[branch.block].plans[0];
@@ -144,8 +145,8 @@ impl<'a> Lower<'a> {
         let Site { block, observation, belief } = site;
         let (mut best, mut work) = (None, self.scan_work(*block, belief));
         let mut floor = self.best(*block, *observation, belief).1 + tolerance;
-        for action in 0..self.problem.actions {
-            if dot(belief, &ceilings[*block][action]) + self.problem.observed_reward(*observation, action) > floor {
+        for (action, ceiling) in ceilings[*block].iter().enumerate() {
+            if dot(belief, ceiling) + self.problem.observed_reward(*observation, action) > floor {
                 let (next, value, done) = self.look_ahead(site, action);
                 work += done;
                 if value > floor {
@@ -167,6 +168,7 @@ impl<'a> Lower<'a> {
             for (site, (plan, work)) in some.iter().zip(found) {
                 self.work += work;
                 if let Some(plan) = plan {
+                    self.work += 2 * plan.choice(self.problem).size + 8 * plan.vector.len();
                     self.plans.push(plan);
                     self.activate(self.plans.len() - 1, site.clone());
                 }
@@ -188,9 +190,10 @@ impl<'a> Lower<'a> {
         let copies = map(&self.witnesses, guess, |witness| effort.budget.check().map(|()| copy(witness)));
         let Ok(copies) = copies.into_iter().collect::<Result<Vec<_>, _>>() else { return };
         let (mut copies, work): (Vec<Plan>, Vec<usize>) = copies.into_iter().unzip();
-        let sweeps = (4.0 * (1.0 + self.problem.recurrence())) as usize;
-        let most_work = effort.most_work.min(sweeps.saturating_mul(sweep_work(&copies, self.problem)));
-        self.work += work.iter().sum::<usize>() + evaluate(&mut copies, self.problem, Effort { most_work, ..effort });
+        let sweeps = (2.0 * (1.0 + self.problem.recurrence())) as u64;
+        let most_work = effort.most_work.min(sweeps.saturating_mul(sweep_work(&copies, self.problem) as u64));
+        work.into_iter().for_each(|work| self.work += work);
+        self.work.done += evaluate(&mut copies, self.problem, Effort { most_work, ..effort });
         if effort.budget.is_spent() {
             return;
         }
