@@ -17,11 +17,11 @@ const BLOCKS_FOR_A_THREAD: usize = 16;
 /// The processor's nanoseconds, fitted to runs on one core of an AMD EPYC: for a step of an episode and for each
 /// coordinate that it shows,
 const STEP: f64 = 10.0;
-const SHOWN_COORDINATE: f64 = 0.8;
+const SHOWN_COORDINATE: f64 = 1.3;
 /// for an entry of a table in a sweep or a plan,
 const ENTRY: f64 = 8.0;
 /// for a coordinate of a held vector under one component,
-const HELD_COORDINATE: f64 = 0.5;
+const HELD_COORDINATE: f64 = 1.0;
 /// and for an input in all the training of one step's network.
 const NETWORK_INPUT: f64 = 350_000.0;
 
