@@ -26,7 +26,7 @@
 //! | search for a counterexample to a statement of your own | [`conjecture`] |
 //! | run a learner | [`learn`] |
 //!
-//! The features `cli`, `cuda` and `files` are on by default. Without them the library builds for WebAssembly;
+//! The features `cli`, `cuda` and `files` are on by default. Without them the library runs in WebAssembly;
 //! only [`Model::load`] needs `files`.
 //!
 //! The papers are *Provably Efficient Representation Learning with Tractable Planning in Low-Rank
@@ -63,6 +63,9 @@ pub mod learn;
 mod jobs;
 
 mod report;
+
+#[doc(hidden)]
+pub mod playground;
 
 #[cfg(feature = "files")]
 mod commands;

@@ -24,6 +24,9 @@ pub trait Progress: Sync {
     fn inc(&self, _steps: u64) {}
 
     fn set_message(&self, _message: String) {}
+
+    /// The current step has handed out so many of its units of work.
+    fn set_units(&self, _started: usize, _all: usize) {}
 }
 
 impl Progress for () {}

@@ -30,7 +30,7 @@ pub use types::term::Term;
 
 use crate::base::error::{Error, Result, unknown};
 use crate::base::workers;
-use source::{Dialect, Source};
+use source::{Diagnostic, Dialect, Source};
 use std::sync::Arc;
 use tree::Item;
 
@@ -48,6 +48,13 @@ impl Library {
     /// `name` is what messages call the file. The error shows every fault that was found.
     pub fn parse(name: &str, text: &str) -> Result<Self> {
         workers::on_deep_stack(|| types::file(Source::new(name, text, Dialect::File)))
+    }
+
+    /// As [`Self::parse`], for an editor: every error and warning with its place, and the items if there is no error.
+    pub fn diagnose(name: &str, text: &str) -> (Option<Self>, Vec<Diagnostic>) {
+        let source = Arc::new(Source::new(name, text, Dialect::File));
+        let (library, diagnostics) = workers::on_deep_stack(|| types::diagnose(&source));
+        (diagnostics.iter().all(|found| found.is_warning).then_some(library), diagnostics)
     }
 
     /// The item of this name among `items`, which are of the `kind` that an error names.

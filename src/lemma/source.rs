@@ -74,19 +74,43 @@ impl Diagnostic {
     }
 }
 
+/// The characters that count, each with its offset in UTF-16. A byte order mark does not, nor the `\n` after a `\r`.
+fn kept(text: &str) -> impl Iterator<Item = (usize, char)> {
+    let (mut offset, mut last) = (0, None);
+    let placed = text.chars().filter_map(move |c| {
+        let own = offset;
+        offset += c.len_utf16();
+        (last.replace(c) != Some('\r') || c != '\n').then_some((own, c))
+    });
+    placed.skip_while(|(_, c)| *c == '\u{feff}')
+}
+
+fn show(c: char, shown: &mut String) {
+    match c {
+        '\n' | '\r' | '\u{b}' | '\u{c}' | '\u{85}' | '\u{2028}' | '\u{2029}' => shown.push('\n'),
+        NOT_UTF8 => shown.push(char::REPLACEMENT_CHARACTER),
+        _ if c != '\t' && is_steering(c) => shown.extend(c.escape_unicode()),
+        _ => shown.push(c),
+    }
+}
+
+/// For each byte of the [`Source`] of this text, and for its end: where that is in the text, counted in UTF-16.
+pub fn utf16_offsets(text: &str) -> Vec<usize> {
+    let (mut shown, mut offsets) = (String::new(), Vec::new());
+    for (offset, c) in kept(text) {
+        show(c, &mut shown);
+        offsets.resize(shown.len(), offset);
+    }
+    offsets.push(text.encode_utf16().count());
+    offsets
+}
+
 impl Source {
     /// Every kind of line break becomes `\n`. A character that would steer a terminal is written out as `\u{1b}`,
     /// so that no part of the text can hold one.
     pub fn new(name: &str, text: &str, dialect: Dialect) -> Self {
         let mut shown = String::with_capacity(text.len());
-        for c in text.trim_start_matches('\u{feff}').replace("\r\n", "\n").chars() {
-            match c {
-                '\n' | '\r' | '\u{b}' | '\u{c}' | '\u{85}' | '\u{2028}' | '\u{2029}' => shown.push('\n'),
-                NOT_UTF8 => shown.push(char::REPLACEMENT_CHARACTER),
-                _ if c != '\t' && is_steering(c) => shown.extend(c.escape_unicode()),
-                _ => shown.push(c),
-            }
-        }
+        kept(text).for_each(|(_, c)| show(c, &mut shown));
         Self { name: name.to_owned(), text: shown, dialect }
     }
 

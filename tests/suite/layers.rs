@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-const LAYERS: [&str; 16] = [
+const LAYERS: [&str; 17] = [
     "base",
     "exact",
     "model",
@@ -16,6 +16,7 @@ const LAYERS: [&str; 16] = [
     "learn",
     "jobs",
     "report",
+    "playground",
     "commands",
     "cli",
     "fuzz",

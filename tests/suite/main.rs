@@ -31,6 +31,7 @@ mod memory;
 mod outputs;
 mod papers;
 mod planning;
+mod playground;
 mod policies;
 mod pomdpx;
 #[cfg(target_os = "linux")]

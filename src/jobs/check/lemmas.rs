@@ -41,7 +41,13 @@ impl Searches<'_> {
                 for (left, (lemma, part)) in (1..=waiting.len()).rev().zip(waiting) {
                     bar.set_message(lemma.name.clone());
                     let check = Check::on(lemma, self.model)?;
-                    let more = check.run(self.extent, context.seed, budget.share(left), |unit| is_open(part, unit));
+                    let units = check.effort(self.extent).units();
+                    // The search asks about each unit when a worker is free for it.
+                    let is_chosen = |unit| {
+                        bar.set_units(unit, units);
+                        is_open(part, unit)
+                    };
+                    let more = check.run(self.extent, context.seed, budget.share(left), is_chosen);
                     bar.inc(part.is_none().into());
                     part.get_or_insert(Part::new(more.units, more.optional)).join(more);
                 }

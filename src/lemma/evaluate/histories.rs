@@ -2,6 +2,7 @@
 
 use super::value::mistyped;
 use super::{Aim, Evaluator, History, MOST_REMEMBERED, Policy, Process, Tables, Value};
+use crate::base::nearest_usize;
 use crate::lemma::Statement;
 use crate::lemma::builtins::Builtin;
 use crate::lemma::numbers::{Array, Cause, Choices, Found, Meter, Number};
@@ -96,7 +97,7 @@ impl<'a> Evaluator<'a> {
                 history(&[&tau.0[..], &[self.within(a, ANY, "action")? as u32], &rho.0].concat())
             }
             (Builtin::ThenUniform, [Value::Policy(policy), h]) => {
-                let own = usize::try_from(h.number()?.whole(self.meter)?.saturating_sub(1)).unwrap_or(0);
+                let own = nearest_usize(h.number()?.whole(self.meter)?.saturating_sub(1));
                 policy.then_uniform(own).map(Value::Policy)
             }
             (Builtin::Steps, [Value::History(tau)]) => Ok(tau.steps().into()),

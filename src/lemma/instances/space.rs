@@ -1,5 +1,6 @@
 //! The type of a `given` on one instance, and whether a value is of it.
 
+use crate::base::nearest_usize;
 use crate::lemma::evaluate::{Evaluator, Policy, Process, Value, Values};
 use crate::lemma::numbers::{Array, Found, Meter, Number};
 use crate::lemma::tree::{Base, Domain, Expr, Property, Type};
@@ -87,7 +88,7 @@ impl Space {
     pub fn count(&self, wanted: Property, meter: &Meter) -> Found<Option<usize>> {
         let number =
             self.properties.iter().find(|(property, _)| *property == wanted).and_then(|(_, number)| number.as_ref());
-        number.map(|x| Ok(usize::try_from(x.floor(meter)?.whole(meter)?).unwrap_or(0))).transpose()
+        number.map(|x| Ok(nearest_usize(x.floor(meter)?.whole(meter)?))).transpose()
     }
 
     /// Why a value is not of this type, if it is not.
@@ -128,7 +129,7 @@ impl Shape {
     fn of(base: &Base, evaluator: &mut Evaluator) -> Found<Option<Self>> {
         let meter = evaluator.meter;
         let mut size = |size: &Expr, least: usize| {
-            Found::Ok(usize::try_from(evaluator.whole(size)?).ok().filter(|size| *size >= least))
+            Found::Ok(Some(evaluator.whole(size)?).filter(|size| *size >= least as i64).map(nearest_usize))
         };
         let array = |rows: Option<Option<usize>>, columns: Option<usize>, is_law| {
             let Some((rows, columns)) = rows.zip(columns) else { return Ok(None) };

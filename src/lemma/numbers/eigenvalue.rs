@@ -6,6 +6,7 @@
 use super::real::{Real, Recipe};
 use super::rough::Rough;
 use super::{Array, Cause, Found, Meter, Number};
+use crate::base::nearest_usize;
 use crate::exact::dense::{self, Dense};
 use crate::exact::enclose::largest_norm;
 use crate::exact::{Interval, PRECISION, Q, Z, approximate, clear_denominators, count, ratio};
@@ -206,7 +207,7 @@ impl Array {
 
     /// Counted from the largest and from 1. Past the last it is 0.
     pub fn singular_value(&self, place: i64, meter: &Meter) -> Found<Number> {
-        let place = usize::try_from(place).ok().filter(|place| *place >= 1);
+        let place = Some(nearest_usize(place)).filter(|place| *place >= 1);
         let place = place.ok_or_else(|| Cause::Undefined.because("counts singular values from below 1"))?;
         if place > self.height().min(self.width()) {
             return Ok(Number::ZERO);

@@ -46,9 +46,9 @@ pub struct Search<'a> {
     pub budget: Budget,
 }
 
-fn stream(seed: u64, number: usize) -> Rng {
+fn stream(seed: u64, number: u64) -> Rng {
     let mut rng = seeded(seed);
-    rng.set_stream(number as u64);
+    rng.set_stream(number);
     rng
 }
 
@@ -85,8 +85,8 @@ impl Search<'_> {
             while let Some((number, (place, unit))) = next() {
                 let ((subject, effort), is_over) = (self.subjects[place], || is_over(number));
                 let sizes = sizes[place].get_or_init(|| Sizes::of(subject, &self.budget));
-                let explorer =
-                    Explorer::new(subject, sizes, effort.share(unit), stream(self.seed, number), self.budget, &is_over);
+                let rng = stream(self.seed, number as u64);
+                let explorer = Explorer::new(subject, sizes, effort.share(unit), rng, self.budget, &is_over);
                 let own = explorer.explore().into_part(number);
                 let (part, last) = &mut *held();
                 part.join(own);

@@ -37,7 +37,7 @@ pub struct Shrinker<'a> {
 impl<'a> Shrinker<'a> {
     /// The simplest instance found that is violated as this one is.
     pub fn shrink(subject: &'a dyn Subject, found: Trial, constants: Constants, seed: u64, budget: Budget) -> Trial {
-        let (rng, complexity) = (super::stream(seed, usize::MAX), (usize::MAX, 0));
+        let (rng, complexity) = (super::stream(seed, u64::MAX), (usize::MAX, 0));
         let mut shrinker =
             Self { subject, constants, rng, budget, best: found, complexity, tries: 0, work: 0, limit: MOST_WORK };
         // This subject may be free to change what that of the search was not.

@@ -31,7 +31,7 @@ impl Recipe {
         let is_uniform = stream.random_bool(0.5);
         let built = subject.build(meter, &mut |place: &Place, space: &Space, earlier: &Instance, meter: &Meter| {
             let mut own = (self.style == Style::Structured && (is_uniform || place.1.is_empty()))
-                .then(|| super::stream(self.seed, 1 + place.0));
+                .then(|| super::stream(self.seed, 1 + place.0 as u64));
             let rng = own.as_mut().unwrap_or(&mut stream);
             let is_own = |(size, _): &(&super::Size, _)| size.given == place.0 && size.is_free;
             let sizes =

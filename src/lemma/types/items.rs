@@ -23,6 +23,17 @@ pub struct Statement {
 
 pub fn file(source: Source) -> Result<Library> {
     let source = Arc::new(source);
+    let (mut checked, diagnostics) = diagnose(&source);
+    let (warnings, errors): (Vec<_>, Vec<_>) = diagnostics.into_iter().partition(|found| found.is_warning);
+    if !errors.is_empty() {
+        return Err(source.error(&errors));
+    }
+    checked.warnings = warnings.iter().take(limits::LEMMA_NAMES).map(|warning| source.render(warning)).collect();
+    Ok(checked)
+}
+
+/// The errors and warnings in the order of the text. The items mean something only if there is no error.
+pub fn diagnose(source: &Arc<Source>) -> (Library, Vec<Diagnostic>) {
     let (items, syntax_errors) = syntax::file(&source.text, false);
     let mut file = File::new(source.clone());
     (file.errors, file.diagnostics) = (syntax_errors.len(), syntax_errors);
@@ -72,12 +83,7 @@ pub fn file(source: Source) -> Result<Library> {
         .into_iter()
         .unique_by(|found| (found.span, found.message.clone()))
         .sorted_by_key(|found| found.span);
-    let (warnings, errors): (Vec<_>, Vec<_>) = in_order.partition(|found| found.is_warning);
-    if !errors.is_empty() {
-        return Err(source.error(&errors));
-    }
-    checked.warnings = warnings.iter().take(limits::LEMMA_NAMES).map(|warning| source.render(warning)).collect();
-    Ok(checked)
+    (checked, in_order.collect())
 }
 
 pub fn conjecture(source: Source) -> Result<Statement> {

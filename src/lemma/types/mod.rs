@@ -16,7 +16,7 @@ mod settings;
 mod size;
 pub mod term;
 
-pub use items::{Statement, conjecture, file};
+pub use items::{Statement, conjecture, diagnose, file};
 pub use size::Size;
 
 use std::fmt;

@@ -9,7 +9,7 @@ use crate::report::plot::{Plot, Series};
 use crate::report::{Page, Style};
 use itertools::Itertools;
 
-const NO_BOUND: &str = "A constant is positive, and the claim must get weaker as it grows. \
+pub const NO_BOUND: &str = "A constant is positive, and the claim must get weaker as it grows. \
                         If it has a least value, write `constant C >= 1`.";
 /// The text shows the bound at about so many values of a size.
 const MOST_VALUES: usize = 12;

@@ -38,16 +38,21 @@ pub fn tightness(example: &Example) -> Option<Interval> {
     ratio(example).filter(|ratio| (q(0, 1)..=q(1, 1)).contains(ratio.lower()))
 }
 
-/// Both sides with their proved order. The written sign cannot tell it, since the comparison may stand under `not`.
-pub fn sides(example: &Example, style: &Style) -> Option<String> {
+/// The proved order of the sides. The written sign cannot tell it, since the comparison may stand under `not`.
+pub fn order(example: &Example) -> Option<&'static str> {
     let (left, _, right) = numbers(example)?;
-    let sign = match () {
+    Some(match () {
         () if left.upper() < right.lower() => "<",
         () if left.lower() > right.upper() => ">",
         () if left.exact().is_some() && left.exact() == right.exact() => "=",
         () => "against",
-    };
-    Some(format!("{} {sign} {}", style.brief(left), style.brief(right)))
+    })
+}
+
+/// Both sides with their proved order.
+pub fn sides(example: &Example, style: &Style) -> Option<String> {
+    let (left, _, right) = numbers(example)?;
+    Some(format!("{} {} {}", style.brief(left), order(example)?, style.brief(right)))
 }
 
 /// In one line: the comparison with its sides, and the `given`s that are whole numbers.
@@ -64,7 +69,7 @@ pub fn summary(example: &Example, style: &Style) -> Option<String> {
 }
 
 /// Left minus right, where they are proved to differ by less than their printed digits may show.
-fn narrow_gap(example: &Example) -> Option<Interval> {
+pub fn narrow_gap(example: &Example) -> Option<Interval> {
     let (left, _, right) = numbers(example)?;
     let gap = left.clone() - right;
     let is_apart = gap.lower().is_positive() || gap.upper().is_negative();

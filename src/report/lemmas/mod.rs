@@ -1,11 +1,13 @@
 //! What the search found of lemmas.
 
+mod card;
 mod constants;
 mod example;
 mod json;
 mod values;
 mod verdict;
 
+pub use card::card;
 pub use constants::plot;
 pub(super) use example::show as example;
 pub use json::{constants_json, json};
@@ -35,7 +37,7 @@ pub fn extend_grid(grid: &mut Grid, reports: &[Report], style: &Style) {
 }
 
 /// What became of the instances that were not tested, and where the others were.
-fn instances(page: &mut Page, name: &str, report: &Report, style: &Style) {
+fn instances(report: &Report, style: &Style) -> Vec<Vec<String>> {
     let (tally, mut rows) = (&report.tally, Vec::new());
     let mut row = |label: &str, count: &Count, what: String| {
         let because = count.because.iter().map(|why| format!("; the first: {}", printable(why))).join("");
@@ -61,7 +63,7 @@ fn instances(page: &mut Page, name: &str, report: &Report, style: &Style) {
     row("tied", &tally.tied, String::new());
     row("undecided", &tally.undecided, String::new());
     if report.witness.is_some() && !style.verbose {
-        return;
+        return Vec::new();
     }
     row(
         "every policy",
@@ -71,15 +73,16 @@ fn instances(page: &mut Page, name: &str, report: &Report, style: &Style) {
     let tightest = report.tightest.as_ref().filter(|_| !style.verbose).and_then(|found| example::summary(found, style));
     rows.extend(tightest.map(|text| vec!["tightest".to_owned(), text]));
     rows.extend(account::rows(tally, report.is_ended_by_budget));
-    if !rows.is_empty() {
-        page.heading(format!("Instances of {name}"));
-        page.columns(&rows);
-    }
+    rows
 }
 
 /// Where the search went, and the bounds that it found on the constants.
 pub(super) fn search(page: &mut Page, name: &str, report: &Report, style: &Style) {
-    instances(page, name, report, style);
+    let rows = instances(report, style);
+    if !rows.is_empty() {
+        page.heading(format!("Instances of {name}"));
+        page.columns(&rows);
+    }
     let constants = report.constants.iter().filter(|own| own.witness.is_some() || report.verdict == Verdict::Holds);
     constants.for_each(|own| constants::show(page, name, own, style));
 }

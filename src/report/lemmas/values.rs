@@ -22,15 +22,28 @@ const LONGEST_LINE: usize = 400;
 const LONG: &str = "long: --verbose shows it, and --witness-out saves the instance";
 
 pub struct Row {
-    name: String,
-    content: Content,
+    pub name: String,
+    pub content: Content,
 }
 
-enum Content {
+pub enum Content {
     /// They wrap.
     Words(String),
     /// They stay as they are.
     Lines(Vec<String>),
+    /// The entries of a matrix, by rows. A vector is one row.
+    Cells(Vec<Vec<String>>),
+}
+
+impl Content {
+    /// None for words.
+    fn lines(&self) -> Vec<String> {
+        match self {
+            Self::Words(_) => Vec::new(),
+            Self::Lines(lines) => lines.clone(),
+            Self::Cells(cells) => aligned(cells),
+        }
+    }
 }
 
 impl Row {
@@ -41,6 +54,12 @@ impl Row {
     fn lines(name: &str, lines: Vec<String>) -> Self {
         Self { name: name.to_owned(), content: Content::Lines(lines) }
     }
+
+    fn cells(name: &str, rows: &[Vec<Interval>], style: &Style) -> Self {
+        let entry = |x: &Interval| x.exact().and_then(|x| style.fraction(x)).unwrap_or_else(|| style.number(x));
+        let cells = rows.iter().map(|row| row.iter().map(entry).collect()).collect();
+        Self { name: name.to_owned(), content: Content::Cells(cells) }
+    }
 }
 
 pub fn write(page: &mut Page, rows: &[Row]) {
@@ -49,8 +68,8 @@ pub fn write(page: &mut Page, rows: &[Row]) {
     for Row { name, content } in rows {
         match content {
             Content::Words(text) => page.hang(&lead(name), text),
-            Content::Lines(lines) => {
-                for (place, line) in lines.iter().enumerate() {
+            _ => {
+                for (place, line) in content.lines().iter().enumerate() {
                     page.line(lead(if place == 0 { name } else { "" }) + line);
                 }
             }
@@ -62,8 +81,8 @@ pub fn rows(name: &str, value: &Shown, style: &Style) -> Vec<Row> {
     let found = match value {
         Shown::Number(number) => return vec![Row::words(name, &style.number(number))],
         Shown::Text(text) => return vec![Row::words(name, text)],
-        Shown::Vector(entries) => vec![Row::lines(name, aligned(std::slice::from_ref(entries), style))],
-        Shown::Matrix(rows) => vec![Row::lines(name, aligned(rows, style))],
+        Shown::Vector(entries) => vec![Row::cells(name, std::slice::from_ref(entries), style)],
+        Shown::Matrix(rows) => vec![Row::cells(name, rows, style)],
         Shown::Stored(stored) if let Some(file) = stored.get("model") => {
             let mut found = rows(name, &Shown::Stored(file.clone()), style);
             let futures = stored.get("m").map(|m| format!("the futures of {m} observations"));
@@ -74,8 +93,8 @@ pub fn rows(name: &str, value: &Shown, style: &Style) -> Vec<Row> {
             .or_else(|| model(name, stored, style))
             .unwrap_or_else(|| vec![Row::lines(name, json::pretty(stored).lines().map(str::to_owned).collect())]),
     };
-    let lines = found.iter().flat_map(|row| if let Content::Lines(lines) = &row.content { &lines[..] } else { &[] });
-    if style.verbose || lines.clone().count() <= MOST_LINES && lines.clone().all(|line| line.len() <= LONGEST_LINE) {
+    let lines = found.iter().flat_map(|row| row.content.lines()).collect_vec();
+    if style.verbose || lines.len() <= MOST_LINES && lines.iter().all(|line| line.len() <= LONGEST_LINE) {
         return found;
     }
     let mut summary = found.into_iter().filter(|row| matches!(row.content, Content::Words(_))).collect_vec();
@@ -84,9 +103,7 @@ pub fn rows(name: &str, value: &Shown, style: &Style) -> Vec<Row> {
 }
 
 /// A line for each row, with the columns under one another.
-fn aligned(rows: &[Vec<Interval>], style: &Style) -> Vec<String> {
-    let entry = |x: &Interval| x.exact().and_then(|x| style.fraction(x)).unwrap_or_else(|| style.number(x));
-    let cells = rows.iter().map(|row| row.iter().map(entry).collect_vec()).collect_vec();
+fn aligned(cells: &[Vec<String>]) -> Vec<String> {
     let width = |column: usize| cells.iter().map(|row| display_width(&row[column])).max().unwrap_or(0);
     let widths = (0..cells.first().map_or(0, Vec::len)).map(width).collect_vec();
     let padded = |(cell, width): (&String, &usize)| " ".repeat(width - display_width(cell)) + cell;
@@ -116,7 +133,7 @@ fn model(name: &str, stored: &Value, style: &Style) -> Option<Vec<Row>> {
     ];
     let table = |label: String, array: &Array| {
         let row = |i| array.row(i).iter().map(|x| x.fraction().map(Interval::from)).collect::<Option<Vec<_>>>();
-        Some(Row::lines(&label, aligned(&(0..array.height()).map(row).collect::<Option<Vec<_>>>()?, style)))
+        Some(Row::cells(&label, &(0..array.height()).map(row).collect::<Option<Vec<_>>>()?, style))
     };
     let mut found = vec![
         Row::words(name, &facts.into_iter().flatten().join(", ")),

@@ -132,6 +132,10 @@ pub fn first_bounds(model: &Model, turn: Duration, budget: &Budget) -> Interval 
 
 /// Runs a search on workers that do nothing else, and whose stacks are deep. `None` if none can be started.
 pub fn on_own_pool<T: Send>(search: impl Fn() -> T + Sync) -> Option<T> {
+    // A browser has only the one thread.
+    if cfg!(target_family = "wasm") {
+        return Some(search());
+    }
     let pool = workers::pool(workers::count()).stack_size(NESTED_STACK_BYTES).build().ok()?;
     let run = || pool.install(&search);
     // A worker of another pool would take up other tasks while it waits, and one of those may wait for this result.
