@@ -117,3 +117,9 @@ export function counterexamples(claim) {
 function number({ lower, upper, approx }) {
   return lower === upper && lower.length < 12 ? lower : `≈${approx.toPrecision(4)}`;
 }
+
+/**
+ * A lemma file without the comments that hold its entry.
+ * @type {(text: string) => string}
+ */
+export const withoutEntry = (text) => text.replace(/^#:.*\n/gm, "").trim();

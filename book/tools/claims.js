@@ -2,7 +2,16 @@
 
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { badge, CLAIMS, counterexamples, hasCounterexample, proofOf, STATUSES, standing } from "./catalogue.js";
+import {
+  badge,
+  CLAIMS,
+  counterexamples,
+  hasCounterexample,
+  proofOf,
+  STATUSES,
+  standing,
+  withoutEntry,
+} from "./catalogue.js";
 import { foundations, graph } from "./graph.js";
 import { plain, table } from "./markdown.js";
 import { BOOK } from "./pomcheck.js";
@@ -30,9 +39,6 @@ const list = (ids) => ids.map((id) => `\`${id}\``).join(", ");
 const claimsOf = (prefix) => CLAIMS.filter(({ id }) => id.startsWith(`${prefix}.`));
 /** @type {(parts: (string | false | null)[]) => string} */
 const paragraphs = (parts) => parts.filter(Boolean).join("\n\n");
-
-/** @type {(text: string) => string} */
-const withoutEntry = (text) => text.replace(/^#:.*\n/gm, "").trim();
 
 /** @type {(claim: Claim) => string[]} */
 const defence = ({ reply, consequence }) => [
@@ -84,6 +90,7 @@ function claimPage(claim) {
     `## Statement\n\n${plain(claim.statement)}\n\n$$\n${claim.formula}\n$$`,
     claim.lemma &&
       `That is typeset from the text that pomcheck reads:\n\n\`\`\`text\n${withoutEntry(claim.lemma)}\n\`\`\``,
+    claim.lemma && `[Open it in the playground](../playground.md#example=${id}).`,
     erratum && `## Erratum\n\n${plain(erratum)}`,
     ...counterexamples(claim).map(
       ({ path, comment, sides, at }) =>

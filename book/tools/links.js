@@ -5,6 +5,9 @@ import { dirname, join, relative } from "node:path";
 import { BOOK } from "./pomcheck.js";
 
 const SITE = join(BOOK, "book");
+/** @type {{ id: string }[]} */
+const menu = JSON.parse(readFileSync(join(SITE, "generated", "playground", "examples.json"), "utf8"));
+const EXAMPLES = new Set(menu.map(({ id }) => id));
 
 /**
  * @param {string} page
@@ -14,6 +17,7 @@ const SITE = join(BOOK, "book");
 function exists(page, address) {
   const [path, heading] = decodeURI(address).split("#");
   const file = path ? join(dirname(page), path) : page;
+  if (heading?.startsWith("example=")) return existsSync(file) && EXAMPLES.has(heading.slice("example=".length));
   return existsSync(file) && (!heading || readFileSync(file, "utf8").includes(` id="${heading}"`));
 }
 

@@ -9,6 +9,7 @@ import { runExamples } from "./examples.js";
 import { checkLemmas, exampleFiles, standardLibrary } from "./lemmas.js";
 import { rewrite } from "./markdown.js";
 import { copyFonts, renderMaths } from "./maths.js";
+import { playground } from "./playground.js";
 import { GENERATED } from "./pomcheck.js";
 import { partsUnproved, proofTable, takenOnTrust } from "./proofs.js";
 import { typeset } from "./typeset.js";
@@ -31,6 +32,7 @@ const GENERATORS = {
   examples: exampleFiles,
   legend,
   parts: partsUnproved,
+  playground,
   proofs: proofTable,
   replay: replayed,
   slips,
