@@ -90,7 +90,7 @@ function claimPage(claim) {
         `**Counterexample${claim.literal ? " to the literal text" : ""}.** ${plain(comment)} The check compares ${plain(at)}: ${sides}.\n\n` +
         `\`\`\`sh\npomcheck check --replay ${path}\n\`\`\``,
     ),
-    hasCounterexample(claim) && `The [errata](../errata.md#${erratumHeading(claim)}) work it out by hand.`,
+    hasCounterexample(claim) && `The [errata](../errata.md#${erratumHeading(claim)}) work it out step by step.`,
     ...(erratum ? defence(claim) : []),
     claim.repairs.length > 0 && `Derived forms: ${list(claim.repairs)}.`,
     `## ${claim.checked && !claim.checked_as ? "How it is checked" : "Why it has no check"}\n\n${plain(claim.method)}`,
