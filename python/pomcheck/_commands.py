@@ -16,6 +16,7 @@ from ._options import (
     AnalyzeOptions,
     BoundsArguments,
     CheckOptions,
+    ClaimsOptions,
     LearnOptions,
     MergeOptions,
     ModelLike,
@@ -74,9 +75,9 @@ def value(model: ModelLike, **options: Unpack[ValueOptions]) -> Value:
     return _run(Value, Call("value").read("MODEL", model), given)
 
 
-def claims(id: str | None = None) -> Claims:
-    """The papers' statements, or one of them."""
-    return _run(Claims, Call("claims").add("ID", *[] if id is None else [id]), {})
+def claims(id: str | None = None, **options: Unpack[ClaimsOptions]) -> Claims:
+    """The papers' statements, one of them, or those with some `paper`, `status`, `proof` or `word`."""
+    return _run(Claims, Call("claims").add("ID", *[] if id is None else [id]), options)
 
 
 def bounds(model: ModelLike | None = None, **arguments: Unpack[BoundsArguments]) -> Bounds:
@@ -129,7 +130,7 @@ def check(
     """Checks statements, by default all, on stored witnesses and generated instances, or on a `model`.
 
     Each is the id of a claim, "FILE.lemma", "FILE.lemma:NAME", or the text of a lemma file. With `tex`, lemmas are
-    typeset and not checked.
+    typeset and not checked. `paper`, `status`, `proof` and `word` choose among the papers' statements.
     """
     call = Call("check").statements(*ids)
     if not tex:

@@ -101,7 +101,22 @@ class CheckOutput(Style, total=False):
     plot: StrPath | None
 
 
-class CheckOptions(Choices, CheckOutput, total=False):
+Status: TypeAlias = Literal["confirmed", "false-as-printed", "misprint", "proof-gap", "not-checkable", "predicate"]
+Proof: TypeAlias = Literal["proved", "refuted", "partial", "none"]
+
+
+class Filter(TypedDict, total=False):
+    paper: str | Sequence[str] | None
+    status: Status | Sequence[Status] | None
+    proof: Proof | Sequence[Proof] | None
+    word: str | Sequence[str] | None
+
+
+class ClaimsOptions(Filter, Style):
+    pass
+
+
+class CheckOptions(Choices, Filter, CheckOutput, total=False):
     model: ModelLike | None
     random: int | None
     sampling_only: bool

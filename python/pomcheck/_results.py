@@ -120,6 +120,7 @@ class Analysis(Tables):
     value_gap: Number | None
     checks: list[Record]
     bounds: list[Record]
+    best_theorem: Record | None
     undecided: list[str]
 
 

@@ -75,7 +75,7 @@ impl Facts<'_> {
         all().filter(|bound| chosen(bound.id)).map(|bound| bound.row(self)).chain(own).collect()
     }
 
-    /// The chosen bounds. A rank is a place among all the explicit sample bounds that apply, chosen or not.
+    /// The chosen bounds, and all the explicit sample bounds. A rank is a place among those of the latter that apply.
     pub(crate) fn ranked_rows(&self, chosen: impl Fn(&str) -> bool) -> Vec<Row> {
         let competes = |id: &str| {
             all().any(|bound| bound.id == id && bound.guarantee == Guarantee::Explicit && bound.kind == Kind::Samples)
@@ -86,7 +86,6 @@ impl Facts<'_> {
             Some(row.episodes.clone().ok()??.upper().clone()).filter(|_| row.applies == Ok(true) && competes(row.id))
         };
         let promises = rows.iter().filter_map(promise).collect_vec();
-        rows.retain(|row| chosen(row.id));
         for row in &mut rows {
             row.rank = promise(row).map(|own| 1 + promises.iter().filter(|other| **other < own).count());
         }

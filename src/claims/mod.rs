@@ -1,5 +1,6 @@
 //! The statements of the papers, and what is known about each.
 
+pub(crate) mod filter;
 pub(crate) mod paper;
 pub(crate) mod proof;
 mod text;
@@ -118,6 +119,9 @@ pub struct Claim {
     /// What the book calls the paper.
     #[serde(skip_deserializing)]
     pub(crate) paper_name: String,
+    /// The name of its paper's folder, with which its id begins.
+    #[serde(skip)]
+    pub(crate) prefix: &'static str,
     /// What messages call its lemma file.
     #[serde(skip)]
     pub(crate) file: String,

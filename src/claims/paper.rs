@@ -122,7 +122,8 @@ impl<'a> Folder<'a> {
             if let Some((key, cause)) = fault(&entry) {
                 return Err(Error::at(line_of(key, text), cause).in_file(file));
             }
-            let claim = Claim { id, paper: interned(&paper.title), paper_name: paper.name.clone(), ..entry };
+            let (title, prefix) = (interned(&paper.title), interned(self.prefix));
+            let claim = Claim { id, paper: title, prefix, paper_name: paper.name.clone(), ..entry };
             claims.push(if others.is_some() { claim.with_our_proof() } else { claim });
             files.push((file, text));
         }

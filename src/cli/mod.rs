@@ -5,6 +5,7 @@ mod compare_devices;
 mod completions;
 mod interrupt;
 mod lower_bound;
+mod next;
 mod progress;
 mod terminal;
 #[cfg(test)]

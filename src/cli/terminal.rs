@@ -1,9 +1,9 @@
 //! The standard streams of the process, as the caller of a command.
 
-use super::{interrupt, progress};
+use super::{interrupt, next, progress};
 use crate::base::budget::Budget;
 use crate::base::error::{Error, Result};
-use crate::commands::caller::{Caller, Form};
+use crate::commands::caller::{Caller, Form, Next};
 use crate::format::files;
 use crate::jobs::{Extent, Observer, Progress};
 use std::io::{ErrorKind, Write};
@@ -35,6 +35,11 @@ impl Observer for Terminal {
 }
 
 impl Caller for Terminal {
+    fn closing(&self, purpose: &str, next: Next) -> String {
+        let called: Vec<_> = std::env::args_os().map(|word| word.to_string_lossy().into_owned()).collect();
+        next::closing(purpose, next, &called)
+    }
+
     fn takes_every_form(&self) -> bool {
         false
     }

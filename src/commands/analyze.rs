@@ -89,9 +89,11 @@ impl Analyze {
             will_certify: self.certificate.is_some(),
         };
         let survey = request.run(session)?;
-        self.layout.print(
+        let summary = || report::summary::analysis(&survey, &session.style).text();
+        self.layout.print_summary(
             session,
             || report::analysis::json(&survey),
+            || session.offering_more(summary(), "To see every constant, witness, verdict and bound"),
             || report::analysis::document(&survey, &session.style),
             || report::analysis::csv(&survey),
         )?;

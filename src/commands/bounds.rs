@@ -134,9 +134,11 @@ impl Bounds {
     pub fn run(self, session: &Session) -> Result<Status> {
         let (path, keys) = split(&self.words, session);
         let found = self.options.request(path, keys, session)?.run(session)?;
-        self.options.layout.print(
+        let summary = || report::summary::bounds(&found, &session.style).text();
+        self.options.layout.print_summary(
             session,
             || report::bounds::json(&found),
+            || session.offering_more(summary(), "To see every bound, with its inputs, factors and errata"),
             || report::bounds::document(&found, &session.style),
             || report::bounds::csv(&found.bounds),
         )?;

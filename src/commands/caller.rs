@@ -31,7 +31,21 @@ impl Form {
     }
 }
 
+/// What to run after a report.
+#[derive(Clone, Copy)]
+pub enum Next<'a> {
+    /// The same again, with everything shown.
+    Verbose,
+    Run {
+        command: &'a str,
+        operand: &'a str,
+    },
+}
+
 pub trait Caller: Observer {
+    /// The last lines of a report, which say how this caller's user runs what comes next. A `purpose` begins with "To".
+    fn closing(&self, purpose: &str, next: Next) -> String;
+
     /// Whether it takes a report in every form, and not only in the one that the options choose.
     fn takes_every_form(&self) -> bool;
 

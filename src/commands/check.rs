@@ -1,5 +1,6 @@
 //! `check`, whole or in shards.
 
+use super::filtering::Filtering;
 use super::input::{Choices, MODEL_HELP, Reading, positive};
 use super::keywords::Keywords;
 use super::layout::Layout;
@@ -17,7 +18,11 @@ use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
 /// The options of a search.
-const NOT_WITH_TEX: [&str; 21] = [
+const NOT_WITH_TEX: [&str; 25] = [
+    "paper",
+    "status",
+    "proof",
+    "word",
     "model",
     "random",
     "variants",
@@ -41,6 +46,9 @@ const NOT_WITH_TEX: [&str; 21] = [
     "sampling_only",
 ];
 
+/// The options that say what to check, which a witness file says itself.
+const NOT_WITH_REPLAY: [&str; 8] = ["model", "random", "variants", "shard", "paper", "status", "proof", "word"];
+
 /// Check the papers' statements or your own lemmas, on generated instances or on a model
 #[cfg_attr(feature = "cli", derive(clap::Args))]
 #[cfg_attr(
@@ -49,6 +57,7 @@ const NOT_WITH_TEX: [&str; 21] = [
   pomcheck check porl2.lemma-17b porl2.lemma-17b.corrected
   pomcheck check crane.lemma-16 --model lock
   pomcheck check crane.lemma-16:no-alpha --random 500
+  pomcheck check --paper crane --status misprint
   pomcheck check mine.lemma other.lemma:main_step
   pomcheck check mine.lemma --tex")
 )]
@@ -56,6 +65,8 @@ pub struct Check {
     /// Statements, their false variants as ID:VARIANT, FILE.lemma, FILE.lemma:NAME or a paper's folder [default: all statements]
     #[cfg_attr(feature = "cli", arg(value_name = "ID"))]
     ids: Vec<String>,
+    #[cfg_attr(feature = "cli", command(flatten))]
+    filtering: Filtering,
     #[cfg_attr(feature = "cli", arg(long, help = MODEL_HELP))]
     model: Option<PathBuf>,
     /// Run only N generated instances [default for a lemma file: 2000 to 26000, and more within --budget]
@@ -65,7 +76,7 @@ pub struct Check {
     #[cfg_attr(feature = "cli", arg(long))]
     variants: bool,
     /// Check the instance of a file that --witness-out wrote
-    #[cfg_attr(feature = "cli", arg(long, value_name = "FILE", conflicts_with_all = ["ids", "model", "random", "variants", "shard"]))]
+    #[cfg_attr(feature = "cli", arg(long, value_name = "FILE", conflicts_with = "ids", conflicts_with_all = NOT_WITH_REPLAY))]
     replay: Option<PathBuf>,
     /// Typeset the statements for LaTeX and KaTeX, and check nothing; --verbose also defines their notation
     #[cfg_attr(feature = "cli", arg(long, requires = "ids", conflicts_with_all = NOT_WITH_TEX))]
@@ -129,7 +140,8 @@ impl Output {
             (Some(_), None) => session.complain("warning", "there is no plot: no `constant` has a bound at any size"),
             (None, _) => {}
         }
-        layout.print_table(session, || found.json(), || found.text(&session.style), || found.grid(&session.style))?;
+        let text = || session.offering_more(found.text(&session.style), "To see every verdict, note and instance");
+        layout.print_table(session, || found.json(), text, || found.grid(&session.style))?;
         if let Some(folder) = &self.coq {
             super::coq::write(folder, found.coq_project(session)?, session)?;
         }
@@ -140,12 +152,14 @@ impl Output {
 impl Check {
     pub fn from_keywords(given: &mut Keywords) -> Self {
         given.conflict("random", &["model"]);
-        given.conflict("replay", &["ID", "model", "random", "variants", "shard"]);
+        given.conflict("replay", &["ID"]);
+        given.conflict("replay", &NOT_WITH_REPLAY);
         given.conflict("tex", &NOT_WITH_TEX);
         given.requires("tex", "ID");
         ["alpha", "gamma", "rank"].into_iter().for_each(|constant| given.requires(constant, "model"));
         Self {
             ids: given.words("[ID]..."),
+            filtering: Filtering::from_keywords(given),
             model: given.path("--model <MODEL>"),
             random: given.one("--random <N>", str::parse),
             variants: given.switch("--variants"),
@@ -199,6 +213,7 @@ impl Check {
             ids,
             papers,
             lemmas,
+            filter: self.filtering.filter(),
             variants: self.variants,
             model: model.zip(Some(self.choices.read(&self.reading, session)?)),
             claimed: Claimed {

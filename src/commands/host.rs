@@ -1,6 +1,6 @@
 //! What passes between a command and another program that runs it in process.
 
-use super::caller::{Caller, Form};
+use super::caller::{Caller, Form, Next};
 use crate::base::budget::{Budget, Interrupt};
 use crate::base::error::Result;
 use crate::jobs::Observer;
@@ -67,6 +67,16 @@ impl Observer for Hosted<'_> {
 }
 
 impl Caller for Hosted<'_> {
+    /// The one host is Python.
+    fn closing(&self, purpose: &str, next: Next) -> String {
+        match next {
+            Next::Verbose => format!("{purpose}, call it again with verbose=True."),
+            Next::Run { command, operand } => {
+                format!("{purpose}:\n  pomcheck.{command}({})", serde_json::json!(operand))
+            }
+        }
+    }
+
     fn takes_every_form(&self) -> bool {
         true
     }

@@ -130,14 +130,39 @@ impl Keywords {
         values: &[(T, &str)],
         name: fn(T) -> &'static str,
     ) -> Option<T> {
-        let names = values.iter().map(|(value, _)| name(*value)).join(", ");
-        if self.values(spelling).contains(&Given::Switch(true)) {
-            self.refuse_choice(spelling, "", &names);
-        }
+        self.refuse_switch(spelling, values, name);
         let word = self.word(spelling)?;
-        let found = values.iter().map(|(value, _)| *value).find(|value| name(*value).eq_ignore_ascii_case(&word));
+        self.named(spelling, &word, values, name)
+    }
+
+    /// As [`Self::choice`], for any number of them, which may have commas between them.
+    pub fn choices<T: Copy>(
+        &mut self,
+        spelling: &'static str,
+        values: &[(T, &str)],
+        name: fn(T) -> &'static str,
+    ) -> Vec<T> {
+        self.refuse_switch(spelling, values, name);
+        let words: Vec<String> = self.list(spelling, str::parse);
+        words.iter().filter_map(|word| self.named(spelling, word, values, name)).collect()
+    }
+
+    fn refuse_switch<T: Copy>(&mut self, spelling: &'static str, values: &[(T, &str)], name: fn(T) -> &'static str) {
+        if self.values(spelling).contains(&Given::Switch(true)) {
+            self.named(spelling, "", values, name);
+        }
+    }
+
+    fn named<T: Copy>(
+        &mut self,
+        spelling: &str,
+        word: &str,
+        values: &[(T, &str)],
+        name: fn(T) -> &'static str,
+    ) -> Option<T> {
+        let found = values.iter().map(|(value, _)| *value).find(|value| name(*value).eq_ignore_ascii_case(word));
         if found.is_none() {
-            self.refuse_choice(spelling, &word, &names);
+            self.refuse_choice(spelling, word, &values.iter().map(|(value, _)| name(*value)).join(", "));
         }
         found
     }

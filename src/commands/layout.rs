@@ -72,6 +72,25 @@ impl Layout {
         })
     }
 
+    /// For a command whose text is a summary of its tables.
+    pub fn print_summary(
+        self,
+        session: &Session,
+        json: impl FnOnce() -> Value,
+        text: impl FnOnce() -> String,
+        document: impl FnOnce() -> Document,
+        csv: impl FnOnce() -> Grid,
+    ) -> Result<()> {
+        if session.caller.takes_every_form() {
+            report_tables(&document(), &csv(), session)?;
+            return session.print(json, text);
+        }
+        match self.format {
+            None | Some(Format::Text) => session.print(json, text),
+            Some(_) => self.print(session, json, document, csv),
+        }
+    }
+
     /// For a command whose text is more than its one table.
     pub fn print_table(
         self,

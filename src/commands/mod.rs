@@ -12,6 +12,7 @@ pub mod claims;
 mod coq;
 pub mod embed;
 mod families;
+mod filtering;
 mod host;
 pub mod input;
 mod keywords;

@@ -1,6 +1,6 @@
 //! What every command shares: its options, its caller, and the context of its jobs.
 
-use super::caller::{Caller, Form};
+use super::caller::{Caller, Form, Next};
 use super::keywords::Keywords;
 use crate::base::error::{Error, Result};
 use crate::base::workers;
@@ -131,6 +131,16 @@ impl<'a> Session<'a> {
     /// As [`files::write`], but the caller gets what is meant for `-`.
     pub fn write(&self, path: &Path, text: &str) -> Result<()> {
         if files::is_dash(path) { self.caller.write_standard_output(text) } else { files::write(path, text) }
+    }
+
+    /// A text that ends with what to run next.
+    pub fn ending_with(&self, text: String, purpose: &str, next: Next) -> String {
+        format!("{text}\n{}\n", self.caller.closing(purpose, next))
+    }
+
+    /// A text that ends with how to see the rest, unless it shows everything already.
+    pub fn offering_more(&self, text: String, purpose: &str) -> String {
+        if self.style.verbose { text } else { self.ending_with(text, purpose, Next::Verbose) }
     }
 
     /// Reports a result that has only one form.

@@ -68,6 +68,8 @@ pub struct Request {
 
 pub struct Survey {
     pub subject: Subject,
+    /// Only some named parts were asked for.
+    pub is_selection: bool,
     pub figures: Vec<(&'static Quantity, Decided<Figure>)>,
     /// By the name of each rank that is above its numerical one.
     pub numerical_ranks: Vec<(&'static str, Figure)>,
@@ -136,6 +138,7 @@ impl Request {
             });
         Survey {
             subject,
+            is_selection: !self.only.0.is_empty(),
             figures,
             numerical_ranks,
             core_matrices,

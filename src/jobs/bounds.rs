@@ -5,7 +5,7 @@ use super::{Context, DEFAULT_BUDGET, Subject};
 use crate::base::budget::{Budget, Decided};
 use crate::base::error::Result;
 use crate::base::workers::beside;
-use crate::bounds::{Bracket, Facts, Own, Query, Row};
+use crate::bounds::{Bracket, Facts, Guarantee, Own, Query, Row};
 use crate::exact::{Interval, Q};
 use crate::model::params::key_of;
 use crate::solve::analysis::{Analysis, Settings};
@@ -68,6 +68,8 @@ pub struct Bounds {
     pub delta: Q,
     pub episodes: Option<Q>,
     pub rows: Vec<Row>,
+    /// The explicit sample bounds that were not asked for, and with which the rows are ranked.
+    pub rivals: Vec<Row>,
     pub brackets: Vec<Bracket>,
     /// What rewards were divided by.
     pub scale: Option<Q>,
@@ -93,6 +95,17 @@ impl Bounds {
         Self::with(analysis, query, Some(ids), &analysis.map_or_else(Budget::unlimited, |given| given.budget))
     }
 
+    /// The explicit sample bound of the papers that asks for the fewest episodes, among those that apply.
+    pub fn best_theorem(&self) -> Option<&Row> {
+        let is_theorem = |row: &&Row| row.id != "baseline" && row.guarantee == Guarantee::Explicit;
+        self.rows
+            .iter()
+            .chain(&self.rivals)
+            .filter(is_theorem)
+            .filter(|row| row.rank.is_some())
+            .min_by_key(|row| row.rank)
+    }
+
     fn with(analysis: Option<&Analysis>, query: &Query, only: Option<&[&str]>, budget: &Budget) -> Self {
         let is_chosen = |id: &str| only.is_none_or(|ids| ids.contains(&id));
         let changed = analysis.and_then(|given| {
@@ -109,7 +122,7 @@ impl Bounds {
             let _ahead =
                 ahead.map(|find| beside(scope, move || analysis.and_then(|given| given.learner_view().ok()).map(find)));
             let facts = Facts::new(analysis, query, budget);
-            let rows = facts.ranked_rows(is_chosen);
+            let (rows, rivals) = facts.ranked_rows(is_chosen).into_iter().partition(|row| is_chosen(row.id));
             let view = changed.map(|(_, view)| view.model()).map(|model| View {
                 sizes: [model.horizon(), model.states().unwrap_or(0), model.observations()],
                 value: value(),
@@ -120,6 +133,7 @@ impl Bounds {
                 delta: query.delta(),
                 episodes: query.get("episodes").cloned(),
                 rows,
+                rivals,
                 brackets,
                 scale,
                 view,

@@ -1,6 +1,7 @@
 //! `claims`: the statements of the catalogue, or of a user's paper.
 
 use crate::base::error::{Error, Result, unknown};
+use crate::claims::filter::Filter;
 use crate::claims::paper::Folder;
 use crate::claims::{self, Claim};
 use itertools::Itertools;
@@ -61,8 +62,8 @@ pub struct Listing {
 }
 
 impl Request {
-    pub fn run(&self) -> Result<Listing> {
-        let shown = match self {
+    pub fn run(&self, filter: &Filter) -> Result<Listing> {
+        let mut shown = match self {
             Self::Catalogue => claims::headers().to_vec(),
             Self::One(named) => vec![named.find(&named.name)?],
             Self::Paper(paper) => paper.claims()?,
@@ -72,6 +73,8 @@ impl Request {
             Self::One(Named { paper: Some(paper), .. }) => paper.claims()?,
             _ => Vec::new(),
         };
+        filter.require_match(&shown.iter().collect_vec())?;
+        shown.retain(|claim| filter.matches(claim));
         let known = own.iter().chain(claims::headers()).unique_by(|claim| &claim.id).cloned().collect();
         Ok(Listing { shown, known })
     }

@@ -55,6 +55,7 @@ pub fn json(survey: &Survey) -> Value {
     let mut undecided = survey.checks.as_deref().map_or_else(Vec::new, checks::undecided);
     if let Some(found) = &survey.bounds {
         fields.extend(bounds::fields(found));
+        fields.push(("best_theorem".to_owned(), Ok(found.best_theorem().map(bounds::row_json).into())));
         undecided.extend(bounds::undecided(found));
     }
     fill(&mut report, fields, undecided);
@@ -69,7 +70,7 @@ fn revealing_m(survey: &Survey) -> Option<usize> {
 }
 
 /// After the first step, which has one history, they reach the end.
-fn tests_span_horizon(survey: &Survey, m: usize) -> bool {
+pub(super) fn tests_span_horizon(survey: &Survey, m: usize) -> bool {
     m >= survey.analysis().model().horizon() - 1
 }
 
@@ -78,7 +79,7 @@ fn has_trivial_least_window(survey: &Survey) -> bool {
 }
 
 /// A length that every model has, since it spans the horizon, or a figure that such a window settles.
-fn is_trivial(survey: &Survey, quantity: &Quantity, figure: &Decided<Figure>) -> bool {
+pub(super) fn is_trivial(survey: &Survey, quantity: &Quantity, figure: &Decided<Figure>) -> bool {
     let horizon = survey.analysis().model().horizon();
     // A window that holds the first action as well lacks only the silent observation.
     let free = usize::from(survey.analysis().model().pomdp().is_some_and(|pomdp| pomdp.emission_depends_on_action(1)));
@@ -186,18 +187,22 @@ fn noise(survey: &Survey, name: &str, style: &Style) -> Option<String> {
     ))
 }
 
+pub(super) fn label(survey: &Survey, quantity: &Quantity) -> &'static str {
+    match quantity.name {
+        "value" if survey.subject.minimises() => "least cost",
+        "memory_value" if survey.subject.minimises() => "least finite-memory cost",
+        "mdp_value" if survey.subject.minimises() => "fully observed cost",
+        _ => quantity.label,
+    }
+}
+
 fn section(survey: &Survey, title: String, groups: &[Group], style: &Style) -> Grid {
     let mut grid = Grid::plain(title, &["quantity", "value", "note"]);
     for (quantity, figure) in survey.figures.iter().filter(|(quantity, _)| groups.contains(&quantity.group)) {
         let is_folded = FOLDED.iter().any(|(name, into)| {
             *name == quantity.name && survey.figure(into).is_some_and(|host| host.is_ok() == figure.is_ok())
         });
-        let label = match quantity.name {
-            "value" if survey.subject.minimises() => "least cost",
-            "memory_value" if survey.subject.minimises() => "least finite-memory cost",
-            "mdp_value" if survey.subject.minimises() => "fully observed cost",
-            _ => quantity.label,
-        };
+        let label = label(survey, quantity);
         match figure {
             _ if is_folded => {}
             Err(why) => grid.push([label, "undecided", &why.to_string()]),
@@ -216,23 +221,11 @@ fn section(survey: &Survey, title: String, groups: &[Group], style: &Style) -> G
     grid
 }
 
-pub fn document(survey: &Survey, style: &Style) -> Document {
-    let analysis = survey.analysis();
-    let (window, prior) = (analysis.window(), analysis.settings.prior.name());
-    let title = if window >= analysis.model().horizon() {
-        format!("Approximate beliefs (window {window}, {SPANS}, so the filter is exact for every model)")
-    } else {
-        format!("Approximate beliefs (window {window}, {prior} prior), for the worst policy")
-    };
-    let mut beliefs = section(survey, title, &[Group::Beliefs], style);
-    if analysis.model().pomdp().is_none()
-        && !survey.figures.iter().all(|(quantity, _)| quantity.group == Group::Beliefs)
-    {
-        beliefs.rows.clear();
-    }
+/// Adds the rows that `--belief-tolerance` and `--design` ask for.
+pub(super) fn requested_rows(survey: &Survey, grid: &mut Grid, style: &Style) {
     let mut extra = |label: &str, found: Decided<Figure>, note: &str| match found {
-        Ok(figure) => beliefs.push([label, &style.figure(&figure), note]),
-        Err(why) => beliefs.push([label, "undecided", &why.to_string()]),
+        Ok(figure) => grid.push([label, &style.figure(&figure), note]),
+        Err(why) => grid.push([label, "undecided", &why.to_string()]),
     };
     if let Some(found) = survey.least_window.clone() {
         let mark = if has_trivial_least_window(survey) { format!(" ({SPANS})") } else { String::new() };
@@ -250,13 +243,37 @@ pub fn document(survey: &Survey, style: &Style) -> Document {
             &note,
         );
     }
+}
+
+pub fn document(survey: &Survey, style: &Style) -> Document {
+    let analysis = survey.analysis();
+    let (window, prior) = (analysis.window(), analysis.settings.prior.name());
+    let title = if window >= analysis.model().horizon() {
+        format!("Approximate beliefs (window {window}, {SPANS}, so the filter is exact for every model)")
+    } else {
+        format!("Approximate beliefs (window {window}, {prior} prior), for the worst policy")
+    };
+    let mut beliefs = section(survey, title, &[Group::Beliefs], style);
+    if analysis.model().pomdp().is_none()
+        && !survey.figures.iter().all(|(quantity, _)| quantity.group == Group::Beliefs)
+    {
+        beliefs.rows.clear();
+    }
+    requested_rows(survey, &mut beliefs, style);
     let structure = [Group::Value, Group::Ranks, Group::Regularity, Group::Observability, Group::Windows];
     let mut grids = vec![section(survey, "Value and structure".to_owned(), &structure, style), beliefs];
     grids.extend(survey.checks.as_deref().map(|reports| checks::summary(reports, style)));
     let value = survey
         .figure("value")
         .and_then(|figure| if let Ok(Figure::Number(value)) = figure { Some(value) } else { None });
-    grids.extend(survey.bounds.iter().flat_map(|found| bounds::grids(found, value, style)));
+    if let Some(found) = &survey.bounds {
+        let mut of_bounds = bounds::grids(found, value, style);
+        of_bounds[0].notes.extend(found.best_theorem().and_then(|best| {
+            let episodes = style.large(best.episodes.as_ref().ok()?.as_ref()?);
+            Some(format!("The best explicit theorem is {}, with {episodes} episodes.", best.id))
+        }));
+        grids.extend(of_bounds);
+    }
     grids.retain(|grid| !grid.rows.is_empty());
     Document { lead: survey.subject.lead(), grids }
 }

@@ -56,7 +56,7 @@ pub fn json(report: &Report) -> Value {
 
 /// The parts of a listing, in order.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Section {
+pub(super) enum Section {
     Statements,
     False,
     Literal,
@@ -64,7 +64,7 @@ enum Section {
 }
 
 impl Section {
-    fn of(report: &Report) -> Self {
+    pub(super) fn of(report: &Report) -> Self {
         match report.claim {
             _ if report.variant.is_some() => Self::False,
             _ if report.checked_as.is_some() => Self::Statements,
@@ -85,11 +85,11 @@ impl Section {
     }
 }
 
-fn is_trivial(report: &Report) -> bool {
+pub(super) fn is_trivial(report: &Report) -> bool {
     report.verdict == Verdict::Holds && report.nontrivial == Some(0)
 }
 
-fn has_ties(report: &Report) -> bool {
+pub(super) fn has_ties(report: &Report) -> bool {
     report.verdict == Verdict::Holds && report.tied > 0
 }
 
@@ -193,6 +193,38 @@ fn in_coq(page: &mut Page, reports: &[Report]) {
     }
 }
 
+/// The notes, the search and the counterexample of each.
+pub(super) fn reports_in_full<'a>(page: &mut Page, reports: impl Iterator<Item = &'a Report>, style: &Style) {
+    for report in reports {
+        let simulated = report
+            .statistical
+            .iter()
+            .map(|(instances, confidence)| format!("{instances} of the instances were simulated: {confidence}"));
+        let notes = report
+            .detail
+            .iter()
+            .filter(|_| report.tested > 0 && report.verdict != Verdict::Undecided)
+            .chain(report.comment.iter().filter(|_| report.witness.is_some()))
+            .cloned()
+            .chain(simulated)
+            .collect_vec();
+        if !notes.is_empty() {
+            page.heading(format!("Note on {}", report.name()));
+            notes.iter().for_each(|note| page.paragraph(note));
+        }
+        if let Some(found) = report.search() {
+            lemmas::search(page, &report.name(), found, style);
+        }
+        match (&report.witness, &report.tightest) {
+            (Some(found), _) => witness(page, format!("Counterexample to {}", report.name()), report, found, style),
+            (None, Some(found)) if style.verbose => {
+                witness(page, format!("Tightest instance of {}", report.name()), report, found, style)
+            }
+            _ => {}
+        }
+    }
+}
+
 /// The page of `check`. With `in_full`, notes and counterexamples follow the table.
 pub fn text(reports: &[Report], unchecked: &[&Claim], in_full: bool, style: &Style) -> String {
     let mut page = Page::default();
@@ -211,36 +243,7 @@ pub fn text(reports: &[Report], unchecked: &[&Claim], in_full: bool, style: &Sty
         page.heading("No check of their own (`pomcheck claims ID` says why)");
         page.paragraph(unchecked.iter().map(|claim| &claim.id).join(", "));
     }
-    for report in reports.iter().filter(|report| in_full || style.verbose || report.contradicts) {
-        let simulated = report
-            .statistical
-            .iter()
-            .map(|(instances, confidence)| format!("{instances} of the instances were simulated: {confidence}"));
-        let notes = report
-            .detail
-            .iter()
-            .filter(|_| report.tested > 0 && report.verdict != Verdict::Undecided)
-            .chain(report.comment.iter().filter(|_| report.witness.is_some()))
-            .cloned()
-            .chain(simulated)
-            .collect_vec();
-        if !notes.is_empty() {
-            page.heading(format!("Note on {}", report.name()));
-            notes.iter().for_each(|note| page.paragraph(note));
-        }
-        if let Some(found) = report.search() {
-            lemmas::search(&mut page, &report.name(), found, style);
-        }
-        match (&report.witness, &report.tightest) {
-            (Some(found), _) => {
-                witness(&mut page, format!("Counterexample to {}", report.name()), report, found, style)
-            }
-            (None, Some(found)) if style.verbose => {
-                witness(&mut page, format!("Tightest instance of {}", report.name()), report, found, style)
-            }
-            _ => {}
-        }
-    }
+    reports_in_full(&mut page, reports.iter().filter(|report| in_full || style.verbose || report.contradicts), style);
     page.heading("Tested instances are those that met the hypotheses. \"Holds\" speaks of them alone: it is no proof.");
     page.line(TRIVIAL);
     if reports.iter().any(|report| report.nontrivial.is_none()) {
@@ -256,7 +259,7 @@ pub fn undecided(reports: &[Report]) -> Vec<(String, String)> {
 }
 
 /// It holds, but in the reading or on the part of the model that its note describes.
-fn has_caveat(report: &Report) -> bool {
+pub(super) fn has_caveat(report: &Report) -> bool {
     report.verdict == Verdict::Holds && report.detail.is_some()
 }
 

@@ -24,6 +24,10 @@ fn variants(claim: &Claim) -> Vec<(&str, &str)> {
     forms.filter_map(|form| form.variant).map(|variant| (variant.name, variant.says)).collect()
 }
 
+pub fn has_check(claim: &Claim) -> bool {
+    claim.text.as_ref().map_or_else(|| checks::find(&claim.id).is_ok(), |text| !text.is_bound)
+}
+
 /// The id of the explicit form that is checked in its place.
 fn checked_as(claim: &Claim) -> Option<&'static str> {
     Some(&checks::find(&claim.id).ok()?.checked_as?.id)
@@ -37,8 +41,7 @@ fn extraction_last<'a>(claims: &[&'a Claim]) -> impl Iterator<Item = &'a Claim> 
 pub fn json(claims: &[&Claim], known: &[Claim]) -> Value {
     let entry = |claim: &&Claim| {
         let mut entry = json!(claim.in_full());
-        entry["checked"] =
-            claim.text.as_ref().map_or_else(|| checks::find(&claim.id).is_ok(), |text| !text.is_bound).into();
+        entry["checked"] = has_check(claim).into();
         entry["checked_as"] = checked_as(claim).into();
         entry["supports"] = ids(claim.supports_among(known)).into();
         entry["repairs"] = ids(claim.repairs_among(known)).into();
@@ -49,8 +52,7 @@ pub fn json(claims: &[&Claim], known: &[Claim]) -> Value {
     json!({"format": "claims/1", "claims": claims.iter().map(entry).collect_vec()})
 }
 
-/// `folder` is that of a user's paper.
-pub fn list(claims: &[&Claim], folder: Option<&str>) -> String {
+pub fn list(claims: &[&Claim]) -> String {
     let mut page = Page::default();
     let heading = |claim: &&Claim| if claim.extraction { EXTRACTION } else { claim.paper };
     for (heading, claims) in &extraction_last(claims).chunk_by(heading) {
@@ -61,10 +63,6 @@ pub fn list(claims: &[&Claim], folder: Option<&str>) -> String {
                 .collect_vec(),
         );
     }
-    page.heading(folder.map_or_else(
-        || "`pomcheck claims ID` shows a statement, and `pomcheck check ID` checks it.".to_owned(),
-        |folder| format!("`pomcheck check {folder}` checks them."),
-    ));
     page.finish()
 }
 

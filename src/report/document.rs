@@ -12,8 +12,6 @@ pub struct Grid {
     pub is_plain: bool,
     pub rows: Vec<Vec<String>>,
     pub notes: Vec<String>,
-    /// What to type next, which only a terminal shows.
-    pub hint: Option<&'static str>,
 }
 
 impl Grid {
@@ -60,7 +58,7 @@ impl Document {
             page.heading(&grid.title);
             let header = Some(grid.header.clone()).filter(|_| !grid.is_plain && !grid.rows.is_empty());
             page.columns(&header.into_iter().chain(grid.rows.iter().cloned()).collect_vec());
-            grid.notes.iter().map(String::as_str).chain(grid.hint).for_each(|note| page.paragraph(note));
+            grid.notes.iter().for_each(|note| page.paragraph(note));
         }
         page.finish()
     }

@@ -1,11 +1,14 @@
 //! The report of `check`, on the statements of papers and the lemmas of files together.
 
 use super::plot::Plot;
-use super::{Grid, Style, checks, lemmas};
+use super::{Grid, Style, checks, lemmas, summary};
 use crate::jobs::check::Findings;
 use crate::jobs::check::tex::Typeset;
 use itertools::Itertools;
 use serde_json::{Value, json};
+
+/// Up to so many statements of papers get a row each, and no summary.
+const MOST_LISTED: usize = 12;
 
 impl Findings {
     pub fn json(&self) -> Value {
@@ -17,8 +20,12 @@ impl Findings {
     }
 
     pub fn text(&self, style: &Style) -> String {
-        let of_papers = (self.lemmas.is_empty() || !self.reports.is_empty())
-            .then(|| checks::text(&self.reports, &self.unchecked(), !self.scope.whole_papers, style));
+        let statements = self.reports.iter().unique_by(|report| &report.claim.id).count();
+        let of_papers = match statements {
+            0 if !self.lemmas.is_empty() => None,
+            _ if statements > MOST_LISTED && !style.verbose => Some(summary::checks(self, style)),
+            _ => Some(checks::text(&self.reports, &self.unchecked(), !self.scope.whole_papers, style)),
+        };
         let of_files = (!self.lemmas.is_empty()).then(|| lemmas::text(&self.lemmas, style));
         of_papers.into_iter().chain(of_files).join("\n")
     }

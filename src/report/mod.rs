@@ -22,6 +22,7 @@ mod plot;
 mod proved;
 pub mod refute;
 mod subject;
+pub mod summary;
 pub mod sweep;
 mod value;
 pub mod verification;

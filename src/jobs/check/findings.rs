@@ -2,6 +2,7 @@
 
 use super::lemmas;
 use crate::checks::{self, Report, Verdict};
+use crate::claims::filter::Filter;
 use crate::claims::{self, Claim};
 use crate::jobs::Status;
 use crate::lemma;
@@ -22,6 +23,8 @@ pub struct Findings {
     /// On the lemmas of files.
     pub lemmas: Vec<lemma::check::Report>,
     pub scope: Scope,
+    /// What the statements were chosen by.
+    pub filter: Filter,
 }
 
 impl Findings {
@@ -39,7 +42,7 @@ impl Findings {
         of_papers.chain(of_files).filter(|(_, report)| !report.constants.is_empty())
     }
 
-    /// The statements that a run of the whole catalogue has no check for.
+    /// The statements that a run of the catalogue chose, and has no check for.
     pub fn unchecked(&self) -> Vec<&'static Claim> {
         let has_check = |id: &str| {
             checks::all().iter().any(|check| check.claim.id == id)
@@ -48,7 +51,7 @@ impl Findings {
         if !self.scope.everything || self.scope.on_model {
             return Vec::new();
         }
-        claims::headers().iter().filter(|claim| !has_check(&claim.id)).collect()
+        claims::headers().iter().filter(|claim| self.filter.matches(claim) && !has_check(&claim.id)).collect()
     }
 
     /// The names of the statements without a verdict.
@@ -59,7 +62,7 @@ impl Findings {
     }
 
     pub fn status(&self) -> Status {
-        let Self { reports, lemmas, scope: Scope { whole_papers, on_model, .. } } = self;
+        let Self { reports, lemmas, scope: Scope { whole_papers, on_model, .. }, .. } = self;
         // A run of whole papers asks whether each verdict fits its status, as that on a rate does.
         let is_open = match *whole_papers && !on_model {
             true => {

@@ -23,8 +23,9 @@ pub fn merge(shards: &Shards, context: &Context) -> Result<Findings> {
         "papers",
         "whole_papers",
         "sampling_only",
+        "filter",
     ];
-    let (statements, scope, described) = shards.run(&keys, |run| {
+    let (statements, scope, filter, described) = shards.run(&keys, |run| {
         let flag = |key| run.get(key).map_or(Ok(false), |node| node.flag());
         let (names, stored, sampling_only) =
             (run.need("statements")?.items()?, run.need("stored")?.flag()?, flag("sampling_only")?);
@@ -39,7 +40,8 @@ pub fn merge(shards: &Shards, context: &Context) -> Result<Findings> {
         let everything = run.need("everything")?.flag()?;
         let whole_papers = everything || flag("whole_papers")?;
         let scope = Scope { everything, whole_papers, on_model: run.get("model").is_some() };
-        Ok((statements.collect::<Result<Vec<_>>>()?, scope, described))
+        let filter = run.get("filter").map(|node| node.read()).transpose()?.unwrap_or_default();
+        Ok((statements.collect::<Result<Vec<_>>>()?, scope, filter, described))
     })?;
     let budget = context.budget_until(90, DEFAULT_BUDGET);
     let results = shards.results(|shard, results| {
@@ -63,5 +65,5 @@ pub fn merge(shards: &Shards, context: &Context) -> Result<Findings> {
             .map(|(form, plan)| form.join(*plan, parts.iter_mut().filter_map(Iterator::next), &budget))
             .collect(),
     };
-    Ok(Findings { reports, lemmas: described.join(of_lemmas, time_to_report(&budget)), scope })
+    Ok(Findings { reports, lemmas: described.join(of_lemmas, time_to_report(&budget)), scope, filter })
 }

@@ -17,6 +17,7 @@ use crate::base::shard::Shard;
 use crate::checks::harness::{self, Case, Data, Form, Part, Plan};
 use crate::checks::{self, Report};
 use crate::claims;
+use crate::claims::filter::Filter;
 use crate::format::json::Node;
 use crate::format::json::shard::fingerprint;
 use crate::jobs::{self, Context, Sharded};
@@ -38,6 +39,8 @@ pub struct Request {
     pub ids: Vec<Named>,
     pub papers: Vec<Paper>,
     pub lemmas: Vec<Arc<Item>>,
+    /// It chooses among the statements of papers.
+    pub filter: Filter,
     /// Also run the false variants of the papers' statements.
     pub variants: bool,
     /// The one instance, in place of generated ones.
@@ -109,6 +112,9 @@ impl Request {
             if extent.is_plain {
                 run["sampling_only"] = true.into();
             }
+            if !self.filter.is_empty() {
+                run["filter"] = json!(self.filter);
+            }
             let results = on_model
                 .iter()
                 .flatten()
@@ -125,7 +131,7 @@ impl Request {
             .zip(found)
             .map(|(lemma, part)| lemma::check::Report::of(lemma, &part, time_to_report(&budget)))
             .collect_vec();
-        Ok(Sharded::Whole(Findings { reports, lemmas, scope }))
+        Ok(Sharded::Whole(Findings { reports, lemmas, scope, filter: self.filter.clone() }))
     }
 
     /// The user's papers, in which a merge looks the statements up by their ids alone.
@@ -177,7 +183,33 @@ impl Request {
         let with_variants = |form: Form<'static>| {
             [form].into_iter().chain(form.check.variants().filter(move |_| self.variants && form.variant.is_none()))
         };
-        Ok(named.into_iter().flat_map(with_variants).collect())
+        Ok(self.chosen(named)?.into_iter().flat_map(with_variants).collect())
+    }
+
+    /// Those that match the filter, of which there must be one.
+    fn chosen(&self, mut forms: Vec<Form<'static>>) -> Result<Vec<Form<'static>>> {
+        let filter = &self.filter;
+        if filter.is_empty() {
+            return Ok(forms);
+        }
+        if !self.lemmas.is_empty() {
+            return Err(Error::new(
+                "--paper, --status, --proof and --word choose among the statements of papers; one lemma of a file is FILE.lemma:NAME",
+            ));
+        }
+        let candidates = match self.scope().everything {
+            true => claims::headers().iter().collect_vec(),
+            false => forms.iter().map(|form| form.check.claim).collect(),
+        };
+        filter.require_match(&candidates)?;
+        forms.retain(|form| filter.matches(form.check.claim));
+        if forms.is_empty() {
+            let check = if self.model.is_some() { "a check that takes a model" } else { "a check of its own" };
+            return Err(Error::new(format!(
+                "no statement with {filter} has {check}; `pomcheck claims` lists them with the same options"
+            )));
+        }
+        Ok(forms)
     }
 
     fn on_generated(&self, forms: &[Form], shard: Shard, budget: &Budget, context: &Context) -> Vec<Part> {
@@ -230,6 +262,6 @@ impl Replay {
             Ok((vec![harness::replay(text, &context.budget())?], Vec::new()))
         };
         let (reports, lemmas) = context.with_progress(None, |_| self.0.parse(replay))?;
-        Ok(Findings { reports, lemmas, scope: Scope::default() })
+        Ok(Findings { reports, lemmas, scope: Scope::default(), filter: Filter::default() })
     }
 }

@@ -40,7 +40,7 @@ fn constants(is_explicit: bool) -> &'static str {
     if is_explicit { "explicit" } else { "hidden" }
 }
 
-fn row_json(row: &Row) -> Value {
+pub fn row_json(row: &Row) -> Value {
     let optional = |number: &Option<Interval>| number.as_ref().map_or(Value::Null, number_json);
     let mut entry = json!({"id": row.id, "kind": kind(row)});
     row.applies.iter().for_each(|applies| entry["applies"] = (*applies).into());

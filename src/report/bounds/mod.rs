@@ -5,8 +5,8 @@ mod json;
 mod tables;
 
 pub use csv::csv;
-pub use json::{fields, input_value_json, undecided};
-pub use tables::{grids, worth};
+pub use json::{fields, input_value_json, row_json, undecided};
+pub use tables::{details, grids, is_own, key_inputs, standing, worth};
 
 use super::{Document, Style, fill};
 use crate::bounds::{Input, Kind, Row};
@@ -20,12 +20,16 @@ pub fn json(Evaluation { subject, bounds, .. }: &Evaluation) -> Value {
     report
 }
 
-pub fn document(Evaluation { subject, keys, bounds }: &Evaluation, style: &Style) -> Document {
-    let lead = match subject {
+/// What the bounds are for.
+pub fn lead(Evaluation { subject, keys, .. }: &Evaluation) -> Vec<String> {
+    match subject {
         Some(subject) => subject.lead(),
         None => vec![format!("{}; without a model, the hypotheses are taken as given", keys.join(" "))],
-    };
-    tables::document(lead, bounds, style)
+    }
+}
+
+pub fn document(found: &Evaluation, style: &Style) -> Document {
+    tables::document(lead(found), &found.bounds, style)
 }
 
 fn kind(row: &Row) -> &'static str {

@@ -18,12 +18,12 @@ fn place(rank: usize) -> String {
     }
 }
 
-fn is_own(row: &Row) -> bool {
+pub fn is_own(row: &Row) -> bool {
     row.guarantee == Guarantee::Unverified
 }
 
 /// How a ranked bound of the user's stands against the best of ours.
-fn standing(own: &Row, bounds: &Bounds) -> Option<String> {
+pub fn standing(own: &Row, bounds: &Bounds) -> Option<String> {
     let best = bounds.rows.iter().filter(|row| row.rank.is_some() && !is_own(row)).min_by_key(|row| row.rank)?;
     let [new, old] = [own, best].map(|row| row.episodes.clone().ok().flatten());
     let verb = match new.zip(old).filter(|_| own.rank.is_some())? {
@@ -58,6 +58,12 @@ pub fn worth(row: &Row) -> String {
     }
 }
 
+/// The constants that differ from bound to bound.
+pub fn key_inputs(row: &Row, style: &Style) -> String {
+    let key = row.inputs.iter().filter(|input| ["d", "d_lin", "L", "m", "alpha", "gamma"].contains(&input.name));
+    key.map(|input| input_text(input, style)).join(" ")
+}
+
 fn table(title: &str, rows: &[&Row], bounds: &Bounds, style: &Style) -> Grid {
     let is_regret = rows.iter().all(|row| row.kind == Kind::Regret);
     let bought = bounds
@@ -74,12 +80,7 @@ fn table(title: &str, rows: &[&Row], bounds: &Bounds, style: &Style) -> Grid {
             Some(number) => style.large(number),
             None => "-".to_owned(),
         };
-        let key_inputs = row
-            .inputs
-            .iter()
-            .filter(|input| ["d", "d_lin", "L", "m", "alpha", "gamma"].contains(&input.name))
-            .map(|input| input_text(input, style))
-            .join(" ");
+        let key_inputs = key_inputs(row, style);
         let has_number = matches!(row.episodes, Ok(Some(_)));
         let worth =
             [worth(row)].into_iter().chain(Some(key_inputs).filter(|text| has_number && !text.is_empty())).join("; ");
@@ -168,7 +169,7 @@ fn errata_text(errata: &[&Claim]) -> String {
     papers.into_iter().chain([extracted]).flatten().join("\n")
 }
 
-fn details(row: &Row, style: &Style) -> Option<Grid> {
+pub fn details(row: &Row, style: &Style) -> Option<Grid> {
     row.episodes.as_ref().ok()?.as_ref()?;
     let mut grid = Grid::plain(format!("{} in detail", row.id), &["part", "content"]);
     let by_source = row.inputs.iter().map(|input| (&input.source, input_text(input, style))).into_group_map();
@@ -230,11 +231,8 @@ pub fn document(lead: Vec<String>, bounds: &Bounds, style: &Style) -> Document {
             worth,
         ]);
     }
-    let theorems = bounds.rows.iter().filter(|row| row.id != "baseline" && !is_own(row));
-    let (best, baseline) = (
-        theorems.filter(|row| row.rank.is_some()).min_by_key(|row| row.rank),
-        bounds.rows.iter().find(|row| row.id == "baseline" && row.rank.is_some()),
-    );
+    let (best, baseline) =
+        (bounds.best_theorem(), bounds.rows.iter().find(|row| row.id == "baseline" && row.rank.is_some()));
     grids[0].notes.extend(best.zip(baseline).map(|(best, baseline)| {
         format!(
             "The best explicit theorem, {}, {} brute force (the baseline).",
@@ -251,8 +249,5 @@ pub fn document(lead: Vec<String>, bounds: &Bounds, style: &Style) -> Document {
             .filter(|row| style.verbose || is_own(row) || best.is_some_and(|best| best.id == row.id))
             .filter_map(|row| details(row, style)),
     );
-    if let Some(last) = grids.last_mut().filter(|_| !style.verbose) {
-        last.hint = Some("--verbose shows the inputs, factors and errata of every row.");
-    }
     Document { lead: lead.into_iter().chain(setting(bounds, None, style)).collect(), grids }
 }
