@@ -129,7 +129,14 @@ impl Output {
             (Some(_), None) => session.complain("warning", "there is no plot: no `constant` has a bound at any size"),
             (None, _) => {}
         }
-        layout.print_table(session, || found.json(), || found.text(&session.style), || found.grid(&session.style))?;
+        let style = &session.style;
+        layout.print_typeset(
+            session,
+            || found.json(),
+            || found.text(style),
+            || found.latex(style),
+            || found.grid(style),
+        )?;
         if let Some(folder) = &self.coq {
             super::coq::write(folder, found.coq_project(session)?, session)?;
         }

@@ -61,13 +61,13 @@ impl Layout {
     ) -> Result<()> {
         if session.caller.takes_every_form() {
             let document = document();
-            report_tables(&document, &csv(), session)?;
+            report_tables(&document, document.latex(&session.style), &csv(), session)?;
             return session.print(json, || document.text());
         }
         session.print(json, || match self.format.unwrap_or(Format::Text) {
             Format::Text => document().text(),
             Format::Markdown => document().markdown(),
-            Format::Latex => document().latex(),
+            Format::Latex => document().latex(&session.style),
             Format::Csv => csv().csv(),
         })
     }
@@ -80,23 +80,37 @@ impl Layout {
         text: impl FnOnce() -> String,
         grid: impl Fn() -> Grid,
     ) -> Result<()> {
+        let latex = || Document { lead: Vec::new(), grids: vec![grid()] }.latex(&session.style);
+        self.print_typeset(session, json, text, latex, &grid)
+    }
+
+    /// For one whose LaTeX is more than that table too.
+    pub fn print_typeset(
+        self,
+        session: &Session,
+        json: impl FnOnce() -> Value,
+        text: impl FnOnce() -> String,
+        latex: impl FnOnce() -> String,
+        grid: impl Fn() -> Grid,
+    ) -> Result<()> {
         let document = || Document { lead: Vec::new(), grids: vec![grid()] };
         if session.caller.takes_every_form() {
-            report_tables(&document(), &grid(), session)?;
+            report_tables(&document(), latex(), &grid(), session)?;
             return session.print(json, text);
         }
         match self.format {
             None | Some(Format::Text) => session.print(json, text),
+            Some(Format::Latex) => session.print(json, latex),
             Some(_) => self.print(session, json, document, &grid),
         }
     }
 }
 
 /// Gives the caller the tables in every form but text.
-fn report_tables(document: &Document, csv: &Grid, session: &Session) -> Result<()> {
+fn report_tables(document: &Document, latex: String, csv: &Grid, session: &Session) -> Result<()> {
     let forms = [
         (Form::Markdown, document.markdown()),
-        (Form::Latex, document.latex()),
+        (Form::Latex, latex),
         (Form::Html, html::fragment(document)),
         (Form::Csv, csv.csv()),
     ];

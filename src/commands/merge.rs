@@ -63,13 +63,10 @@ impl Merge {
         }
         outputs::prepare(&[&self.check.plot, &self.refute.witness, &self.sweep.svg], &self.shards, session)?;
         outputs::prepare_folder(&self.check.witness_out, session)?;
-        if shards.command == "refute" && self.layout.format.is_some() {
-            return Err(Error::new("refute has no table, and so no --format"));
-        }
         match (Request { shards, shrinks_given: self.refute.witness.is_some() }).run(session)? {
             Merged::Check(found) => self.check.show(&found, self.layout, session),
             Merged::Learn(trial) => proved::show(&trial, self.layout, [&None, &self.check.plot], session),
-            Merged::Refute(found) => self.refute.show(&found, session),
+            Merged::Refute(found) => self.refute.show(&found, self.layout, session),
             Merged::Sweep(table) => self.sweep.show(&table, self.layout, session),
         }
     }

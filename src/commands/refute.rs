@@ -3,6 +3,7 @@
 use super::families;
 use super::input::Reading;
 use super::keywords::Keywords;
+use super::layout::Layout;
 use super::outputs;
 use super::searching::Searching;
 use super::session::Session;
@@ -71,6 +72,8 @@ pub struct Refute {
     sharding: Sharding,
     #[cfg_attr(feature = "cli", command(flatten))]
     reading: Reading,
+    #[cfg_attr(feature = "cli", command(flatten))]
+    layout: Layout,
 }
 
 #[cfg_attr(feature = "cli", derive(clap::Args))]
@@ -90,11 +93,13 @@ impl Output {
         [("witness", self.witness.is_some())]
     }
 
-    pub fn show(&self, found: &Refutation, session: &Session) -> Result<Status> {
+    pub fn show(&self, found: &Refutation, layout: Layout, session: &Session) -> Result<Status> {
         if let Some((path, witness)) = self.witness.as_ref().zip(found.outcome.witness.as_ref()) {
             session.write(path, &witness.instance().to_json())?;
         }
-        session.print(|| report::refute::json(found), || report::refute::text(found, &session.style))?;
+        let style = &session.style;
+        let (text, grid) = (|| report::refute::text(found, style), || report::refute::grid(found, style));
+        layout.print_typeset(session, || report::refute::json(found), text, || found.latex(style), grid)?;
         Ok(found.status())
     }
 }
@@ -128,12 +133,13 @@ impl Refute {
             output: Output::from_keywords(given),
             sharding: Sharding::from_keywords(given),
             reading: Reading::from_keywords(given),
+            layout: Layout::from_keywords(given),
         }
     }
 
     pub fn run(mut self, session: &Session) -> Result<Status> {
         self.model.append(&mut self.more);
-        let shard = self.sharding.without(&self.output.flags())?;
+        let shard = self.sharding.without(&[self.output.flags(), self.layout.flags()].concat())?;
         let statement = Statement::new(self.conjecture.clone(), self.assume.clone(), session.caller.function())?;
         let family = self.family.as_deref().map(|words| split_family(words).0);
         let inputs = self.model.iter().chain(&self.other).chain(&self.policy).map(PathBuf::as_path).chain(family);
@@ -147,7 +153,7 @@ impl Refute {
             shard,
         };
         match request.run(session)? {
-            Sharded::Whole(found) => self.output.show(&found, session),
+            Sharded::Whole(found) => self.output.show(&found, self.layout, session),
             Sharded::Part(file) => print_part(&file, session),
         }
     }

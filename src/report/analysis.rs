@@ -188,6 +188,7 @@ fn noise(survey: &Survey, name: &str, style: &Style) -> Option<String> {
 
 fn section(survey: &Survey, title: String, groups: &[Group], style: &Style) -> Grid {
     let mut grid = Grid::plain(title, &["quantity", "value", "note"]);
+    grid.names.extend(survey.subject.names());
     for (quantity, figure) in survey.figures.iter().filter(|(quantity, _)| groups.contains(&quantity.group)) {
         let is_folded = FOLDED.iter().any(|(name, into)| {
             *name == quantity.name && survey.figure(into).is_some_and(|host| host.is_ok() == figure.is_ok())

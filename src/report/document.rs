@@ -1,6 +1,7 @@
 //! Titled tables, and the ways to write them. Cells are plain text, and stay text in every format.
 
 use super::Page;
+use super::prose::Verbatim;
 use crate::exact::parse_number_within;
 use itertools::Itertools;
 
@@ -14,6 +15,12 @@ pub struct Grid {
     pub notes: Vec<String>,
     /// What to type next, which only a terminal shows.
     pub hint: Option<&'static str>,
+    /// The header for a paper, where the plain one has the names that a user types.
+    pub typeset_header: Option<Vec<String>>,
+    /// The user's names in it, which a paper does not set as formulas.
+    pub names: Verbatim,
+    /// How many columns tell the rows apart, if more than the first. A table that is cut in parts repeats them.
+    pub keys: usize,
 }
 
 impl Grid {

@@ -19,6 +19,7 @@ pub mod lemmas;
 pub mod lock;
 mod number;
 mod plot;
+mod prose;
 mod proved;
 pub mod refute;
 mod subject;

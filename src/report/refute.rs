@@ -1,6 +1,6 @@
 //! The outcome of a search for a counterexample.
 
-use super::{Page, Style, account, number_json};
+use super::{Grid, Page, Style, account, number_json};
 use crate::base::Verdict;
 use crate::base::error::printable;
 use crate::jobs::refute::{Question, Refutation};
@@ -14,7 +14,7 @@ const LONGEST_INSTANCE: usize = 100_000;
 const MOST_LINES: usize = 60;
 const MOST_QUANTITIES: usize = 12;
 
-fn source(question: &Question, example: &Example) -> Option<String> {
+pub(super) fn source(question: &Question, example: &Example) -> Option<String> {
     example.given.and_then(|place| question.models.get(place).cloned()).or_else(|| example.member.clone())
 }
 
@@ -35,7 +35,7 @@ fn example_json(question: &Question, example: &Example) -> Value {
     })
 }
 
-fn undecided_because(outcome: &Outcome) -> Option<&str> {
+pub(super) fn undecided_because(outcome: &Outcome) -> Option<&str> {
     let cut =
         outcome.is_cut_short.then_some("the budget or an interruption ended it before enough instances were tried");
     cut.or(outcome.undecided_because.as_deref())
@@ -130,6 +130,17 @@ fn verdict(outcome: &Outcome) -> String {
         _ if is_only_trivial(outcome) => format!("holds only trivially: {}", account::ONLY_TRIVIALLY),
         (verdict, ..) => verdict.name().replace('-', " "),
     }
+}
+
+/// The verdict and both sides of the counterexample, in one row.
+pub fn grid(Refutation { question, outcome }: &Refutation, style: &Style) -> Grid {
+    let mut grid = Grid::new("Conjecture", &["conjecture", "assuming", "verdict", "tested", "left", "right"]);
+    let sides =
+        outcome.witness.iter().flat_map(|witness| &witness.sides).flat_map(|sides| [&sides.left.1, &sides.right.1]);
+    let assumptions = question.assumptions.iter().map(|own| one_line(own)).join("; ");
+    let cells = [one_line(&question.conjecture), assumptions, verdict(outcome), outcome.tested.to_string()];
+    grid.push(cells.into_iter().chain(sides.map(|side| style.number(side))));
+    grid
 }
 
 pub fn text(Refutation { question, outcome }: &Refutation, style: &Style) -> String {

@@ -39,6 +39,13 @@ impl Subject {
         })
     }
 
+    /// Those of the model's states, actions and observations.
+    pub(super) fn names(&self) -> impl Iterator<Item = &str> {
+        let (model, shape) = (self.analysis.model(), self.analysis.model().shape());
+        let sets = model.pomdp().map(|pomdp| &pomdp.states).into_iter().chain([&shape.actions, &shape.observations]);
+        sets.flat_map(|set| set.list()).flatten().map(String::as_str)
+    }
+
     pub(super) fn minimises(&self) -> bool {
         self.analysis.model().pomdp().is_some_and(|pomdp| pomdp.minimise)
     }

@@ -5,6 +5,7 @@ use super::{Document, Grid, Style, csv_ends, fill, number_json};
 use crate::bounds;
 use crate::exact::{Q, decimal};
 use crate::jobs::sweep::{Column, Measure, Point, Table};
+use crate::solve::quantities::{self, Length};
 use itertools::Itertools;
 use serde_json::{Map, Value, json};
 
@@ -18,6 +19,21 @@ fn label(column: &Column) -> String {
         format!("{} (yours, unverified)", column.name)
     } else {
         column.name.clone()
+    }
+}
+
+/// A column's name for a paper or a plot, where a quantity goes by its words and not by the name that is typed.
+fn typeset_label(column: &Column) -> String {
+    let (name, length) = column.name.split_at(column.name.find('(').unwrap_or(column.name.len()));
+    let length = length.strip_prefix('(').and_then(|rest| rest.strip_suffix(')')?.parse::<usize>().ok());
+    let quantity = quantities::find(name).filter(|_| column.measure == Measure::Number);
+    match (quantity, length) {
+        (Some(quantity), None) if name == column.name => quantity.label.to_owned(),
+        (Some(quantity), Some(length)) => {
+            let letter = if matches!(quantity.length(), Some(Length::Window)) { "L" } else { "m" };
+            format!("{} ({letter} = {length})", quantity.label)
+        }
+        _ => label(column),
     }
 }
 
@@ -74,7 +90,11 @@ pub fn csv(sweep: &Table) -> Grid {
 pub fn document(sweep: &Table, style: &Style) -> Document {
     let names = sweep.columns.iter().map(label).chain(sweep.is_ranked().then(|| "fewest".to_owned())).collect_vec();
     let header = sweep.axes.iter().map(|axis| &axis.key).chain(&names).map(String::as_str).collect_vec();
-    let mut grid = Grid::new(&sweep.title, &header);
+    let typeset = sweep.axes.iter().map(|axis| axis.key.clone()).chain(sweep.columns.iter().map(typeset_label));
+    let typeset_header = Some(typeset.chain(names[sweep.columns.len()..].iter().cloned()).collect());
+    let mut grid = Grid { typeset_header, keys: sweep.axes.len(), ..Grid::new(&sweep.title, &header) };
+    // The title is the model's name, and then the keys that stay fixed.
+    grid.names.extend(sweep.title.split(' ').filter(|word| !word.contains('=')));
     for point in &sweep.points {
         let cells = sweep.columns.iter().zip(&point.values).map(|(field, value)| match (field.measure, value) {
             (_, Err(_)) => "undecided".to_owned(),
@@ -99,18 +119,18 @@ pub fn svg(sweep: &Table, logarithmic: [Option<bool>; 2]) -> String {
             .iter()
             .zip(&line[0].at)
             .skip(1)
-            .map(|(axis, x)| format!(", {}={}", axis.key, decimal::brief(x)))
+            .map(|(axis, x)| format!(", {} = {}", axis.key, decimal::brief(x)))
             .join("");
         for (i, field) in sweep.columns.iter().enumerate() {
             let points = line
                 .iter()
                 .map(|point| (point.at[0].clone(), point.values[i].clone().ok().flatten()))
                 .sorted_by(|x, y| x.0.cmp(&y.0));
-            series.push(Series { name: format!("{}{setting}", label(field)), points: points.collect() });
+            series.push(Series { name: format!("{}{setting}", typeset_label(field)), points: points.collect() });
         }
     }
     let label = match &sweep.columns[..] {
-        [only] if only.measure == Measure::Number => label(only),
+        [only] if only.measure == Measure::Number => typeset_label(only),
         [only] => format!("episodes ({})", label(only)),
         all if all.iter().all(|column| column.measure != Measure::Number) => "episodes".to_owned(),
         _ => String::new(),

@@ -101,7 +101,7 @@ impl Report {
     }
 
     /// The text that was tested.
-    fn lemma(&self) -> Option<&'static Arc<Item>> {
+    pub(crate) fn lemma(&self) -> Option<&'static Arc<Item>> {
         self.checked_as.unwrap_or(self.claim).text.as_ref()?.lemma(self.variant.map(|variant| variant.name))
     }
 

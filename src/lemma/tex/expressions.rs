@@ -1,12 +1,15 @@
 //! Each kind of expression.
 
 use super::Printer;
+use super::glossary::{Comparison, implicit};
 use super::math::{ANGLE, CURLY, Height, Level, Math, ROUND, SCRIPT, SQUARE, WIDEST};
 use super::names::{symbol, word};
 use super::notation::{self, Notation};
 use super::operators::{negation, number, power, product, quotient, root, sum};
 use crate::lemma::builtins::{Builtin, SIGNATURES};
-use crate::lemma::tree::{Binder, Expr, Fold, Function, Kind, Operator, Quantifier, Range, Reference, Relation, Type};
+use crate::lemma::tree::{
+    Binder, Expr, Fold, Function, GlobalKind, Kind, Operator, Quantifier, Range, Reference, Relation, Type,
+};
 use crate::solve::belief::Prior;
 use crate::solve::quantities::Group;
 use itertools::Itertools;
@@ -53,10 +56,14 @@ impl<'a> Printer<'a> {
             Kind::Fold(fold, binders, body) => self.fold(*fold, binders, body),
             Kind::Compare(operands, relations) => {
                 // A line would rather end at the relation than within a side.
-                let first = self.expression(&operands[0]).within(Level::Sum).grouped().grouped();
-                let compared = relations.iter().zip(&operands[1..]).fold(first, |all, (relation, operand)| {
-                    all.infix(relation_sign(*relation), self.expression(operand).within(Level::Sum).grouped())
-                });
+                let sides = self.each(operands).into_iter().map(|side| side.within(Level::Sum).grouped()).collect_vec();
+                self.keep_if_sought(operands, relations, &sides);
+                let mut sides = sides.into_iter();
+                let first = sides.next().unwrap_or_default().grouped();
+                let compared = relations
+                    .iter()
+                    .zip(sides)
+                    .fold(first, |all, (relation, side)| all.infix(relation_sign(*relation), side));
                 compared.at(Level::Relation)
             }
             Kind::Exists(inner) => {
@@ -84,7 +91,21 @@ impl<'a> Printer<'a> {
     }
 
     pub fn global(&mut self, place: usize) -> Math {
-        self.names.get(&self.item.globals[place].name, None)
+        let global = &self.item.globals[place];
+        self.names
+            .get(if matches!(global.kind, GlobalKind::Implicit) { implicit(&global.name) } else { &global.name }, None)
+    }
+
+    fn keep_if_sought(&mut self, operands: &[Expr], relations: &[Relation], sides: &[Math]) {
+        let Some((sought, relation)) = self.sought else { return };
+        let is_sought =
+            |pair: &[Expr]| pair.iter().zip(sought).all(|(side, text)| self.item.source.excerpt(side.span) == text);
+        if let Some(at) =
+            (0..relations.len()).find(|at| relations[*at] == relation && is_sought(&operands[*at..*at + 2]))
+        {
+            let formula = sides[at].clone().grouped().infix(relation_sign(relations[at]), sides[at + 1].clone());
+            self.found = Some(Comparison { formula, is_standard: operands[at].span.is_standard });
+        }
     }
 
     fn each(&mut self, expressions: &'a [Expr]) -> Vec<Math> {
@@ -106,12 +127,8 @@ impl<'a> Printer<'a> {
         all.into_iter().enumerate().map(print).collect()
     }
 
-    /// In the notation if there is one that fits, and else by name.
     fn noted(&self, notation: Option<Notation>, name: &str, arguments: Vec<Math>) -> Math {
-        match notation.filter(|notation| notation.fits(&arguments)) {
-            Some(notation) => notation.with(arguments, &self.names),
-            None => word(if name.len() > 16 { "mathrm" } else { "operatorname" }, name).applied(arguments),
-        }
+        notation::noted(notation, name, arguments, &self.names)
     }
 
     pub fn in_notation(&mut self, notation: Notation, name: &str, all: impl IntoIterator<Item = &'a Expr>) -> Math {
@@ -392,7 +409,7 @@ fn has_local_from(expression: &Expr, first: usize) -> bool {
         || expression.parts().into_iter().any(|part| has_local_from(part, first))
 }
 
-fn relation_sign(relation: Relation) -> &'static str {
+pub fn relation_sign(relation: Relation) -> &'static str {
     match relation {
         Relation::Less => " < ",
         Relation::AtMost => r" \le ",

@@ -206,6 +206,16 @@ impl Math {
         joined(self.inks())
     }
 
+    /// For running text, where TeX may break it at the same places as a display is broken if it is wide.
+    pub fn inline(&self) -> String {
+        let inks = self.pieces.iter().filter_map(|piece| match piece {
+            Piece::Ink { tex, .. } => Some(&**tex),
+            Piece::Break(_) => Some(r"\allowbreak "),
+            Piece::Begin | Piece::End => None,
+        });
+        format!("${}$", if self.width <= WIDEST / 2.0 { self.tex() } else { joined(inks) })
+    }
+
     /// For a cell or one half of a fraction, which TeX would set smaller.
     pub fn displayed(&self) -> String {
         format!("{}{}", if self.height >= Height::Stacked { r"\displaystyle " } else { "" }, self.tex())

@@ -4,6 +4,7 @@
 //! and KaTeX in display mode. Neither breaks a formula by itself, so `lines` does.
 
 mod expressions;
+mod glossary;
 mod lines;
 mod math;
 mod names;
@@ -12,10 +13,15 @@ mod operators;
 mod sentences;
 mod types;
 
+pub use expressions::relation_sign;
+pub use glossary::{Glossary, label};
+pub use math::{Height, Level, Math};
+pub use names::{greek_command, greek_letter, word};
+pub use operators::number;
+
 use super::source::Span;
-use super::tree::{Base, Clause, Expr, Function, GlobalKind, Item, Kind};
+use super::tree::{Base, Clause, Expr, Function, GlobalKind, Item, Kind, Relation};
 use crate::base::workers;
-use math::Math;
 use names::Names;
 
 /// How much is said of the notation and of the standard library.
@@ -40,6 +46,23 @@ pub fn formula(lemma: &Item) -> String {
     })
 }
 
+/// The claim of a conjecture.
+pub fn claim(conjecture: &Item) -> Math {
+    workers::on_deep_stack(|| {
+        let claims = conjecture
+            .clauses
+            .iter()
+            .filter_map(|clause| if let Clause::Claim(claim) = clause { Some(claim) } else { None });
+        let mut printer = Printer::new(&[conjecture]);
+        Math::list(claims.map(|claim| printer.expression(claim)))
+    })
+}
+
+/// One formula, in as many lines and blocks as it needs.
+pub fn display(formula: Math) -> String {
+    lines::blocks(vec![lines::Paragraph { indent: 0, text: formula, is_heading: false }])
+}
+
 /// What is in scope, and what has been used so far.
 struct Printer<'a> {
     item: &'a Item,
@@ -54,6 +77,9 @@ struct Printer<'a> {
     counts_from_zero: bool,
     /// Each piece of notation that was used, with its meaning.
     legend: Vec<Math>,
+    /// A comparison to keep when it is printed: its sides as they are written, and its relation.
+    sought: Option<([&'a str; 2], Relation)>,
+    found: Option<glossary::Comparison>,
 }
 
 impl<'a> Printer<'a> {
@@ -62,7 +88,9 @@ impl<'a> Printer<'a> {
         let main_model = lemma
             .givens()
             .find(|(_, indices, domain)| indices.is_empty() && matches!(domain.base, Base::Pomdp(None)))
-            .map(|(place, ..)| (lemma.span, place));
+            .map(|(place, ..)| place)
+            .or_else(|| lemma.globals.iter().position(|global| matches!(global.kind, GlobalKind::Implicit)))
+            .map(|place| (lemma.span, place));
         Self {
             item: lemma,
             names: Names::of(items),
@@ -72,6 +100,8 @@ impl<'a> Printer<'a> {
             is_untyped: false,
             counts_from_zero: false,
             legend: Vec::new(),
+            sought: None,
+            found: None,
         }
     }
 }

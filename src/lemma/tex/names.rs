@@ -30,11 +30,22 @@ fn letters() -> impl Iterator<Item = (&'static str, &'static str)> {
     LETTERS.split_whitespace().filter_map(|entry| entry.split_once(':'))
 }
 
+/// The command for a Greek letter, without its backslash.
+pub fn greek_command(c: char) -> Option<&'static str> {
+    (!c.is_ascii()).then(|| letters().find(|(_, own)| own.contains(c)))?.map(|(name, _)| name)
+}
+
+/// The Greek letter of this name, as a report writes it.
+pub fn greek_letter(name: &str) -> Option<char> {
+    let name = if matches!(name, "eps" | "epsilon") { "varepsilon" } else { name };
+    letters().find(|(own, _)| *own == name)?.1.chars().next()
+}
+
 fn special_letter(c: char) -> Option<String> {
     let accented = ACCENTS.iter().find_map(|(accent, with, without)| {
         with.chars().zip(without.chars()).find(|(own, _)| *own == c).map(|(_, bare)| format!(r"\{accent}{{{bare}}}"))
     });
-    accented.or_else(|| letters().find(|(_, own)| own.contains(c)).map(|(name, _)| format!(r"\{name}")))
+    accented.or_else(|| greek_command(c).map(|name| format!(r"\{name}")))
 }
 
 /// The TeX of a text that is one letter, or the name of one.

@@ -1,7 +1,7 @@
 //! The field's notation for built-ins, the standard library and the quantities of a model.
 
 use super::math::{ANGLE, CURLY, Fence, Level, Math, ROUND, SQUARE, WIDEST};
-use super::names::Names;
+use super::names::{Names, word};
 use crate::lemma::builtins::Builtin;
 
 /// A head, something in brackets, and a tail. In each of them:
@@ -176,6 +176,14 @@ pub fn of_quantity(name: &str, arguments: usize) -> Option<Notation> {
         ("alpha", 2) => call(r"@\alpha@", "#0, #1"),
         _ => return None,
     })
+}
+
+/// In the notation if there is one that fits, and else by name.
+pub fn noted(notation: Option<Notation>, name: &str, arguments: Vec<Math>, names: &Names) -> Math {
+    match notation.filter(|notation| notation.fits(&arguments)) {
+        Some(notation) => notation.with(arguments, names),
+        None => word(if name.len() > 16 { "mathrm" } else { "operatorname" }, name).applied(arguments),
+    }
 }
 
 pub const HISTORIES: Notation = sign(r"\mathcal{H}^{#0}_{#1}");

@@ -38,7 +38,7 @@ fn defined(head: Math, body: Math, ty: &Type) -> Math {
 
 impl<'a> Printer<'a> {
     /// The first of the items is the lemma, and the rest are its families.
-    pub fn lemma(mut self, items: &[&'a Item], detail: Detail) -> Vec<Paragraph> {
+    pub fn lemma(&mut self, items: &[&'a Item], detail: Detail) -> Vec<Paragraph> {
         let (lemma, mut definitions, mut standard) = (items[0], Definitions::new(), Definitions::new());
         for (item, function) in items.iter().flat_map(|item| item.functions.iter().map(move |own| (*item, own))) {
             if !is_let(item, function.span) {

@@ -64,8 +64,7 @@ pub fn summary(example: &Example, style: &Style) -> Option<String> {
 }
 
 /// Left minus right, where they are proved to differ by less than their printed digits may show.
-fn narrow_gap(example: &Example) -> Option<Interval> {
-    let (left, _, right) = numbers(example)?;
+pub fn narrow_gap(left: &Interval, right: &Interval) -> Option<Interval> {
     let gap = left.clone() - right;
     let is_apart = gap.lower().is_positive() || gap.upper().is_negative();
     (is_apart && gap.lower().abs() * q(100_000, 1) < left.lower().abs()).then_some(gap)
@@ -84,7 +83,8 @@ pub fn show(page: &mut Page, heading: &str, example: &Example, style: &Style) {
         let at = Some(example.place()).filter(|at| !at.is_empty()).map_or_else(String::new, |at| format!(", at {at}"));
         page.paragraph(format!("In `{}`{at}:", printable(&comparison(example).unwrap_or_default())));
         all.extend([rows("left side", &left.1, style), rows("right side", &right.1, style)].into_iter().flatten());
-        all.extend(narrow_gap(example).into_iter().flat_map(|gap| rows("difference", &Shown::Number(gap), style)));
+        let gap = numbers(example).and_then(|(left, _, right)| narrow_gap(left, right));
+        all.extend(gap.into_iter().flat_map(|gap| rows("difference", &Shown::Number(gap), style)));
     }
     all.extend(listed(example.givens.iter(), style));
     all.extend(listed(example.at.iter().filter(|(_, value)| matches!(value, Shown::Stored(_))), style));

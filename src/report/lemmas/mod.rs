@@ -6,9 +6,11 @@ mod json;
 mod values;
 mod verdict;
 
-pub use constants::plot;
+pub use constants::{growth, plot};
+pub(super) use example::narrow_gap;
 pub(super) use example::show as example;
 pub use json::{constants_json, json};
+pub(super) use values::{ModelTables, window_in_words};
 pub use verdict::has_verdict;
 
 use super::{Grid, Page, Style, account};

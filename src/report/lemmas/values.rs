@@ -13,6 +13,7 @@ use itertools::Itertools;
 use serde::Deserialize;
 use serde_json::Value;
 use std::collections::BTreeMap;
+use std::ops::RangeInclusive;
 use std::sync::Arc;
 use textwrap::core::display_width;
 
@@ -97,55 +98,91 @@ fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
-/// `None` if it is no POMDP, or one too large for its tables to be listed.
-fn model(name: &str, stored: &Value, style: &Style) -> Option<Vec<Row>> {
-    let text = stored.to_string();
-    let model = json::read_model(&Node::parse(&text).ok()?, &ReadOptions::default()).ok()?.model;
-    let tables = Tables::of(model.pomdp()?, &Budget::unlimited()).ok()?;
-    let sizes = tables.sizes();
-    let is_paid = |table: &Arc<Array>| !table.entries.iter().all(Number::is_zero);
-    let facts = [
-        Some(counted(sizes.states, "state")),
-        Some(counted(sizes.actions, "action")),
-        Some(counted(sizes.observations, "observation")),
-        Some(format!("horizon {}", sizes.horizon)),
-        tables.discount.fraction().filter(|_| !tables.discount.is_same(&Number::ONE)).map(|x| format!("discount {x}")),
-        tables.silent_start.then(|| "a silent first step".to_owned()),
-        tables.minimise.then(|| "costs".to_owned()),
-        (!tables.reward.iter().chain(&tables.latent_reward).any(is_paid)).then(|| "all rewards 0".to_owned()),
-    ];
-    let table = |label: String, array: &Array| {
-        let row = |i| array.row(i).iter().map(|x| x.fraction().map(Interval::from)).collect::<Option<Vec<_>>>();
-        Some(Row::lines(&label, aligned(&(0..array.height()).map(row).collect::<Option<Vec<_>>>()?, style)))
-    };
-    let mut found = vec![
-        Row::words(name, &facts.into_iter().flatten().join(", ")),
-        table(format!("{name}.initial"), &tables.initial)?,
-    ];
-    let paid = |steps: &[Arc<Array>]| match steps.iter().any(is_paid) {
-        true => steps.iter().map(|table| vec![table.clone()]).collect(),
-        false => Vec::new(),
-    };
-    let silent = usize::from(tables.silent_start);
-    let members = [
-        ("emission", 1 + silent, tables.emission[silent..].to_vec()),
-        ("transition", 1, tables.transition.clone()),
-        ("reward", 1, paid(&tables.reward)),
-        ("latent_reward", 1, paid(&tables.latent_reward)),
-    ];
-    for (member, mut first, steps) in members {
-        // Neighbouring steps with the same tables are shown once.
-        for run in steps.chunk_by(|x, y| x.len() == y.len() && x.iter().zip(y).all(|(x, y)| x.is_same(y))) {
-            let steps = if run.len() == 1 { first.to_string() } else { format!("{first}..{}", first + run.len() - 1) };
-            for (action, array) in run[0].iter().enumerate() {
-                let action =
-                    if member == "transition" || run[0].len() > 1 { format!(", {action}") } else { String::new() };
-                found.push(table(format!("{name}.{member}({steps}{action})"), array)?);
+/// A POMDP as the members that a lemma reads.
+pub struct ModelTables {
+    /// Its sizes, and where it is outside the papers' form.
+    pub facts: Vec<String>,
+    pub tables: Vec<ModelTable>,
+}
+
+pub struct ModelTable {
+    pub member: &'static str,
+    /// Neighbouring steps with the same tables are shown once.
+    pub steps: RangeInclusive<usize>,
+    pub action: Option<usize>,
+    pub rows: Vec<Vec<Interval>>,
+}
+
+impl ModelTables {
+    /// `None` if it is no POMDP, or one too large for its tables to be listed.
+    pub fn of(stored: &Value) -> Option<Self> {
+        let text = stored.to_string();
+        let model = json::read_model(&Node::parse(&text).ok()?, &ReadOptions::default()).ok()?.model;
+        let tables = Tables::of(model.pomdp()?, &Budget::unlimited()).ok()?;
+        let sizes = tables.sizes();
+        let is_paid = |table: &Arc<Array>| !table.entries.iter().all(Number::is_zero);
+        let facts = [
+            Some(counted(sizes.states, "state")),
+            Some(counted(sizes.actions, "action")),
+            Some(counted(sizes.observations, "observation")),
+            Some(format!("horizon {}", sizes.horizon)),
+            tables
+                .discount
+                .fraction()
+                .filter(|_| !tables.discount.is_same(&Number::ONE))
+                .map(|x| format!("discount {x}")),
+            tables.silent_start.then(|| "a silent first step".to_owned()),
+            tables.minimise.then(|| "costs".to_owned()),
+            (!tables.reward.iter().chain(&tables.latent_reward).any(is_paid)).then(|| "all rewards 0".to_owned()),
+        ];
+        let rows = |array: &Array| {
+            let row = |i| array.row(i).iter().map(|x| x.fraction().map(Interval::from)).collect::<Option<Vec<_>>>();
+            (0..array.height()).map(row).collect::<Option<Vec<_>>>()
+        };
+        let mut found =
+            vec![ModelTable { member: "initial", steps: 1..=1, action: None, rows: rows(&tables.initial)? }];
+        let paid = |steps: &[Arc<Array>]| match steps.iter().any(is_paid) {
+            true => steps.iter().map(|table| vec![table.clone()]).collect(),
+            false => Vec::new(),
+        };
+        let silent = usize::from(tables.silent_start);
+        let members = [
+            ("emission", 1 + silent, tables.emission[silent..].to_vec()),
+            ("transition", 1, tables.transition.clone()),
+            ("reward", 1, paid(&tables.reward)),
+            ("latent_reward", 1, paid(&tables.latent_reward)),
+        ];
+        for (member, mut first, steps) in members {
+            for run in steps.chunk_by(|x, y| x.len() == y.len() && x.iter().zip(y).all(|(x, y)| x.is_same(y))) {
+                for (action, array) in run[0].iter().enumerate() {
+                    let action = (member == "transition" || run[0].len() > 1).then_some(action);
+                    found.push(ModelTable { member, steps: first..=first + run.len() - 1, action, rows: rows(array)? });
+                }
+                first += run.len();
             }
-            first += run.len();
         }
+        Some(Self { facts: facts.into_iter().flatten().collect(), tables: found })
     }
-    Some(found)
+}
+
+fn model(name: &str, stored: &Value, style: &Style) -> Option<Vec<Row>> {
+    let ModelTables { facts, tables } = ModelTables::of(stored)?;
+    let table = |ModelTable { member, steps, action, rows }: ModelTable| {
+        let steps = [steps.start(), steps.end()].into_iter().dedup().join("..");
+        let action = action.map_or_else(String::new, |action| format!(", {action}"));
+        let place = if member == "initial" { String::new() } else { format!("({steps}{action})") };
+        Row::lines(&format!("{name}.{member}{place}"), aligned(&rows, style))
+    };
+    Some([Row::words(name, &facts.join(", "))].into_iter().chain(tables.into_iter().map(table)).collect())
+}
+
+/// What a policy with this window and so many steps reads.
+pub fn window_in_words(window: usize, steps: usize) -> String {
+    match window {
+        _ if window >= steps => "the history (o a … o)".to_owned(),
+        1 => "the last observation".to_owned(),
+        _ => format!("the last {window} observations, with the actions between them"),
+    }
 }
 
 /// A policy as an instance stores it. A window that has no rule takes action 0.
@@ -165,11 +202,9 @@ fn policy(name: &str, stored: &Value) -> Option<Vec<Row>> {
     let rules =
         (1..).zip(&steps).flat_map(|(step, own)| own.iter().filter_map(move |(seen, law)| rule(step, seen, law)));
     let rules = rules.collect_vec();
-    let reads = match window {
-        _ if rules.is_empty() => return Some(vec![Row::words(name, "always action 0")]),
-        _ if window >= steps.len() => "the history (o a … o)".to_owned(),
-        1 => "the last observation".to_owned(),
-        _ => format!("the last {window} observations, with the actions between them"),
-    };
+    if rules.is_empty() {
+        return Some(vec![Row::words(name, "always action 0")]);
+    }
+    let reads = window_in_words(window, steps.len());
     Some(vec![Row::words(name, &format!("reads {reads}, and takes action 0 except at:")), Row::lines("", rules)])
 }
