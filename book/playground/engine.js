@@ -3,23 +3,6 @@
 /** @import { Message, Request } from "./messages.js" */
 
 /**
- * The plotting library imports parts of a document, which it never calls for SVG.
- * @param {WebAssembly.Module} module
- * @returns {WebAssembly.Imports}
- */
-function refusals(module) {
-  /** @type {WebAssembly.Imports} */
-  const imports = {};
-  for (const { module: from, name } of WebAssembly.Module.imports(module)) {
-    imports[from] ??= {};
-    imports[from][name] = () => {
-      throw new Error(`${name} is not available`);
-    };
-  }
-  return imports;
-}
-
-/**
  * Returns a function that answers a request, and posts its messages as they come.
  * @param {WebAssembly.Module} module
  * @param {(message: Message) => void} post
@@ -39,7 +22,7 @@ export function startEngine(module, post) {
     post: (start, length) => post(JSON.parse(text(start, length))),
     panicked: (start, length) => (panic = text(start, length)),
   };
-  const { exports } = new WebAssembly.Instance(module, { ...refusals(module), host });
+  const { exports } = new WebAssembly.Instance(module, { host });
   return (asked) => {
     // Half of a surrogate pair is no text that the engine can read.
     const whole = (/** @type {string} */ _, /** @type {unknown} */ value) =>

@@ -16,7 +16,7 @@ export type Request = Partial<Omit<Fields, "job">> & { job: keyof Results };
 
 export interface Results {
   compile: Compiled;
-  check: { json: object; text: string; latex: string };
+  check: { json: object; latex: string };
   coq: TextFile[];
   analyze: ModelReport;
   bounds: ModelReport;

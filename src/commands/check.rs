@@ -140,8 +140,9 @@ impl Output {
             (Some(_), None) => session.complain("warning", "there is no plot: no `constant` has a bound at any size"),
             (None, _) => {}
         }
-        let text = || session.offering_more(found.text(&session.style), "To see every verdict, note and instance");
-        layout.print_table(session, || found.json(), text, || found.grid(&session.style))?;
+        let style = &session.style;
+        let text = || session.offering_more(found.text(style), "To see every verdict, note and instance");
+        layout.print_typeset(session, || found.json(), text, || found.latex(style), || found.grid(style))?;
         if let Some(folder) = &self.coq {
             super::coq::write(folder, found.coq_project(session)?, session)?;
         }

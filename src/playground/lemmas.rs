@@ -9,7 +9,7 @@ use crate::lemma::Library;
 use crate::lemma::source::{Diagnostic, utf16_offsets};
 use crate::lemma::tex::{Detail, typeset};
 use crate::lemma::tree::Item;
-use crate::report::{self, Document, Style};
+use crate::report::{self, Style};
 use itertools::Itertools;
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -80,11 +80,9 @@ impl Request {
     }
 }
 
-/// The whole check, in the forms that the command prints.
+/// The whole check, in the forms that can be saved.
 pub fn summary(found: &Findings) -> Value {
-    let style = &Style::default();
-    let latex = Document { lead: Vec::new(), grids: vec![found.grid(style)] }.latex();
-    json!({"json": found.json(), "text": found.text(style), "latex": latex})
+    json!({"json": found.json(), "latex": found.latex(&Style::default())})
 }
 
 pub fn coq(found: &Findings, page: &Page) -> Result<Value> {

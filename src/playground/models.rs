@@ -94,7 +94,8 @@ impl Request {
             will_certify: false,
         };
         let survey = request.run(context)?;
-        Ok(forms(report::analysis::json(&survey), |style| report::analysis::document(&survey, style)))
+        let document = report::analysis::document(&survey, &Style::default());
+        Ok(forms(report::analysis::json(&survey), &document, |style| report::summary::analysis(&survey, style)))
     }
 
     /// With no model, they are for the keys alone.
@@ -102,6 +103,9 @@ impl Request {
         let (context, keys) = (&self.context(page)?, words(&self.keys));
         let own = Library::parse(lemmas::FILE, &self.lemma)?.bounds.into_iter().map(|item| Own::new(item, true));
         let has_model = !self.model.trim().is_empty() || keys.is_empty();
+        if !has_model && self.horizon()?.is_some() {
+            return Err(Error::new("the horizon needs a model; without one, use a key such as H=7"));
+        }
         let request = bounds::Request {
             model: has_model.then(|| self.source(context)).transpose()?.map(|source| (source, Choices::default())),
             horizon: self.horizon()?,
@@ -110,7 +114,8 @@ impl Request {
             ..bounds::Request::default()
         };
         let found = request.run(context)?;
-        Ok(forms(report::bounds::json(&found), |style| report::bounds::document(&found, style)))
+        let document = report::bounds::document(&found, &Style::default());
+        Ok(forms(report::bounds::json(&found), &document, |style| report::summary::bounds(&found, style)))
     }
 }
 
@@ -122,7 +127,8 @@ fn tables(document: &Document) -> Value {
     json!({"lead": document.lead, "tables": document.grids.iter().map(table).collect_vec()})
 }
 
-fn forms(json: Value, document: impl Fn(&Style) -> Document) -> Value {
-    let (short, full) = (document(&Style::default()), document(&Style { verbose: true, ..Style::default() }));
-    json!({"json": json, "short": tables(&short), "full": tables(&full), "latex": short.latex()})
+/// The `document` is what `--format latex` sets, and the `summary` what a terminal shows.
+fn forms(json: Value, document: &Document, summary: impl Fn(&Style) -> Document) -> Value {
+    let [short, full] = [false, true].map(|verbose| tables(&summary(&Style { verbose, ..Style::default() })));
+    json!({"json": json, "short": short, "full": full, "latex": document.latex(&Style::default())})
 }

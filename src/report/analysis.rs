@@ -198,6 +198,7 @@ pub(super) fn label(survey: &Survey, quantity: &Quantity) -> &'static str {
 
 fn section(survey: &Survey, title: String, groups: &[Group], style: &Style) -> Grid {
     let mut grid = Grid::plain(title, &["quantity", "value", "note"]);
+    grid.names.extend(survey.subject.names());
     for (quantity, figure) in survey.figures.iter().filter(|(quantity, _)| groups.contains(&quantity.group)) {
         let is_folded = FOLDED.iter().any(|(name, into)| {
             *name == quantity.name && survey.figure(into).is_some_and(|host| host.is_ok() == figure.is_ok())

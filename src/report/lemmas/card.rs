@@ -1,7 +1,7 @@
 //! A lemma's report in parts, for the playground to lay out. Every number is already text.
 
 use super::constants::{NO_BOUND, growth, plot};
-use super::example::{comparison, narrow_gap, order};
+use super::example::{comparison, narrow_gap, numbers, order};
 use super::values::{Content, Row, rows};
 use super::verdict::{bound, detail, has_constants, words};
 use crate::base::Verdict;
@@ -25,12 +25,13 @@ fn values<'a>(named: impl IntoIterator<Item = &'a (String, Shown)>) -> Value {
 
 fn instance(example: &Example) -> Value {
     let policies = example.at.iter().filter(|(_, value)| matches!(value, Shown::Stored(_)));
+    let gap = numbers(example).and_then(|(left, _, right)| narrow_gap(left, right));
     json!({
         "comparison": comparison(example).map(|text| printable(&text)),
         "at": example.place(),
         "sides": example.comparison.iter().flat_map(|(sides, _)| sides).map(|side| values([side])).collect_vec(),
         "order": order(example),
-        "difference": narrow_gap(example).map(|gap| IN_FULL.number(&gap)),
+        "difference": gap.map(|gap| IN_FULL.number(&gap)),
         "givens": values(example.givens.iter().chain(policies)),
         "lets": values(&example.lets),
     })
@@ -51,8 +52,6 @@ fn constant(constant: &Constant) -> Value {
 
 pub fn card(report: &Report) -> Value {
     let constants = report.constants.iter().filter(|own| own.witness.is_some() || report.verdict == Verdict::Holds);
-    // The tightest instance is shown whole, so its summary is left out.
-    let search = super::instances(report, &IN_FULL);
     json!({
         "name": report.name(),
         "verdict": report.verdict.name(),
@@ -62,7 +61,7 @@ pub fn card(report: &Report) -> Value {
         "tested": report.tally.tested,
         "nontrivial": report.tally.nontrivial,
         "instances": report.tally.instances(),
-        "search": search,
+        "search": super::instances(report, &IN_FULL),
         "witness": report.witness.as_ref().map(instance),
         "tightest": report.tightest.as_ref().filter(|_| report.witness.is_none()).map(instance),
         "constants": constants.map(constant).collect_vec(),

@@ -16,7 +16,7 @@ pub fn comparison(example: &Example) -> Option<String> {
     example.comparison.as_ref().map(|([left, right], relation)| format!("{} {} {}", left.0, relation.sign(), right.0))
 }
 
-fn numbers(example: &Example) -> Option<(&Interval, Relation, &Interval)> {
+pub fn numbers(example: &Example) -> Option<(&Interval, Relation, &Interval)> {
     match &example.comparison {
         Some(([(_, Shown::Number(left)), (_, Shown::Number(right))], relation)) => Some((left, *relation, right)),
         _ => None,
@@ -69,8 +69,7 @@ pub fn summary(example: &Example, style: &Style) -> Option<String> {
 }
 
 /// Left minus right, where they are proved to differ by less than their printed digits may show.
-pub fn narrow_gap(example: &Example) -> Option<Interval> {
-    let (left, _, right) = numbers(example)?;
+pub fn narrow_gap(left: &Interval, right: &Interval) -> Option<Interval> {
     let gap = left.clone() - right;
     let is_apart = gap.lower().is_positive() || gap.upper().is_negative();
     (is_apart && gap.lower().abs() * q(100_000, 1) < left.lower().abs()).then_some(gap)
@@ -89,7 +88,8 @@ pub fn show(page: &mut Page, heading: &str, example: &Example, style: &Style) {
         let at = Some(example.place()).filter(|at| !at.is_empty()).map_or_else(String::new, |at| format!(", at {at}"));
         page.paragraph(format!("In `{}`{at}:", printable(&comparison(example).unwrap_or_default())));
         all.extend([rows("left side", &left.1, style), rows("right side", &right.1, style)].into_iter().flatten());
-        all.extend(narrow_gap(example).into_iter().flat_map(|gap| rows("difference", &Shown::Number(gap), style)));
+        let gap = numbers(example).and_then(|(left, _, right)| narrow_gap(left, right));
+        all.extend(gap.into_iter().flat_map(|gap| rows("difference", &Shown::Number(gap), style)));
     }
     all.extend(listed(example.givens.iter(), style));
     all.extend(listed(example.at.iter().filter(|(_, value)| matches!(value, Shown::Stored(_))), style));
