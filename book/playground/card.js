@@ -75,7 +75,7 @@ export function lemmaCard(card) {
     ...constants.map(
       (own) => own.witness && folded(`The instance that needs this ${own.name}`, false, instance(own.witness)),
     ),
-    search.length > 0 && folded("Where the search went", !witness && !plot, table("report", searched)),
+    search.length > 0 && folded("Where the search went", !witness && !plot, table("report search", searched)),
     tightest && folded("The tightest instance", false, instance(tightest)),
     box(
       "actions",

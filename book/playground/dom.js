@@ -42,5 +42,5 @@ export function table(className, rows, header = null) {
     column ? element("td", {}, ...content) : element("th", { scope: "row" }, ...content);
   const head = header && element("tr", {}, ...header.map((name) => element("th", { scope: "col" }, name)));
   const body = element("tbody", {}, ...rows.map((row) => element("tr", {}, ...row.map(cell))));
-  return box("scroll", element("table", { className }, head && element("thead", {}, head), body));
+  return box("scroll table-wrapper", element("table", { className }, head && element("thead", {}, head), body));
 }

@@ -4,7 +4,7 @@ import { Editor, lemmaSupport } from "./editor.js";
 import { SETTINGS } from "./link.js";
 import { Preview } from "./preview.js";
 
-/** @import { Fields } from "./messages.js" */
+/** @import { Fields, Mode } from "./messages.js" */
 
 /** @type {(name: string) => HTMLInputElement} */
 export const part = (name) => /** @type {HTMLInputElement} */ (document.getElementById(`playground-${name}`));
@@ -25,7 +25,7 @@ export class Form {
     for (const name of SETTINGS) part(name).addEventListener("input", onEdit);
   }
 
-  /** @returns {"lemma" | "model"} */
+  /** @returns {Mode} */
   get mode() {
     return this.#job === "check" ? "lemma" : "model";
   }

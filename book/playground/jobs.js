@@ -5,13 +5,13 @@ import { box, button, element } from "./dom.js";
 import { save, saveZip } from "./files.js";
 import { modelReport } from "./tables.js";
 
-/** @import { Fields } from "./messages.js" */
+/** @import { Card, Fields, Input } from "./messages.js" */
 /** @import { Output } from "./output.js" */
 
 /**
  * The fields that the answer depends on. Bounds in the lemma text are set beside the papers'.
  * @param {Fields} fields
- * @returns {Partial<Fields> & Pick<Fields, "job">}
+ * @returns {Input}
  */
 export function requestOf({ job, lemma, model, seed, count, horizon, keys, budget }) {
   if (job === "check") return { job, lemma, seed, count };
@@ -47,9 +47,19 @@ function coqButton(output) {
   return made;
 }
 
+/** @type {(cards: Card[]) => string} */
+function tally(cards) {
+  if (cards.length === 1) return `${cards[0].name}: ${verdictOf(cards[0])}.`;
+  const kinds = cards.map((card) =>
+    card.has_constants && card.verdict === "holds" ? "with a constant" : verdictOf(card),
+  );
+  const counted = (/** @type {string} */ kind) => `${kind}: ${kinds.filter((own) => own === kind).length}`;
+  return `${cards.length} lemmas; ${[...new Set(kinds)].map(counted).join("; ")}.`;
+}
+
 /** @type {(fields: Fields, output: Output) => Promise<string>} */
 async function check(fields, output) {
-  const verdicts = /** @type {string[]} */ ([]);
+  const cards = /** @type {Card[]} */ ([]);
   let [place, of] = [0, 1];
   const { json, latex } = await output.runner.ask({ ...requestOf(fields), job: "check" }, (message) => {
     output.listen(message);
@@ -60,10 +70,7 @@ async function check(fields, output) {
       output.advance((place + message.body) / of);
     } else if (message.kind === "lemma") {
       output.results.append(lemmaCard(message.body));
-      verdicts.push(
-        message.body.has_constants && message.body.verdict === "holds" ? "with a constant" : verdictOf(message.body),
-      );
-      if (of === 1) verdicts[0] = `${message.body.name}: ${verdictOf(message.body)}`;
+      cards.push(message.body);
     }
   });
   const saves = box(
@@ -73,8 +80,7 @@ async function check(fields, output) {
     button("Save JSON", () => save("check.json", `${JSON.stringify(json, null, 2)}\n`)),
   );
   output.results.append(saves);
-  const counted = (/** @type {string} */ words) => `${words}: ${verdicts.filter((own) => own === words).length}`;
-  return of === 1 ? `${verdicts[0]}.` : `${of} lemmas; ${[...new Set(verdicts)].map(counted).join("; ")}.`;
+  return tally(cards);
 }
 
 /**

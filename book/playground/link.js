@@ -2,7 +2,7 @@
 
 import { MOST_FILE_BYTES } from "./files.js";
 
-/** @import { Fields } from "./messages.js" */
+/** @import { Input } from "./messages.js" */
 
 const LONGEST_LINK = 64_000;
 const TEXTS = ["lemma", "model"];
@@ -27,7 +27,7 @@ async function unpack(packed) {
 
 /**
  * The texts come last and have a checksum, so a link that was cut short is noticed.
- * @param {Partial<Fields> & Pick<Fields, "job">} fields
+ * @param {Input} fields
  * @returns {Promise<string>}
  */
 export async function writeLink(fields) {
@@ -41,7 +41,7 @@ export async function writeLink(fields) {
 /**
  * A setting that the link leaves out is empty.
  * @param {URLSearchParams} pairs
- * @returns {Promise<Partial<Fields>>}
+ * @returns {Promise<Input>}
  */
 export async function readLink(pairs) {
   if (`${pairs}`.length > LONGEST_LINK) throw new Error("it is too long");

@@ -1,7 +1,7 @@
 // The playground: connects the form, the menu, links and files to the jobs.
 
 import { button, element } from "./dom.js";
-import { drafts, draftTitle, keep, ofThisTab } from "./drafts.js";
+import { drafts, draftTitle, keepDraft, keepForReload, ofThisTab } from "./drafts.js";
 import { readText } from "./files.js";
 import { Form, part } from "./form.js";
 import { requestOf, run } from "./jobs.js";
@@ -9,39 +9,53 @@ import { readLink, writeLink } from "./link.js";
 import { Output } from "./output.js";
 import { load } from "./runner.js";
 
-/** @import { Example, Fields } from "./messages.js" */
+/** @import { Example, Fields, Mode } from "./messages.js" */
 
+const MODES = /** @type {const} */ (["lemma", "model"]);
 const form = new Form(edited);
 const outputs = {
   lemma: new Output(part("lemma-output"), part("check")),
   model: new Output(part("model-output"), part("analyze")),
 };
-/** @type {{ lemma?: Fields, model?: Fields }} What each output was computed from. */
+/** @type {Partial<Record<Mode, Fields>>} What each output was computed from. */
 const ran = {};
-/** @type {string | null} The draft that holds the form, once it is edited. */
-let draft = null;
+/** @type {import("./drafts.js").DraftIds} */
+let draftIds = {};
 /** @type {Example[]} */
 let examples = [];
 
 /** @type {(...content: (string | Node)[]) => void} */
 const notify = (...content) => part("notice").replaceChildren(...content);
 
-function changed() {
-  const { fields } = form;
-  for (const mode of /** @type {const} */ (["lemma", "model"])) {
-    const then = ran[mode];
-    const asked = (/** @type {Fields} */ given) => JSON.stringify(requestOf(given));
-    if (then) outputs[mode].stale = asked(then) !== asked({ ...fields, job: then.job });
-  }
+/** @type {(mode: Mode, text: string) => boolean} Whether a text is the user's, and no example. */
+const isOwn = (mode, text) => text.trim() !== "" && examples.every(({ fields }) => fields[mode] !== text);
+
+/** @param {() => void} store */
+function keep(store) {
   try {
-    keep(fields, draft);
+    store();
   } catch {
-    notify("This browser cannot keep the text, so a reload would lose it.");
+    notify("This browser cannot keep the text, so a reload may lose it.");
   }
 }
 
+function changed() {
+  const { fields } = form;
+  const asked = (/** @type {Fields} */ given) => JSON.stringify(requestOf(given));
+  for (const mode of MODES) {
+    const then = ran[mode];
+    if (then) outputs[mode].stale = asked(then) !== asked({ ...fields, job: then.job });
+  }
+  keep(() => keepForReload(fields, draftIds));
+}
+
 function edited() {
-  draft ??= `${Date.now()}-${Math.random()}`;
+  const { mode, fields } = form;
+  if (isOwn(mode, fields[mode])) {
+    const id = draftIds[mode] ?? `${Date.now()}-${Math.random()}`;
+    draftIds[mode] = id;
+    keep(() => keepDraft(requestOf({ ...fields, job: mode === "lemma" ? "check" : "analyze" }), id));
+  }
   part("examples").value = "";
   part("address").hidden = true;
   changed();
@@ -79,21 +93,19 @@ function fillMenu() {
  * @param {string} id Its entry in the menu, if it has one.
  */
 function open(fields, id = "") {
-  const [before, edits] = [form.fields, draft];
+  const [before, idsBefore] = [form.fields, { ...draftIds }];
   const goBack = () => {
     open(before);
-    draft = edits;
+    draftIds = idsBefore;
     changed();
     notify();
     part("examples").focus();
   };
-  draft = null;
   form.fill(fields);
-  const isLost = (/** @type {"lemma" | "model"} */ name) => before[name] && before[name] !== form.fields[name];
-  const isOwn = (/** @type {"lemma" | "model"} */ name) =>
-    examples.every((known) => known.fields[name] !== before[name]);
-  const hasDisplaced = /** @type {const} */ (["lemma", "model"]).some((name) => isLost(name) && isOwn(name));
-  notify(...(hasDisplaced ? ["This replaced your text. ", button("Go back to it", goBack)] : []));
+  const replaced = MODES.filter((mode) => before[mode] !== form.fields[mode]);
+  for (const mode of replaced) delete draftIds[mode];
+  const isLoss = replaced.some((mode) => isOwn(mode, before[mode]));
+  notify(...(isLoss ? ["This replaced your text. ", button("Go back to it", goBack)] : []));
   part("address").hidden = true;
   fillMenu();
   part("examples").value = id;
@@ -150,7 +162,7 @@ async function copyLink() {
 }
 
 for (const job of /** @type {const} */ (["check", "analyze", "bounds"])) part(job).onclick = () => start(job);
-for (const mode of /** @type {const} */ (["lemma", "model"])) {
+for (const mode of MODES) {
   part(`mode-${mode}`).onchange = () => {
     form.fill({ job: mode === "lemma" ? "check" : (ran.model?.job ?? "analyze") });
     part("examples").value = "";
@@ -172,11 +184,8 @@ part("copy").onclick = copyLink;
 part("root").addEventListener("keydown", (event) => {
   // The book would turn the page at an arrow key, and search at an `s`.
   event.stopPropagation();
-  if (
-    event.key !== "Enter" ||
-    !(event.ctrlKey || event.metaKey || (event.target instanceof HTMLInputElement && event.target.name === "setting"))
-  )
-    return;
+  const isInSetting = event.target instanceof HTMLInputElement && event.target.name === "setting";
+  if (event.key !== "Enter" || !(event.ctrlKey || event.metaKey || isInSetting)) return;
   event.preventDefault();
   start();
 });
@@ -193,10 +202,12 @@ for (const type of /** @type {const} */ (["dragover", "drop"])) {
 addEventListener("hashchange", openLink);
 
 examples = await (await load("examples.json")).json();
-const kept = ofThisTab() ?? { id: null, fields: drafts()[0]?.fields };
-const first = (/** @type {string} */ job) => examples.find(({ fields }) => fields.job === job)?.fields;
-form.fill({ ...first("analyze"), ...first("check"), ...kept.fields });
-draft = kept.id;
+// A new tab starts from the latest drafts, or else from the first examples.
+const latest = (/** @type {string} */ job) =>
+  [...drafts(), ...examples].find(({ fields }) => fields.job === job)?.fields;
+const kept = ofThisTab();
+form.fill(kept?.fields ?? { ...latest("analyze"), ...latest("check") });
+draftIds = kept?.ids ?? {};
 fillMenu();
 part("root").classList.add("ready");
 if (!(await openLink())) start();

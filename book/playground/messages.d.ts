@@ -12,6 +12,11 @@ export interface Fields {
   budget: string;
 }
 
+/** The part of the form that a job reads. */
+export type Input = Partial<Fields> & Pick<Fields, "job">;
+
+export type Mode = "lemma" | "model";
+
 export type Request = Partial<Omit<Fields, "job">> & { job: keyof Results };
 
 export interface Results {
@@ -100,5 +105,5 @@ export interface Example {
   id: string;
   group: string;
   title: string;
-  fields: Partial<Fields> & Pick<Fields, "job">;
+  fields: Input;
 }

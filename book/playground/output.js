@@ -31,10 +31,6 @@ export class Output {
     parent.append(line, this.#bar, this.#stale, this.#messages, this.results);
   }
 
-  get hasRun() {
-    return this.#latest > 0;
-  }
-
   /** @param {boolean} isStale */
   set stale(isStale) {
     this.#stale.hidden = !isStale;

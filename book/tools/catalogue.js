@@ -16,6 +16,7 @@ import { BOOK, pomcheck } from "./pomcheck.js";
  * @property {string} paper
  * @property {string} paper_name
  * @property {string} source
+ * @property {string} kind
  * @property {boolean} derived
  * @property {string[]} hypotheses
  * @property {string} statement

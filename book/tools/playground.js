@@ -7,7 +7,7 @@ import { CLAIMS, STATUSES, standing, withoutEntry } from "./catalogue.js";
 import { EXAMPLE_FILES } from "./lemmas.js";
 import { BOOK, GENERATED } from "./pomcheck.js";
 
-/** @import { Example, Fields } from "../playground/messages.js" */
+/** @import { Example, Input } from "../playground/messages.js" */
 
 const SOURCE = join(BOOK, "playground");
 const ENGINE = join(BOOK, "..", "target", "wasm", "wasm32-unknown-unknown", "release", "engine.wasm");
@@ -34,10 +34,12 @@ const comment = (text) => text.replace(/(.{1,72})(?:\s+|$)/g, "# $1\n");
  * @returns {string}
  */
 function claimText(claim) {
-  const status = standing(claim);
+  const [status, isLemma] = [standing(claim), /^lemma /m.test(claim.lemma ?? "")];
   const notes = [
     `${claim.id}: ${claim.title}.`,
     `Its status is ${status}. ${STATUSES[status].means}`,
+    claim.literal && "This text reads the paper literally.",
+    claim.kind === "asymptotic bound" && isLemma && "This text is only one step of the claim, and not its rate.",
     claim.variants.length > 0 && "The first lemma is the statement. The others are false variants, made to be refuted.",
   ];
   return `${notes.map((note) => (note ? comment(note) : "")).join("")}\n${withoutEntry(claim.lemma ?? "")}\n`;
@@ -45,9 +47,9 @@ function claimText(claim) {
 
 /** @returns {Example[]} */
 export function examples() {
-  /** @type {(lemma: string) => Example["fields"]} */
+  /** @type {(lemma: string) => Input} */
   const ofLemma = (lemma) => ({ job: "check", lemma });
-  /** @type {(model: string) => Example["fields"]} */
+  /** @type {(model: string) => Input} */
   const ofModel = (model) => ({ job: "analyze", model, horizon: "" });
   const own = (/** @type {string} */ name) => readFileSync(join(BOOK, "examples", name), "utf8");
   const ofField = readdirSync(EXAMPLE_FILES).filter((name) => name.endsWith(".lemma"));

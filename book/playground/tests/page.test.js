@@ -251,7 +251,7 @@ inBrowser(
   async (page) => {
     await page.getByRole("link", { name: "Open it in the playground" }).click();
     await page.locator(".card.violated").first().waitFor();
-    assert.match(await textOf(page), /^# porl2\.lemma-17b:.*false-as-printed/s);
+    assert.match(await textOf(page), /^# porl2\.lemma-17b:.*reads the paper literally.*setting two_mdps/s);
     await page.goto(`${origin}/claims/omle.corollary-5.html`);
     await page.getByRole("link", { name: "Open it in the playground" }).click();
     await press(page, "Evaluate it on the model");
