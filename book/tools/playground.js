@@ -39,7 +39,7 @@ function claimText(claim) {
     `${claim.id}: ${claim.title}.`,
     `Its status is ${status}. ${STATUSES[status].means}`,
     claim.literal && "This text reads the paper literally.",
-    claim.kind === "asymptotic bound" && isLemma && "This text is only one step of the claim, and not its rate.",
+    claim.kind.startsWith("asymptotic") && isLemma && "This text is only one step of the claim, and not its rate.",
     claim.variants.length > 0 && "The first lemma is the statement. The others are false variants, made to be refuted.",
   ];
   return `${notes.map((note) => (note ? comment(note) : "")).join("")}\n${withoutEntry(claim.lemma ?? "")}\n`;
