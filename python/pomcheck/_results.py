@@ -120,6 +120,7 @@ class Analysis(Tables):
     value_gap: Number | None
     checks: list[Record]
     bounds: list[Record]
+    best_theorem: Record | None
     undecided: list[str]
 
 
@@ -268,6 +269,10 @@ class Refutation(Result):
     def __init__(self, output: Output) -> None:
         super().__init__(output)
         self._members |= {key: Example(self[key]) for key in ["witness", "tightest"] if self[key] is not None}
+
+    def to_latex(self) -> str:
+        """What `--format latex` prints."""
+        return self._output.forms["latex"]
 
     def __bool__(self) -> NoReturn:
         raise TypeError("a search is neither true nor false; read its `verdict`")

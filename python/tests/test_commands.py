@@ -117,6 +117,11 @@ def test_every_typed_keyword_is_a_flag(command):
             Call(command).options({keyword: "1", "no_such_flag": True}).run()
 
 
+def test_a_counterexample_comes_as_latex():
+    assert r"\gamma(M)" in pomcheck.refute("gamma > 0", random=50).to_latex()
+    assert r"\textbf{Counterexample.}" in pomcheck.check("porl2.lemma-15").to_latex()
+
+
 def test_sweep_rows_and_shards(tmp_path):
     grid = {"over": {"p": np.array([0.1, 0.2, 0.3]), "horizon": range(2, 4)}, "show": "gamma", "fixed": {"actions": 3}}
     whole = pomcheck.sweep("lock", **grid, svg=tmp_path / "whole.svg", log_x=False)

@@ -13,10 +13,8 @@ pub struct Grid {
     pub is_plain: bool,
     pub rows: Vec<Vec<String>>,
     pub notes: Vec<String>,
-    /// What to type next, which only a terminal shows.
-    pub hint: Option<&'static str>,
-    /// The header for a paper, where the plain one has the names that a user types.
-    pub typeset_header: Option<Vec<String>>,
+    /// The title and the header for a paper, where the plain ones have the names that a user types.
+    pub typeset: Option<(String, Vec<String>)>,
     /// The user's names in it, which a paper does not set as formulas.
     pub names: Verbatim,
     /// How many columns tell the rows apart, if more than the first. A table that is cut in parts repeats them.
@@ -67,7 +65,7 @@ impl Document {
             page.heading(&grid.title);
             let header = Some(grid.header.clone()).filter(|_| !grid.is_plain && !grid.rows.is_empty());
             page.columns(&header.into_iter().chain(grid.rows.iter().cloned()).collect_vec());
-            grid.notes.iter().map(String::as_str).chain(grid.hint).for_each(|note| page.paragraph(note));
+            grid.notes.iter().for_each(|note| page.paragraph(note));
         }
         page.finish()
     }

@@ -23,6 +23,7 @@ mod prose;
 mod proved;
 pub mod refute;
 mod subject;
+pub mod summary;
 pub mod sweep;
 mod value;
 pub mod verification;

@@ -91,8 +91,10 @@ pub fn document(sweep: &Table, style: &Style) -> Document {
     let names = sweep.columns.iter().map(label).chain(sweep.is_ranked().then(|| "fewest".to_owned())).collect_vec();
     let header = sweep.axes.iter().map(|axis| &axis.key).chain(&names).map(String::as_str).collect_vec();
     let typeset = sweep.axes.iter().map(|axis| axis.key.clone()).chain(sweep.columns.iter().map(typeset_label));
-    let typeset_header = Some(typeset.chain(names[sweep.columns.len()..].iter().cloned()).collect());
-    let mut grid = Grid { typeset_header, keys: sweep.axes.len(), ..Grid::new(&sweep.title, &header) };
+    let typeset = typeset.chain(names[sweep.columns.len()..].iter().cloned()).collect();
+    let title =
+        format!("Results for {}, by {}", sweep.title.trim(), sweep.axes.iter().map(|axis| &axis.key).join(" and "));
+    let mut grid = Grid { typeset: Some((title, typeset)), keys: sweep.axes.len(), ..Grid::new(&sweep.title, &header) };
     // The title is the model's name, and then the keys that stay fixed.
     grid.names.extend(sweep.title.split(' ').filter(|word| !word.contains('=')));
     for point in &sweep.points {

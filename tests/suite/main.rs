@@ -19,6 +19,7 @@ mod instances;
 mod invariance;
 mod json;
 mod language;
+mod latex;
 mod layers;
 mod learn;
 mod learn_library;
@@ -31,6 +32,7 @@ mod memory;
 mod outputs;
 mod papers;
 mod planning;
+mod plots;
 mod policies;
 mod pomdpx;
 #[cfg(target_os = "linux")]

@@ -88,7 +88,7 @@ fn a_sweep_tabulates_and_plots() {
         table,
         "p,alpha_lower,alpha_upper,psr_rank_lower,psr_rank_upper,undecided\n0.1,0.1,0.1,2,2,\n0.2,0.2,0.2,2,2,\n0.3,0.3,0.3,2,2,\n"
     );
-    assert_eq!(scratch.read("p.svg").matches("<circle").count(), 6);
+    assert_eq!(scratch.read("p.svg").matches(r#"class="mark""#).count(), 6 + 2);
     let windows = json("sweep tests/cases/lock.json --over L=1,2,4 --show belief_error", "");
     assert_eq!([0, 1, 2].map(|i| exact(&windows["points"][i]["belief_error"])), ["9/10", "81/100", "0"].map(q));
     let sizes = json("sweep dense --over S=2..3 --show transition_rank", "");
@@ -104,7 +104,7 @@ fn a_sweep_tabulates_and_plots() {
         huge["points"][9]["porl2.theorem-5"],
         json("bounds H=300 d=2 F=9 L=256 A=10", "")["bounds"][0]["episodes"]
     );
-    assert!(scratch.read("b.svg").contains("1e500"));
+    assert!(scratch.read("b.svg").contains(">500</tspan>"));
 }
 
 #[test]

@@ -58,9 +58,17 @@ pub fn claim(conjecture: &Item) -> Math {
     })
 }
 
-/// One formula, in as many lines and blocks as it needs.
+/// As [`typeset`], for LaTeX alone: flush left, and in one block within which a page may end.
+pub fn in_running_text(lemma: &Item, detail: Detail) -> String {
+    workers::on_deep_stack(|| {
+        let items = with_families(lemma);
+        lines::breakable(&Printer::new(&items).lemma(&items, detail), true)
+    })
+}
+
+/// One formula, in as many lines as it needs.
 pub fn display(formula: Math) -> String {
-    lines::blocks(vec![lines::Paragraph { indent: 0, text: formula, is_heading: false }])
+    lines::breakable(&[lines::Paragraph { indent: 0, text: formula, is_heading: false }], false)
 }
 
 /// What is in scope, and what has been used so far.

@@ -9,6 +9,9 @@ use itertools::Itertools;
 pub const GAP: f32 = 0.95;
 /// A wider word is broken rather than given a column of its width.
 const WIDEST_WORD: f32 = 15.0;
+/// A column of text is too narrow if it has fewer ems than this, and a cell then has more lines than that.
+const NARROW: f32 = 13.0;
+const TALLEST_NARROW_CELL: usize = 5;
 /// What stands for a number where there is none.
 const BLANKS: [&str; 5] = ["", "-", "none", "undecided", "not counted"];
 
@@ -67,14 +70,16 @@ impl Column {
             let cells = grid.rows.iter().map(|row| Cell::new(&row[at], grid, style)).collect_vec();
             let filled = cells.iter().zip(&grid.rows).filter(|(_, row)| !BLANKS.contains(&&*row[at]));
             let filled = filled.map(|(cell, _)| cell);
-            let is_number = |atoms: &[Atom]| !atoms.iter().any(|atom| matches!(atom, Atom::Variable(_)));
+            let is_number = |atoms: &[Atom]| {
+                !atoms.iter().any(|atom| matches!(atom, Atom::Variable(_))) && !atoms[1..].iter().any(Atom::is_relation)
+            };
             // The figures of a list of unlike things are not compared with each other.
             let is_list = grid.is_plain && grid.header[at] == "value";
             let is_numeric = !is_list && filled.clone().all(|cell| cell.only_formula().is_some_and(is_number));
             let places = filled.map(Cell::places).try_fold(0, |most, own| Some(own?.max(most))).filter(|_| is_numeric);
             Self { header: Cell::new(header, grid, style), cells, is_numeric, places }
         };
-        let columns = grid.typeset_header.as_ref().unwrap_or(&grid.header).iter().enumerate();
+        let columns = grid.typeset.as_ref().map_or(&grid.header, |(_, header)| header).iter().enumerate();
         columns.filter(|(at, _)| grid.rows.iter().any(|row| !row[*at].is_empty())).map(column).collect()
     }
 
@@ -86,6 +91,12 @@ impl Column {
     pub fn full_width(&self) -> f32 {
         let padding = |cell: &Cell| self.places.zip(cell.places()).map_or(0, |(most, own)| most.saturating_sub(own));
         self.with_header().map(|cell| cell.width() + 0.5 * padding(cell) as f32).fold(1.0, f32::max) + 0.05
+    }
+
+    pub fn has_fractions(&self) -> bool {
+        let is_fraction =
+            |span: &Span| matches!(span, Span::Formula(all) if all.iter().any(|own| matches!(own, Atom::Fraction(..))));
+        self.cells.iter().flat_map(|cell| &cell.0).flatten().flatten().any(is_fraction)
     }
 
     /// Whether some cell has lines of its own.
@@ -109,15 +120,25 @@ pub fn fit_unbroken(columns: &[Column], line: f32) -> bool {
     total(columns.iter().map(Column::full_width)) <= line
 }
 
+/// The column of long text that has no room beside the others, and so stands under each row.
+pub fn crowded_out(columns: &[Column], line: f32) -> Option<usize> {
+    let of_text = (1..columns.len()).filter(|at| !columns[*at].is_numeric);
+    let at = of_text.max_by(|x, y| columns[*x].full_width().total_cmp(&columns[*y].full_width()))?;
+    let widths = widths(&columns.iter().collect_vec(), line);
+    let is_tall = columns[at].cells.iter().any(|cell| cell.height(widths[at]) > TALLEST_NARROW_CELL);
+    let is_crowded = total(widths.clone()) > line || widths[at] < NARROW && is_tall;
+    (is_crowded && columns[at].cells.iter().any(|cell| cell.width() > NARROW)).then_some(at)
+}
+
 /// The columns as few tables that fit the line. Each begins with the `keys` first ones, which tell the rows apart.
-pub fn side_by_side(columns: &[Column], keys: usize, line: f32) -> Vec<Vec<&Column>> {
+pub fn side_by_side<'a>(columns: &[&'a Column], keys: usize, line: f32) -> Vec<Vec<&'a Column>> {
     let fits = |part: &[&Column]| total(part.iter().map(|column| column.widest(text::least_width))) <= line;
-    let mut keys = columns.iter().take(keys).collect_vec();
+    let mut keys = columns.iter().copied().take(keys).collect_vec();
     while keys.len() > 1 && total(keys.iter().map(|column| column.widest(text::least_width))) > line / 2.0 {
         keys.pop();
     }
     let mut parts = vec![keys.clone()];
-    for column in &columns[keys.len()..] {
+    for &column in &columns[keys.len()..] {
         match parts.last_mut().filter(|part| part.len() == keys.len() || fits(&[&part[..], &[column]].concat())) {
             Some(part) => part.push(column),
             None => parts.push([&keys[..], &[column]].concat()),

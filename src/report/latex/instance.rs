@@ -77,5 +77,5 @@ pub fn instance(statement: &Item, example: &Example, style: &Style) -> String {
     let givens = givens.tex("Take");
     let mut lets = Values::new(&mut glossary, Numbers { style, are_given: false });
     lets.add_all(&example.lets, Glossary::computed);
-    [givens, lets.tex("Then"), comparison(&mut glossary, example, style)].concat()
+    [givens, lets.tex("This gives"), comparison(&mut glossary, example, style)].concat()
 }

@@ -138,5 +138,10 @@ fn matrix(rows: &[&[Math]], width: f32) -> Math {
         ..=MOST_COLUMNS => format!(r"\begin{{pmatrix}} {body} \end{{pmatrix}}"),
         columns => format!(r"\left(\begin{{array}}{{@{{}}*{{{columns}}}{{c}}@{{}}}} {body} \end{{array}}\right)"),
     };
-    Math::sized(width + 1.2, rows.len() as f32 * if has_fractions { 1.3 } else { 1.05 }, Height::Tall, tex)
+    Math::sized(
+        width + 1.2,
+        rows.len() as f32 * if has_fractions { 1.3 } else { 1.05 },
+        Height::Tall,
+        format!("{{{tex}}}"),
+    )
 }

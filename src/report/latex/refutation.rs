@@ -93,6 +93,6 @@ impl Refutation {
                 headed("Undecided", &prose(&format!("The reason: {reason}"), style))
             }
         };
-        format!("{PACKAGES}{}\n\\medskip\n{found}", statement(question))
+        format!("{PACKAGES}{}{found}", statement(question))
     }
 }

@@ -14,13 +14,12 @@ const TALLEST_FLOAT: usize = 34;
 const MOST_FLOATS: usize = 6;
 /// A page does not end within a row, so a taller cell goes on in the next one.
 const TALLEST_CELL: f32 = 16.0;
-/// A cell that would take more lines in a narrow column stands under its row, across the whole table.
-const TALLEST_NARROW_CELL: usize = 5;
-const NARROW: f32 = 13.0;
 
 struct Table<'a> {
     columns: Vec<&'a Column>,
     widths: Vec<f32>,
+    /// A column that stands under each row, across the whole table.
+    underneath: Option<&'a Column>,
     /// In ems, as the widths are.
     line: f32,
     caption: String,
@@ -46,18 +45,26 @@ fn broken(cell: &Cell, room: Option<f32>) -> Vec<String> {
     parts.into_iter().chain([part]).collect()
 }
 
+/// The type of a column that breaks its lines, and has this share of the line.
+fn paragraphs(column: &Column, share: f32) -> String {
+    let ragged = if column.is_numeric { r"\raggedleft" } else { r"\raggedright" };
+    let apart = if column.has_fractions() { r"\lineskiplimit=2pt\lineskip=2pt" } else { "" };
+    format!(r">{{{apart}{ragged}\arraybackslash}}p{{{share:.4}\linewidth}}")
+}
+
 impl Table<'_> {
     fn room(&self, at: usize) -> Option<f32> {
         (self.widths[at] < self.columns[at].full_width() || self.columns[at].has_lines()).then_some(self.widths[at])
     }
 
-    fn is_underneath(&self, at: usize, cell: &Cell) -> bool {
-        at > 0 && self.widths[at] < NARROW && cell.height(self.widths[at]) > TALLEST_NARROW_CELL
+    /// The ems of what stands under a row.
+    fn room_underneath(&self) -> f32 {
+        self.widths.iter().sum::<f32>() - 1.0
     }
 
     fn row_height(&self, row: usize) -> usize {
         let cells = self.columns.iter().zip(&self.widths).map(|(column, width)| column.cells[row].height(*width));
-        cells.max().unwrap_or(1)
+        cells.max().unwrap_or(1) + self.underneath.map_or(0, |own| own.cells[row].height(self.room_underneath()))
     }
 
     fn rows(&self) -> std::ops::Range<usize> {
@@ -74,27 +81,22 @@ impl Table<'_> {
         let column = |(at, column): (usize, &&Column)| match (self.room(at).is_some() || is_long, column.is_numeric) {
             (false, true) => "r".to_owned(),
             (false, false) => "l".to_owned(),
-            (true, is_numeric) => {
-                let ragged = if is_numeric { r"\raggedleft" } else { r"\raggedright" };
-                format!(r">{{{ragged}\arraybackslash}}p{{{:.4}\linewidth}}", self.widths[at] / self.line)
-            }
+            (true, _) => paragraphs(column, self.widths[at] / self.line),
         };
         format!("@{{}}{}@{{}}", self.columns.iter().enumerate().map(column).join(" "))
     }
 
-    fn row<'c>(&self, cells: impl Iterator<Item = &'c Cell>, is_header: bool) -> String {
-        let (mut beside, mut underneath) = (Vec::new(), String::new());
+    fn underneath(&self, row: usize) -> String {
+        let Some(column) = self.underneath.filter(|own| !own.cells[row].0.is_empty()) else { return String::new() };
+        let (span, room) = (self.columns.len(), self.room_underneath());
+        let kind = format!(r"@{{\quad}}{}@{{}}", paragraphs(column, room / self.line));
+        let parts = broken(&column.cells[row], Some(room));
+        parts.iter().map(|part| format!("\\multicolumn{{{span}}}{{{kind}}}{{{part}}} \\\\\n")).join("")
+    }
+
+    fn row<'c>(&self, cells: impl Iterator<Item = &'c Cell>, underneath: &str) -> String {
+        let mut beside = Vec::new();
         for (at, cell) in cells.enumerate() {
-            if !is_header && self.is_underneath(at, cell) {
-                let room = self.widths.iter().sum::<f32>() - 1.0;
-                let (span, share) = (self.columns.len(), room / self.line);
-                let kind = format!(r"@{{\quad}}>{{\raggedright\arraybackslash}}p{{{share:.4}\linewidth}}@{{}}");
-                for part in broken(cell, Some(room)) {
-                    underneath += &format!("\\multicolumn{{{span}}}{{{kind}}}{{{part}}} \\\\\n");
-                }
-                beside.push(Vec::new());
-                continue;
-            }
             let mut parts = broken(cell, self.room(at));
             if let Some((most, own)) = self.columns[at].places.zip(cell.places()).filter(|(most, own)| own < most) {
                 let zeros = "0".repeat(most - own.max(1));
@@ -110,9 +112,11 @@ impl Table<'_> {
 
     fn tex(&self, font: &str, is_long: bool) -> String {
         let (caption, preamble) = (&self.caption, self.preamble(is_long));
-        let header = self.row(self.columns.iter().map(|column| &column.header), true);
+        let header = self.row(self.columns.iter().map(|column| &column.header), "");
         let head = format!("\\toprule\n{header}\\midrule\n");
-        let rows = self.rows().map(|row| self.row(self.columns.iter().map(|column| &column.cells[row]), false));
+        let rows = self
+            .rows()
+            .map(|row| self.row(self.columns.iter().map(|column| &column.cells[row]), &self.underneath(row)));
         let is_tall = self.rows().any(|row| self.row_height(row) > 1);
         let body = { rows }.join(if is_tall { "\\addlinespace[2pt]\n" } else { "" });
         let stretch = if body.contains(r"\frac") || body.contains("^{") { 1.25 } else { 1.05 };
@@ -147,14 +151,18 @@ fn lead(line: &str, style: &Style) -> String {
 }
 
 fn tables_of<'a>(grid: &Grid, columns: &'a [Column], lead: &[String], line: f32, style: &Style) -> Vec<Table<'a>> {
-    let parts = columns::side_by_side(columns, grid.keys.max(1), line);
+    let mut beside = columns.iter().collect_vec();
+    let underneath = columns::crowded_out(columns, line).map(|at| beside.remove(at));
+    let parts = columns::side_by_side(&beside, grid.keys.max(1), line);
+    let title = grid.typeset.as_ref().map_or(&grid.title, |(title, _)| title);
     let (count, prose) = (parts.len(), |text: &str| sentence(text, &grid.names, style));
     let table = |(at, columns): (usize, Vec<&'a Column>)| {
         let part = if count > 1 { format!(" (part {} of {count})", at + 1) } else { String::new() };
-        let title = prose(&with_full_stop(&format!("{}{part}", grid.title)));
+        let title = prose(&with_full_stop(&format!("{title}{part}")));
         Table {
             widths: columns::widths(&columns, line),
             columns,
+            underneath: underneath.filter(|_| at == 0),
             line,
             caption: [&title].into_iter().chain(lead.iter().filter(|_| at == 0)).join(" "),
             notes: grid.notes.iter().filter(|_| at + 1 == count).map(|note| prose(note)).collect(),

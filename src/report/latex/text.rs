@@ -108,7 +108,7 @@ pub fn formula_width(atoms: &[Atom]) -> f32 {
         Atom::Variable(_) => 0.66,
         Atom::Sign('(' | ')' | '[' | ']' | '|' | '′') => 0.4,
         Atom::Sign(',' | '/' | '‖') => 0.5,
-        Atom::Sign(_) if is_prefix(atoms, at) => 1.0,
+        Atom::Sign(_) if is_prefix(atoms, at) => 1.1,
         Atom::Sign(_) => 1.4,
         Atom::Raised(inner) | Atom::Lowered(inner) => SCRIPT * formula_width(inner) + 0.1,
     };
@@ -139,8 +139,8 @@ pub fn formula(atoms: &[Atom], breaks: bool) -> String {
                 let own = symbol(*c).unwrap_or_else(|| c.to_string());
                 let is_infix = atom.is_relation() || atom.is_operation() && *c != '/';
                 match (is_infix, is_prefix(atoms, at)) {
-                    (true, true) if atom.is_relation() => format!(r"{{{own}}}\,"),
-                    (true, false) => format!(" {own} "),
+                    (true, true) if atom.is_relation() && at > 0 => format!(r"\mathopen{{{own}}}\,"),
+                    (true, is_prefix) if !is_prefix || atom.is_relation() => format!(" {own} "),
                     _ if own.starts_with('\\') && atoms.get(at + 1).is_some_and(|next| !next.is_script()) => own + " ",
                     _ => own,
                 }
@@ -239,9 +239,10 @@ pub fn code(text: &str) -> String {
     running(&text.split_whitespace().map(|word| vec![Span::Code(word.to_owned())]).collect_vec())
 }
 
-/// Its lines stretch, so that no formula stands out into the margin.
+/// Its lines stretch, so that no formula stands out into the margin, and a page may end within its displays.
 pub fn paragraph(tex: &str) -> String {
-    format!("\\begin{{sloppypar}}\\noindent\n{tex}\n\\end{{sloppypar}}\n")
+    let breaks = if tex.contains("align*}") { r"\allowdisplaybreaks" } else { "" };
+    format!("\\begin{{sloppypar}}{breaks}\\medskip\\noindent\n{}\n\\end{{sloppypar}}\n", tex.trim_end())
 }
 
 pub fn with_full_stop(text: &str) -> String {

@@ -4,7 +4,7 @@ use super::numbers::Numbers;
 use super::text::{self, with_full_stop};
 use crate::exact::{Interval, parse_number};
 use crate::lemma::check::Shown;
-use crate::lemma::tex::{self, Glossary, Math};
+use crate::lemma::tex::{self, Glossary, Height, Math};
 use crate::report::lemmas::{ModelTables, window_in_words};
 use crate::report::prose::Verbatim;
 use itertools::Itertools;
@@ -13,6 +13,8 @@ use serde_json::Value;
 /// Of the numbers of one value, and of the equations of a list, unless everything is asked for.
 const MOST_NUMBERS: usize = 600;
 const MOST_EQUATIONS: usize = 120;
+/// In ems, of the equations that stay in the line of their sentence.
+const WIDEST_IN_LINE: f32 = 16.0;
 
 const MEMBERS: [(&str, &str); 5] = [
     ("initial", "is the law of the first state"),
@@ -60,11 +62,19 @@ fn history(written: &str) -> Option<Math> {
     written.split_whitespace().map(item).collect::<Option<Vec<_>>>().map(Math::list)
 }
 
-/// Several to a line, with the full stop that ends their sentence.
-fn display(equations: &[Math]) -> String {
-    let all = equations.iter().cloned().map(Math::grouped);
+/// They end a sentence: in its line if they are small, and else in a display, several to a line.
+fn ending(equations: Vec<Math>) -> String {
+    if equations.is_empty() {
+        return "\n".to_owned();
+    }
+    let is_low = equations.iter().all(|own| own.height <= Height::Bracketed && !own.tex().contains("frac"));
+    if is_low && equations.iter().map(|own| own.width).sum::<f32>() <= WIDEST_IN_LINE {
+        return format!(" {}.\n", equations.iter().map(Math::inline).join(", "));
+    }
+    // A line would much rather end between two equations than within one.
+    let all = equations.into_iter().map(|own| own.grouped().grouped().grouped());
     let all = all.reduce(|all, next| all.and(",").and(r"\quad ").or_break("").then(next));
-    all.map_or_else(String::new, |all| tex::display(all.and(".")))
+    format!("\n{}", tex::display(all.unwrap_or_default().and(".")))
 }
 
 impl<'a, 'b> Values<'a, 'b> {
@@ -115,9 +125,7 @@ impl<'a, 'b> Values<'a, 'b> {
             Shown::Stored(stored) if let Some(file) = stored.get("model") => {
                 self.stored(name.clone(), Vec::new(), file);
                 match stored.get("m") {
-                    Some(m) => {
-                        self.say(format!("The core tests of {} are the futures of {m} observations.", name.inline()))
-                    }
+                    Some(m) => self.say(format!("The core tests of {} are the futures of length {m}.", name.inline())),
                     None => self.stored(name.and(".").then(tex::word("mathrm", "tests")), Vec::new(), &stored["tests"]),
                 }
             }
@@ -141,7 +149,7 @@ impl<'a, 'b> Values<'a, 'b> {
                     },
                     |why| format!("is not defined: {why}"),
                 );
-                self.say(format!("{} {}", name.inline(), self.prose(&with_full_stop(&words))))
+                self.say(format!("Here {} {}", name.inline(), self.prose(&with_full_stop(&words))))
             }
         }
     }
@@ -166,6 +174,12 @@ impl<'a, 'b> Values<'a, 'b> {
                 }
             }
             Value::Object(members) => {
+                if members.contains_key("operators") {
+                    self.say(format!(
+                        "Here {} is a PSR, whose operators go by step, observation and action, each counted from 0.",
+                        whole.inline()
+                    ));
+                }
                 for (key, member) in members.iter().filter(|(key, _)| *key != "format") {
                     match history(key) {
                         Some(index) => self.stored(name.clone(), [&indices[..], &[index]].concat(), member),
@@ -184,7 +198,7 @@ impl<'a, 'b> Values<'a, 'b> {
 
     fn model(&mut self, name: Math, model: &ModelTables) {
         let facts = self.prose(&model.facts.join(", ").replace("a silent first step", "no first observation"));
-        let opening = format!("{} is the POMDP with {facts}", name.inline());
+        let opening = format!("Let {} be the POMDP with {facts}", name.inline());
         if self.is_too_long(model.tables.iter().flat_map(|table| &table.rows).map(Vec::len).sum()) {
             return self.say(format!("{opening}. Its tables are left out."));
         }
@@ -237,27 +251,23 @@ impl<'a, 'b> Values<'a, 'b> {
             }
         }
         let (name, reads) =
-            (name.inline(), self.prose(&window_in_words(window, steps.len()).replace("o a … o", "o, a, …, o")));
+            (name.inline(), window_in_words(window, steps.len()).replace("(o a … o)", r"$(o, a, \dots, o)$"));
         Some(match rules.len() {
-            0 => (format!("{name} is the policy that always takes action 0."), rules),
+            0 => (format!("Let {name} be the policy that always takes action 0."), rules),
             count if self.is_too_long(count * 5) => {
-                (format!("{name} is a policy that reads {reads}. Its {count} rules are left out."), Vec::new())
+                (format!("Let {name} be a policy that reads {reads}. Its {count} rules are left out."), Vec::new())
             }
-            _ => (format!("{name} is the policy that reads {reads}, and takes action 0 except that"), rules),
+            _ => (format!("Let {name} be the policy that reads {reads}, and takes action 0 except that"), rules),
         })
     }
 
-    /// The words before the equations, if there are any, and those before each further sentence.
+    /// The opening is the words before the numbers and arrays, if there are any.
     pub fn tex(mut self, opening: &str) -> String {
         if self.equations.len() > MOST_EQUATIONS && !self.numbers.style.verbose {
             let rest = self.equations.drain(MOST_EQUATIONS..).count();
             self.say(format!("Another {rest} values are left out."));
         }
         let first = (!self.equations.is_empty()).then(|| (opening.to_owned(), self.equations));
-        first
-            .into_iter()
-            .chain(self.sentences)
-            .map(|(words, equations)| format!("{words}\n{}", display(&equations)))
-            .join("")
+        first.into_iter().chain(self.sentences).map(|(words, equations)| words + &ending(equations)).join("")
     }
 }

@@ -86,7 +86,7 @@ impl Area {
         };
         let all = (2..=9).rev().map(|most| ticks(&self.axes[0], most)).find(has_room).unwrap_or_default();
         for (share, label) in &all {
-            let half = label.width() / 2.0;
+            let half = label.width() / 2.0 + 2.0;
             self.right -= (self.x(*share) + half - WIDTH).max(0.0) / share.max(0.5);
             self.left += (half - self.x(*share)).max(0.0) / (1.0 - share).max(0.5);
         }
