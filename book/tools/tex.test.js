@@ -97,7 +97,7 @@ test("the formulas of the catalogue compile", () => {
 });
 
 test("the tables of every command fit a paper", () => {
-  const wide = "alpha,gamma,revealing,psr_rank,belief_error(1),value_gap,gamma^2/H,baseline,porl2.theorem-5.explicit";
+  const wide = "alpha,gamma,revealing,belief_error(1),gamma^2/H,baseline,porl2.theorem-5.explicit,porl2.theorem-5,crane.theorem-1";
   const tables = fitsPaper(
     ["analyze", "tiger", "--horizon", "3"],
     ["analyze", "tiger", "--horizon", "3", "--verbose"],
@@ -141,7 +141,8 @@ test("any name of the user's compiles, and stays on the page", () => {
     actions: names,
     observations: names.slice(2, 4),
     initial: ["1/2", "1/2"],
-    emission: names.map(() => [
+    silent_start: true,
+    action_emission: names.map(() => [
       ["1/2", "1/2"],
       ["1/3", "2/3"],
     ]),
@@ -151,7 +152,7 @@ test("any name of the user's compiles, and stays on the page", () => {
     ]),
   };
   const file = join(scratch, `a_%&#$\\{}^~é雪 ${"long".repeat(30)}.json`);
-  writeFileSync(file, JSON.stringify({ ...model, emission: undefined, action_emission: model.emission }));
+  writeFileSync(file, JSON.stringify(model));
   fitsPaper(
     ["analyze", file, "--only", "alpha,gamma,psr_rank,decodable_length", "--verbose"],
     ["sweep", file, "--over", "L=1", "--show", "gamma"],

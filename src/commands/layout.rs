@@ -82,7 +82,8 @@ impl Layout {
         csv: impl FnOnce() -> Grid,
     ) -> Result<()> {
         if session.caller.takes_every_form() {
-            report_tables(&document(), &csv(), session)?;
+            let document = document();
+            report_tables(&document, document.latex(&session.style), &csv(), session)?;
             return session.print(json, text);
         }
         match self.format {

@@ -92,11 +92,15 @@ pub fn document(sweep: &Table, style: &Style) -> Document {
     let header = sweep.axes.iter().map(|axis| &axis.key).chain(&names).map(String::as_str).collect_vec();
     let typeset = sweep.axes.iter().map(|axis| axis.key.clone()).chain(sweep.columns.iter().map(typeset_label));
     let typeset = typeset.chain(names[sweep.columns.len()..].iter().cloned()).collect();
+    // The title is the model's name, if there is one, and then the keys that stay fixed.
+    let (fixed, name): (Vec<_>, Vec<_>) = sweep.title.split_whitespace().partition(|word| word.contains('='));
+    let subject = [name.join(" ")].into_iter().chain(fixed.iter().map(|pair| pair.replace('=', " = ")));
+    let (subject, keys) =
+        (subject.filter(|own| !own.is_empty()).join(", "), sweep.axes.iter().map(|axis| &axis.key).join(" and "));
     let title =
-        format!("Results for {}, by {}", sweep.title.trim(), sweep.axes.iter().map(|axis| &axis.key).join(" and "));
+        if subject.is_empty() { format!("Results by {keys}") } else { format!("Results by {keys}, for {subject}") };
     let mut grid = Grid { typeset: Some((title, typeset)), keys: sweep.axes.len(), ..Grid::new(&sweep.title, &header) };
-    // The title is the model's name, and then the keys that stay fixed.
-    grid.names.extend(sweep.title.split(' ').filter(|word| !word.contains('=')));
+    grid.names.extend(name);
     for point in &sweep.points {
         let cells = sweep.columns.iter().zip(&point.values).map(|(field, value)| match (field.measure, value) {
             (_, Err(_)) => "undecided".to_owned(),

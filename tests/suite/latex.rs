@@ -73,10 +73,14 @@ fn awkward_counterexamples_are_told_truly() {
     let of = |name: &str| latex(&format!("check {AWKWARD}:{name} --random 40"), "");
     assert_has(&of("alpha"), &["Left minus right is $", "10^{-30}", "So the comparison is false."]);
     assert_has(&of("negated"), &["The statement is false.", "So the comparison is true."]);
-    assert_has(&of("arrays"), &[r"\text{left side} = {\begin{pmatrix}"]);
+    assert_has(&of("arrays"), &["p = q", r"$\mathsf{entry} = 0$"]);
     assert_has(
         &of("histories"),
         &["Let $M$ be the POMDP with 2 states", r"\mathbb{T}^{M}_{4,1}", r"Let $\pi$ be", r"\tau = ("],
+    );
+    assert_has(
+        &of("uniform_and_thin"),
+        &[r"K(i, j) = 1\text{ for all }i < 40, j < 1", r"T^{\top} = {\begin{pmatrix} 0 & 1 & 2"],
     );
     assert_has(
         &of("wide_and_tall"),
@@ -103,7 +107,7 @@ fn an_erratum_comes_with_what_is_fair_to_the_paper() {
         files.map(|file| latex("check --replay -", &file)).collect::<String>()
     };
     assert_has(&replay("porl2.lemma-17b"), &["Counterexample.", "if read literally", "may not be the paper's"]);
-    assert_has(&replay("crane.core-matrix"), &["It is a false variant of", "and the paper does not"]);
+    assert_has(&replay("crane.core-matrix"), &["This is a false variant of", "and the paper does not"]);
 }
 
 #[test]

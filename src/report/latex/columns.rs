@@ -1,6 +1,7 @@
 //! The cells of a table as words, and how wide each column may be.
 
 use super::text::{self, SPACE};
+use crate::exact::parse_number;
 use crate::report::prose::{Atom, Span, Word};
 use crate::report::{Grid, Style};
 use itertools::Itertools;
@@ -9,6 +10,8 @@ use itertools::Itertools;
 pub const GAP: f32 = 0.95;
 /// A wider word is broken rather than given a column of its width.
 const WIDEST_WORD: f32 = 15.0;
+/// A wider word is broken at its hyphens, if another column needs the room.
+const WIDEST_UNBROKEN: f32 = 12.0;
 /// A column of text is too narrow if it has fewer ems than this, and a cell then has more lines than that.
 const NARROW: f32 = 13.0;
 const TALLEST_NARROW_CELL: usize = 5;
@@ -67,7 +70,11 @@ impl Column {
     /// Those of the grid that have something in them.
     pub fn all(grid: &Grid, style: &Style) -> Vec<Self> {
         let column = |(at, header): (usize, &String)| {
-            let cells = grid.rows.iter().map(|row| Cell::new(&row[at], grid, style)).collect_vec();
+            // If some values of a key are fractions, all are.
+            let has_fractions = at < grid.keys && grid.rows.iter().any(|row| row[at].contains('/'));
+            let as_fraction = |text: &str| style.fraction(&parse_number(text).ok().filter(|_| has_fractions)?);
+            let cell = |text: &str| Cell::new(as_fraction(text).as_deref().unwrap_or(text), grid, style);
+            let cells = grid.rows.iter().map(|row| cell(&row[at])).collect_vec();
             let filled = cells.iter().zip(&grid.rows).filter(|(_, row)| !BLANKS.contains(&&*row[at]));
             let filled = filled.map(|(cell, _)| cell);
             let is_number = |atoms: &[Atom]| {
@@ -75,7 +82,9 @@ impl Column {
             };
             // The figures of a list of unlike things are not compared with each other.
             let is_list = grid.is_plain && grid.header[at] == "value";
-            let is_numeric = !is_list && filled.clone().all(|cell| cell.only_formula().is_some_and(is_number));
+            let is_numeric = !is_list
+                && filled.clone().count() > 0
+                && filled.clone().all(|cell| cell.only_formula().is_some_and(is_number));
             let places = filled.map(Cell::places).try_fold(0, |most, own| Some(own?.max(most))).filter(|_| is_numeric);
             Self { header: Cell::new(header, grid, style), cells, is_numeric, places }
         };
@@ -150,11 +159,12 @@ pub fn side_by_side<'a>(columns: &[&'a Column], keys: usize, line: f32) -> Vec<V
 /// In ems. Each has room for its longest word, and the rest goes to those that have the most text to break.
 pub fn widths(columns: &[&Column], line: f32) -> Vec<f32> {
     let full = columns.iter().map(|column| column.full_width()).collect_vec();
-    let of_words = |measure| columns.iter().map(|column| column.widest(measure)).collect_vec();
-    let mut widths = [full.clone(), of_words(text::width)]
-        .into_iter()
-        .find(|widths| total(widths.clone()) <= line)
-        .unwrap_or_else(|| of_words(text::least_width));
+    let of_words = |measure: fn(&Word) -> f32| columns.iter().map(|column| column.widest(measure)).collect_vec();
+    let mut widths =
+        [full.clone(), of_words(|word| text::width(word).min(WIDEST_UNBROKEN).max(text::least_width(word)))]
+            .into_iter()
+            .find(|widths| total(widths.clone()) <= line)
+            .unwrap_or_else(|| of_words(text::least_width));
     let cells = columns.iter().map(|own| own.with_header().flat_map(Cell::line_widths).collect_vec()).collect_vec();
     loop {
         let need = |at: usize| cells[at].iter().filter(|own| **own > widths[at]).sum::<f32>() / widths[at].powi(2);

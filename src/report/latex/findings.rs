@@ -7,6 +7,7 @@ use super::values::Values;
 use crate::base::Verdict;
 use crate::base::error::printable;
 use crate::checks::{self, harness::Witness};
+use crate::claims::Status;
 use crate::exact::decimal;
 use crate::jobs::check::Findings;
 use crate::lemma::check::{Constant, Report};
@@ -18,7 +19,7 @@ use crate::report::prose::Verbatim;
 use crate::report::{Document, Style, account, checks as verdicts, lemmas};
 use itertools::Itertools;
 
-pub const NO_PROOF: &str = "That is evidence, and no proof.";
+pub const NO_PROOF: &str = "That is no proof.";
 
 /// A paragraph that opens with a heading. The words are LaTeX.
 pub fn headed(heading: &str, words: &str) -> String {
@@ -135,10 +136,10 @@ fn about(report: &checks::Report, style: &Style) -> String {
     let (claim, is_variant) = (report.claim, report.variant.is_some());
     let words = |text: &str| text::sentence(text.trim_end_matches('.'), &Verbatim::default(), style);
     let origin = match (is_variant, claim.derived) {
-        (false, false) => "It is",
-        (false, true) => "It is derived after",
-        (true, false) => "It is a false variant of",
-        (true, true) => "It is a false variant of a statement derived after",
+        (false, false) => "This is",
+        (false, true) => "This is derived after",
+        (true, false) => "This is a false variant of",
+        (true, true) => "This is a false variant of a statement derived after",
     };
     let source = format!("{origin} {} of \\emph{{{}}}.", words(&claim.source), words(claim.paper));
     let standing = match &report.variant {
@@ -165,7 +166,9 @@ fn of_claim(report: &checks::Report, style: &Style) -> String {
     let statement = match (report.lemma(), &report.variant) {
         (Some(lemma), _) => statement(lemma, style),
         (None, Some(_)) => String::new(),
-        (None, None) => paragraph(&format!("It says: {}", prose(&report.checked_as.unwrap_or(claim).statement, style))),
+        (None, None) => {
+            paragraph(&format!("What was tested says: {}", prose(&report.checked_as.unwrap_or(claim).statement, style)))
+        }
     };
     let found = match (&report.witness, report.verdict) {
         (Some(witness), _) => {
@@ -181,7 +184,13 @@ fn of_claim(report: &checks::Report, style: &Style) -> String {
             let (tested, tried) = (report.tested, report.instances);
             let words =
                 format!("Of the instances tried, {tested} of {tried} met the hypotheses and satisfied the claim.");
-            headed("No counterexample found", &format!("{words} {NO_PROOF}"))
+            let is_false = report.variant.is_some() || claim.literal || claim.status == Status::FalseAsPrinted;
+            let caveat = if is_false && report.checked_as.is_none() {
+                "It is known to fail on other instances."
+            } else {
+                NO_PROOF
+            };
+            headed("No counterexample found", &format!("{words} {caveat}"))
         }
         _ => String::new(),
     };

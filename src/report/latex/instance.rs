@@ -74,8 +74,10 @@ pub fn instance(statement: &Item, example: &Example, style: &Style) -> String {
     let mut glossary = Glossary::of(statement, written);
     let mut givens = Values::new(&mut glossary, Numbers { style, are_given: true });
     givens.add_all(&example.givens, Glossary::variable);
+    let is_constant = |name: &str| statement.constants().any(|place| statement.globals[place].name == name);
+    givens.add_all(example.lets.iter().filter(|(name, _)| is_constant(name)), Glossary::variable);
     let givens = givens.tex("Take");
     let mut lets = Values::new(&mut glossary, Numbers { style, are_given: false });
-    lets.add_all(&example.lets, Glossary::computed);
+    lets.add_all(example.lets.iter().filter(|(name, _)| !is_constant(name)), Glossary::computed);
     [givens, lets.tex("This gives"), comparison(&mut glossary, example, style)].concat()
 }

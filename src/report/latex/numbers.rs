@@ -95,10 +95,23 @@ impl Numbers<'_> {
     }
 
     /// One equation, or one for each block of a large array. A vector is one row, and has one index.
+    /// A tall matrix is transposed, and of a large array with equal entries only one is shown.
     pub fn array(self, name: &Math, rows: &[Vec<Interval>], is_vector: bool) -> Vec<Math> {
+        let (height, length) = (rows.len(), rows.first().map_or(0, Vec::len));
+        let is_large = height.max(length) > MOST_ROWS / 2;
+        if let Some(only) = rows.iter().flatten().all_equal_value().ok().filter(|_| is_large) {
+            let bounds = if is_vector { vec![("i", length)] } else { vec![("i", height), ("j", length)] };
+            let entry =
+                name.clone().within(Level::Scripted).applied(bounds.iter().map(|(own, _)| Math::new(*own)).collect());
+            let bounds = Math::list(bounds.iter().map(|(own, bound)| Math::new(format!("{own} < {bound}"))));
+            return vec![Math::prose("# for all #", [self.equation(entry, only), bounds])];
+        } else if is_large && 3 * length <= height {
+            let columns = (0..length).map(|j| rows.iter().map(|row| row[j].clone()).collect()).collect_vec();
+            return self.array(&name.clone().within(Level::Atom).and(r"^{\top}").at(Level::Scripted), &columns, false);
+        }
         let (relation, entries) = self.entries(rows);
         let width = |column: usize| entries.iter().map(|row| row[column].width).fold(0.0, f32::max) + 1.0;
-        let widths = (0..rows.first().map_or(0, Vec::len)).map(width).collect_vec();
+        let widths = (0..length).map(width).collect_vec();
         let part = |down: Range<usize>, across: Range<usize>| {
             let range = |own: Range<usize>| match own.len() {
                 1 => Math::new(own.start.to_string()),

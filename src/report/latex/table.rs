@@ -119,7 +119,11 @@ impl Table<'_> {
             .map(|row| self.row(self.columns.iter().map(|column| &column.cells[row]), &self.underneath(row)));
         let is_tall = self.rows().any(|row| self.row_height(row) > 1);
         let body = { rows }.join(if is_tall { "\\addlinespace[2pt]\n" } else { "" });
-        let stretch = if body.contains(r"\frac") || body.contains("^{") { 1.25 } else { 1.05 };
+        let stretch = match () {
+            () if body.contains(r"\frac") && !is_tall => 1.4,
+            () if body.contains(r"\frac") || body.contains("^{") => 1.2,
+            () => 1.05,
+        };
         let setup = format!(r"{font}\setlength{{\tabcolsep}}{{4pt}}\renewcommand{{\arraystretch}}{{{stretch}}}");
         let notes = self.notes.iter().map(|note| format!("{note}\\par\n")).join("");
         let notes = match notes.is_empty() {

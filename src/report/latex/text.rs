@@ -49,7 +49,10 @@ fn character(c: char) -> (String, f32) {
         ('^' | COMBINING_HAT, _) => (r"\^{}".to_owned(), width),
         // Braces keep these from being read as an option of the line break before, or as a ligature.
         ('[' | '*' | '`', _) => (format!("{{{c}}}"), width),
-        (' '..='~' | '–' | '—' | '‘' | '’' | '“' | '”', _) => (c.to_string(), width),
+        (' '..='~' | '—' | '‘' | '’', _) => (c.to_string(), width),
+        ('–', _) => ("--".to_owned(), 0.5),
+        ('“', _) => ("``".to_owned(), 0.5),
+        ('”', _) => ("''".to_owned(), 0.5),
         ('À'..='ſ', _) if c.is_alphabetic() && !NOT_IN_FONTS.contains(c) => (c.to_string(), width),
         _ => (format!("{{[U+{:04X}]}}", u32::from(c)), 4.9),
     }

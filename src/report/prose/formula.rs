@@ -160,8 +160,10 @@ fn atoms(word: &str, depth: usize) -> Option<Vec<Atom>> {
 /// `None` unless the whole word is a formula.
 pub fn read(word: &str) -> Option<Vec<Atom>> {
     let is_unfinished = |all: &[Atom]| matches!(all, [_, .., last] if last.is_operation() || last.is_relation());
+    let is_english = FUNCTIONS[1..].contains(&word);
     // "(-)" is a silent observation, and "/a/1" a path.
-    atoms(word, 0).filter(|all| !is_unfinished(all) && word != "(-)" && (word == "/" || !word.starts_with('/')))
+    atoms(word, 0)
+        .filter(|all| !is_unfinished(all) && !is_english && word != "(-)" && (word == "/" || !word.starts_with('/')))
 }
 
 /// Whether a bracket is still to be closed.
