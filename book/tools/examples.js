@@ -35,7 +35,9 @@ function run(command, folder) {
   const options = { cwd: folder, input: "", timeout: 1_800_000 };
   const { error, status, stdout } = spawnSync("bash", ["-c", PRELUDE + command], options);
   if (error) throw new Error(`${command}: ${error.message}`);
-  return `${stdout}`.replace(/(?<=[^\n])$/, "\n") + (status === 0 ? "" : `[exit ${status}]\n`);
+  // A report ends with a command that repeats the options, and the reader did not type this one.
+  const printed = `${stdout}`.replaceAll("  pomcheck --budget unlimited ", "  pomcheck ");
+  return printed.replace(/(?<=[^\n])$/, "\n") + (status === 0 ? "" : `[exit ${status}]\n`);
 }
 
 /**

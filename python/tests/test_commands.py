@@ -164,3 +164,22 @@ def test_an_infinite_horizon_is_a_word_or_a_float():
         found = pomcheck.value("tiger", horizon=horizon, precision="1e-6")
         assert 19.371367 < found.value.lower <= found.value.upper < 19.371370
         assert found.horizon == "inf" and found.precision_met
+
+
+def test_filters_choose_statements():
+    chosen = pomcheck.claims(paper=["omle", "crane"], status="confirmed", proof="proved", word="block")
+    assert "omle.block-mdp" in [claim.id for claim in chosen.claims]
+    assert {(claim.status, claim.proof) for claim in chosen.claims} == {("confirmed", "proved")}
+    found = pomcheck.check(status="false-as-printed", paper="porl2")
+    assert found.exit_status == 0 and set(found.verdicts.values()) == {"violated"}
+    assert list(found.verdicts) == [claim.id for claim in pomcheck.claims(status="false-as-printed", paper="porl2").claims]
+    for bad, cause in [({"status": "wrong"}, "possible values"), ({"word": "zebra"}, "the word `zebra`")]:
+        with pytest.raises(pomcheck.InputError, match=cause):
+            pomcheck.claims(**bad)
+
+
+def test_a_result_prints_as_a_summary_and_says_how_to_see_more():
+    short, full = repr(pomcheck.claims()), repr(pomcheck.claims(verbose=True))
+    assert len(short.splitlines()) <= 30 and short.endswith("call it again with verbose=True.")
+    assert "omle.block-mdp" in full and "omle.block-mdp" not in short
+    assert repr(pomcheck.claims("omle.block-mdp")).endswith('pomcheck.check("omle.block-mdp")')

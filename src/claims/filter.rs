@@ -12,7 +12,7 @@ const GREEK: [(&str, &str); 6] =
 impl Status {
     /// Each status, with what it means.
     pub(crate) const ALL: &[(Self, &str)] = &[
-        (Self::Confirmed, "held on every instance tried, which is no proof"),
+        (Self::Confirmed, "held on every instance tried, which alone is no proof"),
         (Self::FalseAsPrinted, "refuted on every reading that the paper supplies"),
         (Self::Misprint, "holds on the evident reading"),
         (Self::ProofGap, "not refuted, but its proof has a gap"),

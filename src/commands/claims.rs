@@ -60,7 +60,7 @@ impl Claims {
                 session.offering_more(report::summary::claims(&shown, &filter), "To list them all")
             }
             (_, Some(folder)) => then(report::claims::list(&shown), "To check the paper", "check", folder),
-            (_, None) => then(report::claims::list(&shown), "To read one in full, such as", "claims", &shown[0].id),
+            (_, None) => then(report::claims::list(&shown), "To read one of them", "claims", &shown[0].id),
         };
         self.layout.print_table(
             session,

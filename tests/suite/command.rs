@@ -52,6 +52,12 @@ pub fn output(arguments: &str, input: &str) -> String {
     found.out
 }
 
+/// A report without its last lines, which repeat the command.
+#[track_caller]
+pub fn body(report: &str) -> &str {
+    report.rsplit_once("\nTo ").unwrap_or_else(|| panic!("it ends with no command: {report}")).0
+}
+
 pub fn json(arguments: &str, input: &str) -> Value {
     serde_json::from_str(&output(&format!("{arguments} --json"), input)).unwrap()
 }

@@ -2,6 +2,7 @@
 
 use crate::bounds::{assert_agree, hypotheses};
 use crate::command::{ends, exact, json, output, q, refused, value};
+use crate::summaries::assert_fits;
 use num_traits::Signed;
 
 fn path(name: &str) -> String {
@@ -97,6 +98,16 @@ fn analyze_and_bounds_run_on_every_valid_file_and_agree() {
     for file in &files {
         let [analysis, bounds] = ["analyze", "bounds"].map(|command| json(&format!("{command} {file} --budget 1"), ""));
         assert_agree(&analysis, &bounds, file);
+    }
+}
+
+#[test]
+#[ignore = "needs the corpus"]
+fn analyze_and_bounds_fit_a_screen_on_every_valid_file() {
+    for (file, ..) in rows("values.tsv").into_iter().filter(|row| row.1 == 1) {
+        let text = std::fs::read_to_string(path(&file)).unwrap();
+        assert_fits("analyze - --budget 1/2", &text, 33);
+        assert_fits("bounds - --budget 1/2", &text, 30);
     }
 }
 

@@ -10,12 +10,12 @@ fn awkward() -> String {
 
 #[test]
 fn the_readme_shows_the_real_report() {
-    let report = output("analyze tiger", "");
+    let report = output("analyze tiger", "").replace(" --budget=unlimited", "");
     let blocks =
         include_str!("../../README.md").split("```text\n").skip(1).map(|rest| rest.split("```").next().unwrap());
     let [lemma, counterexample, start] = blocks.collect::<Vec<_>>()[..] else { panic!("the README has three outputs") };
     assert_eq!(include_str!("../../book/src/tiger.txt"), report);
-    assert!(report.starts_with(start.strip_suffix("...\n").unwrap()), "{report}");
+    assert_eq!(report, start);
 
     let file = include_str!("../../book/examples/potential.lemma");
     let found = crate::command::run("check -", file).out;

@@ -10,7 +10,8 @@ pub fn shards(scratch: &Scratch, name: &str, command: &str, count: usize) -> Vec
     (1..=count).map(|i| scratch.write(&format!("{name}{i}.json"), shard(i))).collect()
 }
 
-/// The merged shards, in reverse order, give the bytes and the exit status of one run.
+/// The merged shards, in reverse order, give the bytes and the exit status of one run. Only the command that the text of
+/// a check ends with is their own.
 #[track_caller]
 pub fn assert_merges(command: &str, counts: &[usize], forms: &[&str], code: i32) {
     let whole = forms.iter().map(|form| run(&format!("{command} {form}"), "")).collect_vec();
@@ -20,7 +21,11 @@ pub fn assert_merges(command: &str, counts: &[usize], forms: &[&str], code: i32)
         for (form, whole) in forms.iter().zip(&whole) {
             let merged = run(&format!("merge {files} {form}"), "");
             assert_eq!((merged.code, whole.code), (code, code), "{command}: {}{}", merged.err, whole.err);
-            assert_eq!(merged.out, whole.out, "{command} {form} in {count} shards");
+            let expected = match whole.out.rsplit_once("\n  pomcheck ") {
+                Some((report, _)) => format!("{report}\n  pomcheck --budget=unlimited merge {files} --verbose\n"),
+                None => whole.out.clone(),
+            };
+            assert_eq!(merged.out, expected, "{command} {form} in {count} shards");
         }
     }
 }

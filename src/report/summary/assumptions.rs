@@ -32,7 +32,7 @@ pub fn assumptions(survey: &Survey, style: &Style) -> Grid {
         push("decodable", decodable(survey));
         push("predictive window", window(survey, "predictive_length", "the law of the next state"));
     } else {
-        grid.notes.push("A PSR has no latent states, so it is not revealing, observable or decodable.".to_owned());
+        grid.notes.push("The others speak of latent states, which a PSR lacks.".to_owned());
     }
     // The other conditions are mostly of a class, and say little unless one is given or they fail.
     let has_class = !survey.analysis().settings.class.is_empty();
@@ -74,7 +74,7 @@ fn futures(survey: &Survey, m: usize) -> String {
 
 fn regular(survey: &Survey, style: &Style) -> Answer {
     let m = read::<usize>(survey, "m")?;
-    let tests = m.map_or_else(|| "the given tests".to_owned(), |m| futures(survey, m));
+    let tests = m.map_or_else(|| "the given tests".to_owned(), |m| format!("tests of length {}", futures(survey, m)));
     let Some(alpha) = read::<Interval>(survey, "alpha")? else {
         return Ok(("no", format!("for {tests}: they are not core tests")));
     };
@@ -137,7 +137,7 @@ fn window(survey: &Survey, name: &str, what: &str) -> Answer {
     let spans = quantity.is_some_and(|quantity| is_trivial(survey, quantity, &Ok(Figure::Count(least))));
     Ok(match survey.analysis().settings.window.filter(|given| given.get() < least) {
         Some(given) => ("no", format!("not for L = {given}; the least L that works is {least}")),
-        None if spans => ("trivially", format!("the least window, L = {least}, spans the horizon")),
+        None if spans => ("trivially", format!("the least window, L = {least}, is so long that it always works")),
         None => ("yes", format!("a window of L = {least} fixes {what}")),
     })
 }

@@ -65,8 +65,8 @@ fn note(row: &Row, style: &Style) -> String {
         (is_own(row), "your own, unverified"),
         (row.guarantee == Guarantee::ProofGap, "proof gap"),
         (row.id == "baseline" && !is_own(row), "brute force"),
-        (row.kind == Kind::Regret, "mean regret"),
-        (row.kind == Kind::Lower, "LOWER bound: random lock, ε = 1/2"),
+        (row.kind == Kind::Regret, "for the mean regret"),
+        (row.kind == Kind::Lower, "a lower bound, for a random lock"),
         (row.trivial, "trivial"),
     ];
     let marks = marks.into_iter().filter(|(applies, _)| *applies).map(|(_, mark)| mark).join(", ");
@@ -74,22 +74,28 @@ fn note(row: &Row, style: &Style) -> String {
 }
 
 /// What these explicit bounds take for granted.
-fn caveats(rows: &[&Row]) -> String {
+fn caveats(rows: &[&Row]) -> Vec<String> {
+    if rows.iter().all(|row| row.id == "baseline" || is_own(row)) {
+        return Vec::from_iter(
+            rows.iter().any(|row| !is_own(row)).then(|| "Unrefereed: our own constants.".to_owned()),
+        );
+    }
     let errata = rows.iter().flat_map(|row| row.errata()).unique_by(|claim| &claim.id).collect_vec();
     let under = match errata.iter().all(|claim| claim.status == Status::Misprint) {
         _ if errata.is_empty() => String::new(),
-        true => format!(" and our reading of {} in the text", counted(errata.len(), "slip")),
-        false => format!(" and {} with an erratum or a gap", counted(errata.len(), "statement")),
+        true => format!(", with our reading of {} in the text", counted(errata.len(), "slip")),
+        false => format!(", resting on {} with an erratum or a gap", counted(errata.len(), "statement")),
     };
-    let has_theorem = rows.iter().any(|row| row.id != "baseline" && !is_own(row));
-    let theorems =
-        format!("The theorems rest on our repairs{under}, and need their inputs to hold for the whole class.");
-    let sentences = [
-        Some("The constants are derived here, unrefereed."),
-        has_theorem.then_some(&*theorems),
-        rows.iter().any(|row| row.trivial).then_some("Trivial: L or m spans the horizon."),
-    ];
-    sentences.into_iter().flatten().join(" ")
+    let trivial = if rows.iter().any(|row| row.trivial) { " Trivial: L or m spans the horizon." } else { "" };
+    vec![
+        format!("Unrefereed: our own constants, for repaired theorems{under}."),
+        format!("A theorem's inputs must hold for every model of the class.{trivial}"),
+    ]
+}
+
+fn lower_bound(row: &Row, style: &Style) -> Option<String> {
+    let needed = style.large_below(episodes(row)?);
+    Some(format!("Lower bound, to be 1/2-optimal on a random lock: {needed} ({}).", row.id))
 }
 
 /// The section of an analysis: the best explicit theorem and brute force, the better first.
@@ -102,10 +108,11 @@ pub fn best(bounds: &Bounds, style: &Style) -> Grid {
     grid.notes.extend(match explicit.filter(|row| row.applies.is_err()).count() {
         0 if bounds.best_theorem().is_some() => None,
         0 => Some("No explicit theorem applies.".to_owned()),
-        open => Some(format!("Undecided, and so not compared: {}.", counted(open, "explicit bound"))),
+        open if rows.is_empty() => Some(format!("Undecided: {}.", counted(open, "explicit bound"))),
+        open => Some(format!("Undecided, and perhaps better: {}.", counted(open, "explicit bound"))),
     });
     if !rows.is_empty() {
-        grid.notes.extend(setting(bounds).into_iter().chain([caveats(&rows)]));
+        grid.notes.extend(setting(bounds).into_iter().chain(caveats(&rows)));
     }
     grid
 }
@@ -121,7 +128,7 @@ fn reasons(bounds: &Bounds) -> Grid {
         };
         (label, row.reason.clone().unwrap_or_default())
     };
-    let mut grid = Grid::plain("No bound", &["outcome", "reason"]);
+    let mut grid = Grid::plain("Not usable here", &["outcome", "reason"]);
     let rows = bounds.rows.iter().filter(|row| episodes(row).is_none()).collect_vec();
     for group in rows.iter().map(|row| why(row)).unique().sorted_by_key(|(label, _)| *label) {
         let covered = ids(rows.iter().filter(|row| why(row) == group).map(|row| row.id));
@@ -130,13 +137,9 @@ fn reasons(bounds: &Bounds) -> Grid {
     grid
 }
 
-/// Such as ": the least 3 of 10", if some are left out.
+/// What a title adds if some rows are left out.
 fn extent(shown: usize, all: usize) -> String {
-    match shown {
-        _ if shown == all => String::new(),
-        0 => format!(": {all} not shown"),
-        _ => format!(": the least {shown} of {all}"),
-    }
+    if shown == all { String::new() } else { format!(": {shown} of {all} shown") }
 }
 
 /// The summary, or the full report if everything is asked for.
@@ -149,14 +152,17 @@ pub fn bounds(found: &Evaluation, style: &Style) -> Document {
     }
     let bounds = &found.bounds;
     let (rates, explicit): (Vec<_>, Vec<_>) = in_order(bounds.rows.iter()).into_iter().partition(|row| is_rate(row));
+    let (lower, explicit): (Vec<&Row>, Vec<_>) = explicit.into_iter().partition(|row| row.kind == Kind::Lower);
     let with = |(most_explicit, most_rates): (usize, usize)| {
         let is_shown = |(place, row): &(usize, &&Row)| *place < most_explicit || is_own(row);
         let shown = explicit.iter().enumerate().filter(is_shown).map(|(_, row)| *row).collect_vec();
-        let (asked, part) = (accuracy(bounds), extent(most_explicit, explicit.len()));
+        let (asked, part) = (accuracy(bounds), extent(shown.len(), explicit.len()));
         let title = format!("Explicit bounds on the episodes for an ε-optimal policy ({asked}){part}");
         let mut first = table(title, &shown, bounds, style);
         first.notes.extend(shown.iter().filter(|row| is_own(row)).filter_map(|own| standing(own, bounds)));
-        first.notes.push(if shown.is_empty() { "None was shown to apply.".to_owned() } else { caveats(&shown) });
+        first.notes.extend(shown.is_empty().then(|| "None was shown to apply.".to_owned()));
+        first.notes.extend(lower.iter().filter_map(|row| lower_bound(row, style)));
+        first.notes.extend(caveats(&[&shown[..], &lower].concat()));
         let title =
             format!("Rates, which promise nothing (hidden constants set to 1){}", extent(most_rates, rates.len()));
         let second = (!rates.is_empty()).then(|| table(title, &rates[..most_rates], bounds, style));

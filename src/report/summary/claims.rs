@@ -1,6 +1,6 @@
 //! Many statements, counted by the values that choose among them.
 
-use super::phrases::{counted, counts, ids};
+use super::phrases::{counted, counts, listed};
 use crate::base::error::printable;
 use crate::claims::filter::{Filter, InCoq};
 use crate::claims::{Claim, Status};
@@ -18,6 +18,7 @@ pub fn claims(claims: &[&Claim], filter: &Filter) -> String {
     let derived = claims.iter().filter(|claim| claim.derived).count();
     let origins = counts([(claims.len() - derived, "as printed"), (derived, "derived here")]);
     page.hang("", &format!("{}{chosen}: {origins}", counted(claims.len(), "statement")));
+    page.line("The options below and --word choose among them, and `pomcheck claims ID` shows one.");
     let those = |has: &dyn Fn(&Claim) -> bool| claims.iter().copied().filter(|claim| has(claim)).collect_vec();
     let mut section = |title: &str, rows: Vec<(&str, usize, String)>| {
         let rows = rows.into_iter().filter(|(_, count, _)| *count > 0);
@@ -39,18 +40,20 @@ pub fn claims(claims: &[&Claim], filter: &Filter) -> String {
     section("By proof (--proof)", InCoq::ALL.iter().filter(|(proof, _)| *proof != InCoq::None).map(of_proof).collect());
     let of_paper =
         |first: &&Claim| (first.prefix, those(&|claim| claim.prefix == first.prefix).len(), printable(first.paper));
-    section("By paper (--paper)", claims.iter().unique_by(|claim| claim.prefix).map(of_paper).collect());
-    page.heading("These options and --word choose statements, and `pomcheck claims ID` shows one.");
+    if claims.len() > MOST_NAMED {
+        section("By paper (--paper)", claims.iter().unique_by(|claim| claim.prefix).map(of_paper).collect());
+    }
     page.finish()
 }
 
 /// The faults that may come from text extraction are kept apart from the paper's.
 fn status_text(meaning: &str, claims: &[&Claim], is_named: bool) -> String {
     let (extracted, others): (Vec<&Claim>, Vec<&Claim>) = claims.iter().partition(|claim| claim.extraction);
-    let named = |claims: &[&Claim]| match is_named && !claims.is_empty() {
-        true => format!(": {}", ids(claims.iter().map(|claim| &claim.id))),
-        false => String::new(),
+    let named = |words: &str, claims: &[&Claim]| match is_named && !claims.is_empty() {
+        true => listed(words, &claims.iter().map(|claim| &claim.id).collect_vec()),
+        false => words.to_owned(),
     };
-    let caution = format!("; {} may come from our text extraction{}", extracted.len(), named(&extracted));
-    format!("{meaning}{}{}", named(&others), if extracted.is_empty() { "" } else { &caution })
+    let caution = format!("{} may come from our text extraction", extracted.len());
+    let caution = (!extracted.is_empty()).then(|| named(&caution, &extracted));
+    [named(meaning, &others)].into_iter().chain(caution).join(if is_named { "\n" } else { "; " })
 }

@@ -3,6 +3,9 @@
 use crate::base::error::printable;
 use itertools::Itertools;
 
+/// A longer list names each paper once.
+const MOST_WHOLE_IDS: usize = 12;
+
 /// Such as "1 misprint" or "2 misprints".
 pub fn counted(count: usize, thing: &str) -> String {
     format!("{count} {thing}{}", if count == 1 { "" } else { "s" })
@@ -22,4 +25,16 @@ pub fn ids(all: impl IntoIterator<Item = impl AsRef<str>>) -> String {
         false => id.clone(),
     };
     all.iter().filter(|id| !is_folded(id)).map(spelled).join(", ")
+}
+
+/// Some words and then the ids. A long list has a line for each paper, such as `crane: lemma-2, lemma-3`.
+pub fn listed(words: &str, all: &[impl AsRef<str>]) -> String {
+    if all.len() <= MOST_WHOLE_IDS {
+        return format!("{words}: {}", ids(all));
+    }
+    let by_paper =
+        all.iter().map(|id| id.as_ref().split_once('.').unwrap_or(("", id.as_ref()))).chunk_by(|(paper, _)| *paper);
+    let mut lines =
+        by_paper.into_iter().map(|(paper, own)| format!("{}: {}", printable(paper), ids(own.map(|(_, name)| name))));
+    format!("{words}:\n{}", lines.join("\n"))
 }

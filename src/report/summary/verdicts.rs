@@ -1,6 +1,6 @@
 //! Many verdicts, counted.
 
-use super::phrases::{counted, counts, ids};
+use super::phrases::{counted, counts, listed};
 use crate::checks::{Report, Verdict};
 use crate::claims::Proof;
 use crate::jobs::check::Findings;
@@ -44,21 +44,21 @@ impl Outcome {
         }
     }
 
-    /// Its label, and what stands before the ids.
+    /// Its label, and what that means.
     fn words(self) -> (&'static str, &'static str) {
         match self {
             Self::Surprise => ("AGAINST RECORD", ""),
             Self::Holds => ("holds", ""),
-            Self::HoldsTrivially => ("holds trivially", "with 0 on both sides: "),
-            Self::HoldsDespiteErratum => ("holds here", "though refuted elsewhere, as written: "),
-            Self::False => ("violated", "known to be false as printed: "),
-            Self::Misprint => ("violated", "known misprints, read literally: "),
-            Self::Extraction => ("violated", "perhaps from our text extraction, and not the paper's errors: "),
-            Self::Variant => ("violated", "false variants, as they must be"),
-            Self::NotSatisfied => ("not satisfied", "assumptions: "),
-            Self::Unfinished => ("undecided", "not finished: "),
-            Self::Rate => ("undecided", "no instance can confirm a rate: "),
-            Self::NotMet => ("never tested", "hypothesis not met: "),
+            Self::HoldsTrivially => ("holds trivially", "with 0 on both sides"),
+            Self::HoldsDespiteErratum => ("holds here", "though another instance violates the text as we have it"),
+            Self::False => ("violated", "known to be false as printed"),
+            Self::Misprint => ("violated", "known to be misprinted, and read literally"),
+            Self::Extraction => ("violated", "perhaps through our text extraction, and no fault of the paper"),
+            Self::Variant => ("violated", "as a false variant must be"),
+            Self::NotSatisfied => ("not satisfied", "a definition or assumption"),
+            Self::Unfinished => ("undecided", "some instance was not decided"),
+            Self::Rate => ("undecided", "no instance can confirm a rate"),
+            Self::NotMet => ("never tested", "hypothesis not met"),
         }
     }
 }
@@ -82,7 +82,7 @@ fn weaker(holding: &[&Report]) -> String {
         (count(holding, |report| report.statistical.is_some()), "by simulation"),
         (count(holding, is_trivial), "trivially"),
         (count(holding, has_ties), "where not tied"),
-        (count(holding, has_caveat), "with a note on how it was read or cut"),
+        (count(holding, has_caveat), "with a note, such as a cut to the first steps"),
     ])
 }
 
@@ -109,7 +109,9 @@ pub fn on_model(reports: &[Report]) -> Grid {
 
 fn holding(reports: &[&Report]) -> String {
     let proved = count(reports, |report| report.claim.proof == Some(Proof::Proved));
-    [counts([(proved, "also proved in Coq")]), weaker(reports)].iter().filter(|text| !text.is_empty()).join(", ")
+    let kinds =
+        [counts([(proved, "proved in Coq")]), weaker(reports)].iter().filter(|text| !text.is_empty()).join(", ");
+    if kinds.is_empty() { kinds } else { format!("among them {kinds}") }
 }
 
 /// The page of `check` for many statements. All are named but those that hold, and the refuted false variants.
@@ -123,19 +125,19 @@ pub fn checks(found: &Findings, style: &Style) -> String {
         let (label, words) = outcome.words();
         let named = match outcome {
             Outcome::Holds => holding(&reports),
-            Outcome::Variant => String::new(),
+            Outcome::Variant => words.to_owned(),
             Outcome::Surprise => {
                 let line =
                     |report: &&Report| format!("{}: {}; {}", report.name(), verdict(report), remark(report, style));
                 reports.iter().map(line).join("\n")
             }
-            _ => ids(reports.iter().map(|report| report.name())),
+            _ => listed(words, &reports.iter().map(|report| report.name()).collect_vec()),
         };
-        rows.push(vec![label.to_owned(), reports.len().to_string(), format!("{words}{named}")]);
+        rows.push(vec![label.to_owned(), reports.len().to_string(), named]);
     }
     let unchecked = found.unchecked();
     if !unchecked.is_empty() {
-        let named = format!("no check of their own: {}", ids(unchecked.iter().map(|claim| &claim.id)));
+        let named = listed("no check of their own", &unchecked.iter().map(|claim| &claim.id).collect_vec());
         rows.push(vec!["never tested".to_owned(), unchecked.len().to_string(), named]);
     }
     page.columns(&rows);
