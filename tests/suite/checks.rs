@@ -192,7 +192,7 @@ fn every_listing_sets_apart_what_text_extraction_may_explain() {
     let ids = doubtful.iter().map(id).collect_vec();
     assert!(["porl2.bayes-operator", "porl2.lemma-17b", "crane.lemma-15"].iter().all(|id| ids.contains(id)));
     let check = format!("check {} porl2.lemma-15 porl2.lemma-17 --random 1", ids.join(" "));
-    for command in ["claims", &check] {
+    for command in ["claims --verbose", &check] {
         for format in ["text", "markdown", "latex", "csv"] {
             let text = run(&format!("{command} --format {format}"), "").out.replace("{-}", "-");
             let warning = text[..text.find("text extraction").expect(format)].rfind('\n').unwrap();
@@ -202,6 +202,10 @@ fn every_listing_sets_apart_what_text_extraction_may_explain() {
             assert!(lists(before, "porl2.lemma-15") && lists(before, "porl2.lemma-17"), "{text}");
         }
     }
+    let counted = unwrapped(&output("claims", ""));
+    assert!(counted.contains(&format!("{} may come from our text extraction", ids.len())), "{counted}");
+    let verdicts = unwrapped(&output("check --model tiger --horizon 3 --paper porl2", ""));
+    assert!(verdicts.contains("no fault of the paper: porl2.bayes-operator, porl2.lemma-17b "), "{verdicts}");
     for id in ids {
         assert!(unwrapped(&output(&format!("claims {id}"), "")).contains("text extraction may be the cause"), "{id}");
         assert_eq!(checked(&format!("{id} --random 0"), "").1["extraction"], true);

@@ -148,6 +148,21 @@ fn bounds_fit_a_screen_in_order_with_each_reason_once() {
 }
 
 #[test]
+fn a_bound_that_was_asked_for_never_gives_way() {
+    let scratch = Scratch::new();
+    let paper = long_paper(&scratch, &[]);
+    let header = "#: title = \"Huge\"\n#: source = \"Theorem\"\n#: kind = \"bound\"\n#: status = \"not-checkable\"";
+    for (name, is_rate) in [("rate", true), ("exact", false)] {
+        let rest = format!("#: statement = \"Many.\"\n#: hidden_constant = {is_rate}\nbound huge:\n  episodes 10^90");
+        scratch.write(&format!("mine/{name}.lemma"), format!("{header}\n{rest}\n"));
+    }
+    let report = output(&format!("bounds tiger --bound {paper}"), "");
+    assert!(section(&report, "Rates").last().unwrap().contains("mine.rate"), "{report}");
+    let own = section(&report, "Explicit").into_iter().find(|line| line.contains("mine.exact"));
+    assert!(own.unwrap().contains("your own, unverified") && report.contains("if it is true"), "{report}");
+}
+
+#[test]
 fn tables_in_other_formats_keep_every_row() {
     let markdown = |command: &str| output(&format!("{command} --format markdown"), "");
     let (bounds, claims) = (markdown("bounds lock"), markdown("claims"));

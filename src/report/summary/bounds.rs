@@ -137,6 +137,12 @@ fn reasons(bounds: &Bounds) -> Grid {
     grid
 }
 
+/// So many rows, and any later one that `--bound` asked for.
+fn first_of<'a>(rows: &[&'a Row], most: usize) -> Vec<&'a Row> {
+    let is_asked = |row: &Row| is_own(row) || !crate::bounds::ids().contains(&row.id);
+    rows.iter().enumerate().filter(|(place, row)| *place < most || is_asked(row)).map(|(_, row)| *row).collect()
+}
+
 /// What a title adds if some rows are left out.
 fn extent(shown: usize, all: usize) -> String {
     if shown == all { String::new() } else { format!(": {shown} of {all} shown") }
@@ -154,8 +160,7 @@ pub fn bounds(found: &Evaluation, style: &Style) -> Document {
     let (rates, explicit): (Vec<_>, Vec<_>) = in_order(bounds.rows.iter()).into_iter().partition(|row| is_rate(row));
     let (lower, explicit): (Vec<&Row>, Vec<_>) = explicit.into_iter().partition(|row| row.kind == Kind::Lower);
     let with = |(most_explicit, most_rates): (usize, usize)| {
-        let is_shown = |(place, row): &(usize, &&Row)| *place < most_explicit || is_own(row);
-        let shown = explicit.iter().enumerate().filter(is_shown).map(|(_, row)| *row).collect_vec();
+        let (shown, shown_rates) = (first_of(&explicit, most_explicit), first_of(&rates, most_rates));
         let (asked, part) = (accuracy(bounds), extent(shown.len(), explicit.len()));
         let title = format!("Explicit bounds on the episodes for an ε-optimal policy ({asked}){part}");
         let mut first = table(title, &shown, bounds, style);
@@ -163,9 +168,11 @@ pub fn bounds(found: &Evaluation, style: &Style) -> Document {
         first.notes.extend(shown.is_empty().then(|| "None was shown to apply.".to_owned()));
         first.notes.extend(lower.iter().filter_map(|row| lower_bound(row, style)));
         first.notes.extend(caveats(&[&shown[..], &lower].concat()));
-        let title =
-            format!("Rates, which promise nothing (hidden constants set to 1){}", extent(most_rates, rates.len()));
-        let second = (!rates.is_empty()).then(|| table(title, &rates[..most_rates], bounds, style));
+        let title = format!(
+            "Rates, which promise nothing (hidden constants set to 1){}",
+            extent(shown_rates.len(), rates.len())
+        );
+        let second = (!rates.is_empty()).then(|| table(title, &shown_rates, bounds, style));
         let third = Some(reasons(bounds)).filter(|grid| !grid.rows.is_empty());
         let lead = lead(found).into_iter().chain(setting(bounds)).collect();
         Document { lead, grids: [first].into_iter().chain(second).chain(third).collect() }
