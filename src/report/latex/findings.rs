@@ -186,7 +186,7 @@ fn of_claim(report: &checks::Report, style: &Style) -> String {
                 format!("Of the instances tried, {tested} of {tried} met the hypotheses and satisfied the claim.");
             let is_false = report.variant.is_some() || claim.literal || claim.status == Status::FalseAsPrinted;
             let caveat = if is_false && report.checked_as.is_none() {
-                "It is known to fail on other instances."
+                "As it stands here, it is known to fail on other instances."
             } else {
                 NO_PROOF
             };
