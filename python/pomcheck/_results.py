@@ -270,6 +270,10 @@ class Refutation(Result):
         super().__init__(output)
         self._members |= {key: Example(self[key]) for key in ["witness", "tightest"] if self[key] is not None}
 
+    def to_latex(self) -> str:
+        """What `--format latex` prints."""
+        return self._output.forms["latex"]
+
     def __bool__(self) -> NoReturn:
         raise TypeError("a search is neither true nor false; read its `verdict`")
 

@@ -13,8 +13,8 @@ pub struct Grid {
     pub is_plain: bool,
     pub rows: Vec<Vec<String>>,
     pub notes: Vec<String>,
-    /// The header for a paper, where the plain one has the names that a user types.
-    pub typeset_header: Option<Vec<String>>,
+    /// The title and the header for a paper, where the plain ones have the names that a user types.
+    pub typeset: Option<(String, Vec<String>)>,
     /// The user's names in it, which a paper does not set as formulas.
     pub names: Verbatim,
     /// How many columns tell the rows apart, if more than the first. A table that is cut in parts repeats them.

@@ -59,18 +59,18 @@ async function saved(page, name) {
 inBrowser(
   "the page opens on a typeset lemma and its counterexample, in under 3 MB compressed",
   async (page) => {
-    const bodies = new Map();
-    page.context().on("response", (response) => bodies.set(response.url(), fetch(response.url())));
+    const urls = new Set();
+    page.context().on("request", (request) => urls.add(request.url()));
     await page.goto(PAGE);
     await says(page, "potential: violated");
     assert.match(await page.locator(".sides").innerText(), /left side\s+3\s+>\s+right side\s+\[2\.772588, 2\.772589\]/);
     assert.equal(await page.locator(".values .matrix").innerText(), "1");
     await page.locator(".statement .katex").first().waitFor();
-    await page.waitForLoadState("networkidle");
+    await page.evaluate(() => document.fonts.ready);
     let bytes = 0;
-    for (const body of bodies.values()) bytes += gzipSync(await (await body).arrayBuffer()).length;
-    console.log(`${bodies.size} files, ${bytes} bytes with gzip`);
-    assert([...bodies.keys()].some((url) => url.endsWith("engine.wasm")));
+    for (const url of urls) bytes += gzipSync(await (await fetch(url)).arrayBuffer()).length;
+    console.log(`${urls.size} files, ${bytes} bytes with gzip`);
+    assert([...urls].some((url) => url.endsWith("engine.wasm")));
     assert(bytes < 3_000_000);
   },
   { path: null },

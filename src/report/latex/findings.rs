@@ -7,25 +7,27 @@ use super::values::Values;
 use crate::base::Verdict;
 use crate::base::error::printable;
 use crate::checks::{self, harness::Witness};
+use crate::claims::Status;
 use crate::exact::decimal;
 use crate::jobs::check::Findings;
 use crate::lemma::check::{Constant, Report};
 use crate::lemma::search::Tally;
 use crate::lemma::tex::{self, Detail, Glossary};
+use crate::lemma::tree::Item;
 use crate::report::claims::EXTRACTION_NOTE;
 use crate::report::prose::Verbatim;
 use crate::report::{Document, Style, account, checks as verdicts, lemmas};
 use itertools::Itertools;
 
-pub const NO_PROOF: &str = "That is evidence, and no proof.";
+pub const NO_PROOF: &str = "That is no proof.";
 
 /// A paragraph that opens with a heading. The words are LaTeX.
 pub fn headed(heading: &str, words: &str) -> String {
-    paragraph(&format!("\\textbf{{{heading}.}} {}", words.trim_end()))
+    paragraph(&format!("\\textbf{{{heading}.}} {}", words))
 }
 
 pub fn prose(words: &str, style: &Style) -> String {
-    text::sentence(&with_full_stop(&printable(words)), &Verbatim::default(), style)
+    text::sentence(&with_full_stop(&printable(&words.split_whitespace().join(" "))), &Verbatim::default(), style)
 }
 
 /// How many instances were tested, and all that keeps this from saying more.
@@ -97,75 +99,102 @@ fn of_lemma(report: &Report, style: &Style) -> String {
         (_, Verdict::HypothesisNotMet) => headed("Nothing tested", &reason()),
         _ => headed("Undecided", &reason()),
     };
-    tex::typeset(lemma, detail(style)) + &found + &constants(report, style)
+    statement(lemma, style) + &found + &constants(report, style)
 }
 
-fn detail(style: &Style) -> Detail {
-    if style.verbose { Detail::Definitions } else { Detail::Statement }
+fn statement(lemma: &Item, style: &Style) -> String {
+    let detail = if style.verbose { Detail::Definitions } else { Detail::Statement };
+    format!("\\begingroup\\allowdisplaybreaks\n{}\\endgroup\n", tex::in_running_text(lemma, detail))
 }
 
 /// The witness of a check in Rust, which has no names of a lemma.
 fn stored(Witness { sides: compared, instance }: &Witness, style: &Style) -> String {
     let mut glossary = Glossary::plain();
     let mut values = Values::new(&mut glossary, Numbers { style, are_given: true });
-    match instance.as_object().filter(|members| !members.contains_key("format")) {
-        Some(members) => members.iter().for_each(|(key, value)| values.stored(tex::label(key), Vec::new(), value)),
-        None => values.stored(tex::label("M"), Vec::new(), instance),
+    let mut members =
+        Vec::from_iter(instance.as_object().filter(|own| !own.contains_key("format")).into_iter().flatten());
+    if members.is_empty() {
+        values.stored(tex::label("M"), Vec::new(), instance);
+    }
+    // The `case` of an instance is its model with what belongs to that.
+    members.extend(instance["case"].as_object().into_iter().flatten());
+    for (key, value) in members.into_iter().filter(|(key, value)| *key != "case" || !value.is_object()) {
+        values.stored(tex::label(if key == "model" { "M" } else { key }), Vec::new(), value);
     }
     let given = if instance.is_null() { "The instance is the given model.\n" } else { "" };
     let sign = tex::relation_sign(compared.relation);
     format!(
-        "{given}{}The claim is that $\\text{{left}}{sign}\\text{{right}}$, for: {}\n{}",
+        "{given}{}The comparison is about {} It claims that $\\text{{left}}{sign}\\text{{right}}$.\n{}",
         values.tex("Take"),
         prose(&compared.at, style),
         sides(&compared.left, compared.relation, &compared.right, style)
     )
 }
 
-fn of_claim(report: &checks::Report, style: &Style) -> String {
-    let claim = report.claim;
+/// Where the statement is from and how it stands, with all that a fair reading of its verdict needs.
+fn about(report: &checks::Report, style: &Style) -> String {
+    let (claim, is_variant) = (report.claim, report.variant.is_some());
+    let words = |text: &str| text::sentence(text.trim_end_matches('.'), &Verbatim::default(), style);
+    let origin = match (is_variant, claim.derived) {
+        (false, false) => "This is",
+        (false, true) => "This is derived after",
+        (true, false) => "This is a false variant of",
+        (true, true) => "This is a false variant of a statement derived after",
+    };
+    let source = format!("{origin} {} of \\emph{{{}}}.", words(&claim.source), words(claim.paper));
     let standing = match &report.variant {
-        Some(variant) => format!("This is a false variant, and not the paper's statement: {}", variant.says),
-        None => format!("Its recorded status: {}", claim.standing()),
+        Some(variant) => Some(format!("It says, and the paper does not: {}", variant.says)),
+        // The verdict gives that of such a statement.
+        None => (!claim.extraction).then(|| format!("Its recorded status: {}", claim.standing())),
     };
     let simulated =
         report.statistical.iter().map(|(count, how)| format!("{count} of the instances were simulated: {how}"));
-    let origin = if claim.derived { "Derived after" } else { "From" };
-    let notes = [format!("{origin} {} of {}", claim.source, claim.paper), standing]
+    let erratum = claim.erratum.iter().chain(&claim.consequence).filter(|_| report.witness.is_some() && !is_variant);
+    let notes = standing
         .into_iter()
-        .chain(claim.extraction.then(|| EXTRACTION_NOTE.to_owned()))
         .chain([format!("The verdict: {}", verdicts::verdict(report))])
+        .chain(claim.extraction.then(|| EXTRACTION_NOTE.to_owned()))
         .chain(report.detail.iter().map(|detail| format!("Note: {detail}")))
-        .chain(simulated);
-    let title = text::sentence(claim.title.trim_end_matches('.'), &Verbatim::default(), style);
-    let about = headed(
-        &format!("{}: {title}", text::literal(&report.name())),
-        &notes.map(|note| prose(&note, style)).join(" "),
-    );
+        .chain(simulated)
+        .chain(erratum.cloned());
+    let heading = format!("{}: {}", text::literal(&report.name()), words(&claim.title));
+    headed(&heading, &[source].into_iter().chain(notes.map(|note| prose(&note, style))).join(" "))
+}
+
+fn of_claim(report: &checks::Report, style: &Style) -> String {
+    let (claim, about) = (report.claim, about(report, style));
     let statement = match (report.lemma(), &report.variant) {
-        (Some(lemma), _) => tex::typeset(lemma, detail(style)),
+        (Some(lemma), _) => statement(lemma, style),
         (None, Some(_)) => String::new(),
-        (None, None) => paragraph(&format!("It says: {}", prose(&report.checked_as.unwrap_or(claim).statement, style))),
+        (None, None) => {
+            paragraph(&format!("What was tested says: {}", prose(&report.checked_as.unwrap_or(claim).statement, style)))
+        }
     };
     let found = match (&report.witness, report.verdict) {
         (Some(witness), _) => {
             let example = report.lemma().zip(report.example(witness));
             let shown = example.map_or_else(|| stored(witness, style), |(lemma, own)| instance(lemma, &own, style));
             let comment = report.comment.iter().map(|comment| prose(comment, style) + "\n").join("");
-            headed(if claim.is_condition() { "Not satisfied" } else { "Counterexample" }, &(comment + &shown))
+            headed(
+                if claim.is_condition() && report.variant.is_none() { "Not satisfied" } else { "Counterexample" },
+                &(comment + &shown),
+            )
         }
         (_, Verdict::Holds) => {
             let (tested, tried) = (report.tested, report.instances);
             let words =
                 format!("Of the instances tried, {tested} of {tried} met the hypotheses and satisfied the claim.");
-            headed("No counterexample found", &format!("{words} {NO_PROOF}"))
+            let is_false = report.variant.is_some() || claim.literal || claim.status == Status::FalseAsPrinted;
+            let caveat = if is_false && report.checked_as.is_none() {
+                "As it stands here, it is known to fail on other instances."
+            } else {
+                NO_PROOF
+            };
+            headed("No counterexample found", &format!("{words} {caveat}"))
         }
         _ => String::new(),
     };
-    format!(
-        "\\medskip\n{about}{statement}{found}{}",
-        report.search().map_or_else(String::new, |own| constants(own, style))
-    )
+    format!("{about}{statement}{found}{}", report.search().map_or_else(String::new, |own| constants(own, style)))
 }
 
 impl Findings {

@@ -101,7 +101,7 @@ impl Line {
     pub fn svg(&self, [x, y]: [f64; 2], anchor: &str) -> Markup {
         let runs = self.0.chunk_by(|one, next| one.1 == next.1).collect_vec();
         html! {
-            text x=(format!("{x:.1}")) y=(format!("{y:.1}")) text-anchor=(anchor) {
+            text x=(format!("{x:.1}")) y=(format!("{y:.1}")) text-anchor=(anchor) xml:space="preserve" {
                 @for (at, run) in runs.iter().enumerate() {
                     @let (font, text) = (run[0].1, String::from_iter(run.iter().map(|(c, _)| c)));
                     @let fall = at.checked_sub(1).map_or(0.0, |last| runs[last][0].1.rise) - font.rise;

@@ -102,7 +102,7 @@ fn script(rest: &mut &str, depth: usize) -> Option<Option<Atom>> {
     } else if let Some(after) = rest.strip_prefix('_') {
         *rest = after;
         let index = take(rest, |c| c.is_ascii_alphanumeric());
-        let name = || (1..=4).contains(&index.len()).then(|| vec![Atom::Name(index.to_owned())]);
+        let name = || (1..=5).contains(&index.len()).then(|| vec![Atom::Name(index.to_owned())]);
         return Some(atoms(index, depth + 1).or_else(name).map(Atom::Lowered));
     } else if let Some(raised) = on_the_line(rest, RAISED) {
         let sign = (raised == "⊤").then(|| vec![Atom::Sign('⊤')]);
@@ -135,6 +135,9 @@ fn atoms(word: &str, depth: usize) -> Option<Vec<Atom>> {
                 }
                 None => return None,
             }
+        } else if rest == "*" && matches!(all.last(), Some(Atom::Variable(_))) {
+            all.push(Atom::Raised(vec![Atom::Sign('*')]));
+            rest = "";
         } else if let Some(after) = rest.strip_prefix("..").filter(|after| !all.is_empty() && !after.is_empty()) {
             all.extend([',', '…', ','].map(Atom::Sign));
             rest = after;
@@ -157,8 +160,10 @@ fn atoms(word: &str, depth: usize) -> Option<Vec<Atom>> {
 /// `None` unless the whole word is a formula.
 pub fn read(word: &str) -> Option<Vec<Atom>> {
     let is_unfinished = |all: &[Atom]| matches!(all, [_, .., last] if last.is_operation() || last.is_relation());
+    let is_english = FUNCTIONS[1..].contains(&word);
     // "(-)" is a silent observation, and "/a/1" a path.
-    atoms(word, 0).filter(|all| !is_unfinished(all) && word != "(-)" && (word == "/" || !word.starts_with('/')))
+    atoms(word, 0)
+        .filter(|all| !is_unfinished(all) && !is_english && word != "(-)" && (word == "/" || !word.starts_with('/')))
 }
 
 /// Whether a bracket is still to be closed.
