@@ -3,6 +3,8 @@
 //! A stage that may be cut short takes a share of its budget, and never a fixed time. So under a budget with no end,
 //! only counts of work and sizes stop anything. A fixed time may only order work that is taken up again.
 
+use super::workers::HAS_THREADS;
+use std::cell::Cell;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
@@ -17,6 +19,11 @@ pub(crate) const INTERRUPTED: &str = "the run was interrupted";
 pub struct Budget {
     deadline: Option<Instant>,
     signal: Option<Signal>,
+}
+
+thread_local! {
+    /// The end of the turn that [`Budget::in_turn`] has started.
+    static TURN: Cell<Option<Instant>> = const { Cell::new(None) };
 }
 
 /// It is raised once the counter has moved on from `calm`.
@@ -130,8 +137,24 @@ impl Budget {
         self.signal.is_some_and(|signal| signal.counter.load(Ordering::Relaxed) != signal.calm)
     }
 
+    fn end(&self) -> Option<Instant> {
+        if HAS_THREADS { self.deadline } else { self.deadline.into_iter().chain(TURN.get()).min() }
+    }
+
+    /// Without threads, work that would run beside other work takes a turn, in which every budget ends after one of
+    /// `parts` shares of this one. With threads it just runs.
+    pub(crate) fn in_turn<T>(&self, parts: usize, work: impl FnOnce() -> T) -> T {
+        if HAS_THREADS {
+            return work();
+        }
+        let outer = TURN.replace(self.share(parts).deadline);
+        let found = work();
+        TURN.set(outer);
+        found
+    }
+
     pub(crate) fn is_spent(&self) -> bool {
-        self.is_interrupted() || self.deadline.is_some_and(|end| Instant::now() >= end)
+        self.is_interrupted() || self.end().is_some_and(|end| Instant::now() >= end)
     }
 
     pub(crate) fn check(&self) -> Decided<()> {
@@ -147,7 +170,7 @@ impl Budget {
         if self.is_interrupted() {
             return Some(Duration::ZERO);
         }
-        self.deadline.map(|end| end.saturating_duration_since(Instant::now()))
+        self.end().map(|end| end.saturating_duration_since(Instant::now()))
     }
 
     /// This budget, cut short at `time` from now.

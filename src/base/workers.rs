@@ -3,6 +3,9 @@
 use std::cell::Cell;
 use std::thread::{Scope, ScopedJoinHandle};
 
+/// A browser gives a module only the thread that calls it.
+pub const HAS_THREADS: bool = !cfg!(target_family = "wasm");
+
 /// Searches recurse once for each step of the horizon.
 pub const STACK_BYTES: usize = 16 << 20;
 

@@ -6,7 +6,7 @@ use super::input::{Choices, NamedModel};
 use super::{Context, DEFAULT_BUDGET, Status, Subject};
 use crate::base::budget::Decided;
 use crate::base::error::Result;
-use crate::base::workers::beside;
+use crate::base::workers::{HAS_THREADS, beside};
 use crate::bounds::{self, Query};
 use crate::checks::{self, Report};
 use crate::exact::{Interval, Q, Z, ratio, sparse};
@@ -26,6 +26,9 @@ const MOST_SHOWN_ENTRIES: usize = 4_000;
 const MOST_WINDOWS_PLOTTED: usize = 8;
 /// The core matrices get this much time even after the budget has ended.
 const TIME_FOR_MATRICES: Duration = Duration::from_millis(100);
+
+/// Without threads, each quantity has one of this many shares of the time that is left.
+const SHARES: usize = 4;
 
 /// The parts of an analysis that are no quantities.
 pub const SECTIONS: [&str; 2] = ["checks", "bounds"];
@@ -91,7 +94,7 @@ impl Request {
         let until = |percent| context.budget_until(percent, DEFAULT_BUDGET);
         let percent = working_percent(self.will_certify);
         let searches = SECTIONS.iter().any(|name| self.only.includes(name)).then(|| until(percent * 9 / 10));
-        let walks = self.only.0.is_empty().then(|| until(percent / 4));
+        let walks = (HAS_THREADS && self.only.0.is_empty()).then(|| until(percent / 4));
         let settings = Settings { searches, walks, ..self.choices.settings(&self.model.model)? };
         let subject = self.model.clone().into_subject(until(percent), settings);
         Ok(context.with_progress(None, |_| self.survey(subject, context.seed)))
@@ -103,6 +106,12 @@ impl Request {
         let (has_checks, has_plot) = (wants("checks"), self.plots_windows && wants("belief_error"));
         let on_model = if has_checks { checks::all() } else { &[] }.iter().filter(|check| check.takes_model);
         let forms = on_model.map(|check| check.statement()).collect_vec();
+        if !HAS_THREADS {
+            // The analysis keeps what each turn has found.
+            for quantity in QUANTITIES.iter().filter(|quantity| wants(quantity.name)) {
+                _ = analysis.budget.in_turn(SHARES, || analysis.figure(quantity));
+            }
+        }
         let (figures, numerical_ranks, core_matrices, least_window, designs, window_errors, checks, bounds) =
             std::thread::scope(|scope| {
                 let figures = QUANTITIES
@@ -123,7 +132,8 @@ impl Request {
                 });
                 let errors = beside(scope, || has_plot.then(|| window_errors(analysis).ok()).flatten());
                 let checks = beside(scope, || has_checks.then(|| checks::on_model::run_all(&forms, analysis, seed)));
-                let bounds = wants("bounds").then(|| Bounds::of(Some(analysis), &self.query, &bounds::HEADLINE));
+                let bounds = wants("bounds")
+                    .then(|| analysis.budget.in_turn(2, || Bounds::of(Some(analysis), &self.query, &bounds::HEADLINE)));
                 let figures = figures.into_iter().map(|join| join()).collect();
                 (
                     figures,

@@ -132,8 +132,7 @@ pub fn first_bounds(model: &Model, turn: Duration, budget: &Budget) -> Interval 
 
 /// Runs a search on workers that do nothing else, and whose stacks are deep. `None` if none can be started.
 pub fn on_own_pool<T: Send>(search: impl Fn() -> T + Sync) -> Option<T> {
-    // A browser has only the one thread.
-    if cfg!(target_family = "wasm") {
+    if !workers::HAS_THREADS {
         return Some(search());
     }
     let pool = workers::pool(workers::count()).stack_size(NESTED_STACK_BYTES).build().ok()?;
