@@ -213,7 +213,7 @@ impl Math {
             Piece::Break(_) => Some(r"\allowbreak "),
             Piece::Begin | Piece::End => None,
         });
-        format!("${}$", if self.width <= WIDEST / 2.0 { self.tex() } else { joined(inks) })
+        format!("${}$", if self.width <= WIDEST * 0.65 { self.tex() } else { joined(inks) })
     }
 
     /// For a cell or one half of a fraction, which TeX would set smaller.

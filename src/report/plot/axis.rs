@@ -30,7 +30,7 @@ fn short(x: f64) -> String {
     Q::from_float(x).map_or_else(String::new, |x| decimal::nearest(&x, 12))
 }
 
-/// In plain digits or, if some would be long, all with a power of ten.
+/// All with the same number of decimals or, if some would be long, all with a power of ten.
 fn written(numbers: &[f64]) -> Vec<String> {
     let is_plain = numbers.iter().all(|x| *x == 0.0 || (0.99e-4..0.99e6).contains(&x.abs()));
     let scientific = |x: f64| {
@@ -38,7 +38,13 @@ fn written(numbers: &[f64]) -> Vec<String> {
         let (mantissa, power) = text.split_once('e')?;
         Some(format!("{}e{power}", mantissa.trim_end_matches('0').trim_end_matches('.')))
     };
-    numbers.iter().map(|&x| scientific(x).filter(|_| !is_plain && x != 0.0).unwrap_or_else(|| short(x))).collect()
+    let decimals = |x: &f64| short(*x).split_once('.').map_or(0, |(_, decimals)| decimals.len());
+    let places = numbers.iter().map(decimals).max().unwrap_or(0);
+    let label = |&x: &f64| match is_plain {
+        true => format!("{x:.places$}"),
+        false => scientific(x).filter(|_| x != 0.0).unwrap_or_else(|| "0".to_owned()),
+    };
+    numbers.iter().map(label).collect()
 }
 
 impl Axis {
@@ -139,8 +145,8 @@ mod tests {
     #[test]
     fn the_ticks_of_one_axis_are_written_alike_and_differ() {
         assert_eq!(labels(["0", "2e6"], false), "0 5e5 1e6 1.5e6 2e6");
-        assert_eq!(labels(["-0.3", "0.3"], false), "-0.3 -0.2 -0.1 0 0.1 0.2 0.3");
-        assert_eq!(labels(["1", "1.0000002"], false), "1 1.00000005 1.0000001 1.00000015 1.0000002");
+        assert_eq!(labels(["-0.3", "0.3"], false), "-0.3 -0.2 -0.1 0.0 0.1 0.2 0.3");
+        assert_eq!(labels(["1", "1.0000002"], false), "1.00000000 1.00000005 1.00000010 1.00000015 1.00000020");
         assert_eq!(labels(["1", "1e30"], true), "1e0 1e5 1e10 1e15 1e20 1e25 1e30");
     }
 }
