@@ -97,7 +97,8 @@ test("the formulas of the catalogue compile", () => {
 });
 
 test("the tables of every command fit a paper", () => {
-  const wide = "alpha,gamma,revealing,belief_error(1),gamma^2/H,baseline,porl2.theorem-5.explicit,porl2.theorem-5,crane.theorem-1";
+  const wide =
+    "alpha,gamma,revealing,belief_error(1),gamma^2/H,baseline,porl2.theorem-5.explicit,porl2.theorem-5,crane.theorem-1";
   const tables = fitsPaper(
     ["analyze", "tiger", "--horizon", "3"],
     ["analyze", "tiger", "--horizon", "3", "--verbose"],

@@ -84,7 +84,7 @@ fn awkward_counterexamples_are_told_truly() {
     );
     assert_has(
         &of("wide_and_tall"),
-        &[r"K(14\mathbin{..}16, ", r"\mathsf{tiny} \approx ", r") \in {\begin{pmatrix} [1.414"],
+        &[r"K(14\mathbin{..}16, ", r"\mathsf{tiny}(2) \approx ", r" \in {\begin{pmatrix} [1.414"],
     );
 }
 
