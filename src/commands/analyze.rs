@@ -90,10 +90,14 @@ impl Analyze {
         };
         let survey = request.run(session)?;
         let summary = || report::summary::analysis(&survey, &session.style).text();
+        let purpose = match survey.is_selection {
+            true => "To see every witness and note",
+            false => "To see every constant, witness, verdict and bound",
+        };
         self.layout.print_summary(
             session,
             || report::analysis::json(&survey),
-            || session.offering_more(summary(), "To see every constant, witness, verdict and bound"),
+            || session.offering_more(summary(), purpose),
             || report::analysis::document(&survey, &session.style),
             || report::analysis::csv(&survey),
         )?;
