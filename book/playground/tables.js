@@ -9,7 +9,7 @@ import { save } from "./files.js";
 function parts({ lead, tables }) {
   const paragraph = (/** @type {string} */ text) => element("p", {}, ...sentence(text));
   const titled = tables.map(({ title, header, rows, notes }) => {
-    const cells = rows.map((row) => row.map(sentence));
+    const cells = rows.map((row) => row.map((cell) => sentence(cell.replaceAll("≈ ", "≈\u00a0"))));
     return box(
       "part",
       element("h2", {}, title),
