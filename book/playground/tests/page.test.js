@@ -209,7 +209,9 @@ inBrowser("a damaged or overlong link is refused, and the text stays", async (pa
 
 inBrowser("text from a link or a file stays text", async (page) => {
   const markup = "<img src=x id=injected>";
-  await page.goto(`${PAGE}#${await writeLink({ job: "check", lemma: `lemma a: claim ${markup}`, seed: "1" })}`);
+  await page.goto(
+    `${PAGE}#${await writeLink({ job: "check", lemma: `lemma a: claim ${markup}`, budget: "unlimited" })}`,
+  );
   assert((await page.getByRole("alert").innerText()).includes(markup));
   await page.locator(".problem").first().waitFor();
   assert.equal(await page.locator("#injected").count(), 0);
@@ -223,12 +225,15 @@ inBrowser("text from a link or a file stays text", async (page) => {
 
 inBrowser("a model is named, pasted, dropped or chosen", async (page) => {
   await page.getByLabel("Model", { exact: true }).and(page.getByRole("radio")).check();
+  await page.getByLabel("Seconds").fill("unlimited");
+  await press(page, "Analyze");
   await says(page, "The analysis is done");
   assert.match(await output(page).innerText(), /tiger: 2 states.*4420953909\/1600000000/s);
   await type(page, example("lamp.json"), "Model");
   await press(page, "Bounds");
   await says(page, "The bounds are done");
   assert.match(await output(page).innerText(), /2 states, 2 actions.*horizon 3.*crane\./s);
+  await page.getByLabel("Seconds").fill("1");
   const dataTransfer = await page.evaluateHandle((text) => {
     const transfer = new DataTransfer();
     transfer.items.add(new File([text], "machine.pomdp"));
