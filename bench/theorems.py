@@ -8,7 +8,6 @@ import json
 import math
 import sys
 import tempfile
-from collections.abc import Iterator
 from fractions import Fraction
 from itertools import product
 from pathlib import Path
@@ -18,9 +17,11 @@ from timing import Run, run, table
 
 CONFIDENCE = 0.95
 LEARNERS = ["crane", "porl2"]
-TABLES = ["speed", "theorems", "controls"]
+TABLES = ["speed", "theorems", "single", "controls"]
 # The longest that one command may take, in seconds.
 CAP = 24 * 3600
+HEADER = ["learner", "class", "rounds", "greatest regret", "bound", "ε-optimal from round", "seconds a run"]
+HEADER += ["broken", "rate of failure at most"]
 
 Model = dict[str, Any]
 
@@ -41,6 +42,22 @@ def arms(wins: Fraction) -> Model:
     }
 
 
+def cued(right: tuple[int, ...]) -> Model:
+    """A fair coin is shown. The right action for it then pays 1 with chance 9/10, and the other with chance 1/10."""
+    wins, loses = ["9/10", "1/10"], ["1/10", "9/10"]
+    return {
+        "format": "pomdp/1",
+        "horizon": 2,
+        "states": 2,
+        "actions": 2,
+        "observations": 2,
+        "initial": ["1/2", "1/2"],
+        "emission": [[1, 0], [0, 1]],
+        "transition": [[wins if action == best else loses for best in right] for action in range(2)],
+        "reward": [[[0, 0]] * 2, [[1, 1], [0, 0]]],
+    }
+
+
 def classes(pomcheck: str) -> dict[str, list[Model]]:
     """In each the truth comes last, so that ties go against it."""
 
@@ -54,6 +71,7 @@ def classes(pomcheck: str) -> dict[str, list[Model]]:
         "lock of 2 steps": [lock("2/5", (secret,)) for secret in range(2)],
         "lock of 3 steps": [lock("1", secret) for secret in product(range(2), repeat=2)],
         "far arms": [arms(Fraction(1, 10)), arms(Fraction(9, 10))],
+        "cue": [cued(right) for right in product(range(2), repeat=2)],
         "near arms": [arms(Fraction(499, 1000)), arms(Fraction(501, 1000))],
         "shut lock": [far | {"transition": [opens, opens, shuts]}, far],
     }
@@ -93,7 +111,7 @@ def looseness(name: str, report: Any) -> list[object]:
     regret, bound = report["theorem"]["regret"], upper(report["theorem"]["bound"])
     errors, transfer, potential = losses(report)
     parts = bound / regret, errors / regret, transfer, potential, bound / (errors * transfer * potential)
-    return [f"`{report['algorithm']}`", name, *(f"{part:.3g}" for part in parts)]
+    return [f"`{report['algorithm']}`", name, f"{report['theorem']['rounds']:.3g}", *(f"{part:.3g}" for part in parts)]
 
 
 class Bench:
@@ -112,51 +130,55 @@ class Bench:
         command = self.options.pomcheck, "learn", learner, paths[-1], *members, "--as-proved", *accuracy
         return run(*command, "--budget", "unlimited", "--json", *more, cap=CAP)
 
-    def to_sample_size(self, learner: str, name: str, epsilon: str, *more: object) -> Any:
+    def to_sample_size(self, learner: str, name: str, epsilon: str, *more: object) -> Run:
         first = self.learn(learner, name, epsilon, "--episodes", 1000).report
         given = first["inputs"]
         counted = given["H"] * (upper(given["U_A"]) if learner == "crane" else 2)
         episodes = round(upper(first["theorem"]["promised_rounds"]) * counted)
-        return self.learn(learner, name, epsilon, "--episodes", episodes, *more).report
+        return self.learn(learner, name, epsilon, "--episodes", episodes, *more)
 
     def speed(self) -> None:
         def row(learner: str, episodes: int) -> list[object]:
-            done = self.learn(learner, "lock of 3 steps", self.options.epsilon, "--episodes", episodes, "--threads", 1)
+            done = self.learn(learner, "lock of 3 steps", "1/4", "--episodes", episodes, "--threads", 1)
             rounds = done.report["theorem"]["rounds"]
             return [f"`{learner}`", rounds, f"{rounds / done.processor_seconds / 1e6:.1f}", f"{done.mebibytes:.0f}"]
 
         rows = (row(learner, episodes) for learner in LEARNERS for episodes in [3 * 10**6, 3 * 10**7])
         table(["on the lock of 3 steps", "rounds", "million rounds a second", "MiB"], rows)
 
+    def tested(self, learner: str, name: str, epsilon: str, seeds: int) -> list[object]:
+        done = self.to_sample_size(learner, name, epsilon, "--seeds", seeds)
+        report = done.report
+        self.kept.append((name, report))
+        theorem, broken = report["theorem"], report["broken"]
+        if chance_of_at_most(broken - 1, seeds, upper(report["delta"])) >= CONFIDENCE:
+            self.surprises.append(f"{theorem['id']} is rejected on the {name}")
+        reached = [each["theorem"]["epsilon_optimal_from"] for each in report["runs"]]
+        return [
+            f"`{learner}`",
+            name,
+            f"{theorem['rounds']:.3g}",
+            f"{theorem['regret']:.4g}",
+            f"{upper(theorem['bound']):.3g}",
+            "never" if None in reached else max(reached),
+            f"{done.processor_seconds / seeds:.1f}",
+            f"{broken} of {seeds}",
+            largest_rate(broken, seeds),
+        ]
+
     def theorems(self) -> None:
-        cases = list(product(LEARNERS, ["lock of 2 steps", "far arms", "near arms", "lock of 3 steps"]))
+        """In each class, every wrong member's policy loses more than the default ε."""
+        cases = product(LEARNERS, ["lock of 2 steps", "far arms", "cue"])
+        table(HEADER, (self.tested(*case, self.options.epsilon, self.options.seeds) for case in cases))
 
-        def rows() -> Iterator[list[object]]:
-            for learner, name in cases:
-                report = self.to_sample_size(learner, name, self.options.epsilon, "--seeds", self.options.seeds)
-                self.kept.append((name, report))
-                theorem, seeds, broken = report["theorem"], report["seeds"], report["broken"]
-                if chance_of_at_most(broken - 1, seeds, upper(report["delta"])) >= CONFIDENCE:
-                    self.surprises.append(f"{theorem['id']} is rejected on the {name}")
-                reached = [each["theorem"]["epsilon_optimal_from"] for each in report["runs"]]
-                yield [
-                    f"`{learner}`",
-                    name,
-                    f"{theorem['rounds']:.3g}",
-                    f"{theorem['regret']:.4g}",
-                    f"{upper(theorem['bound']):.3g}",
-                    "never" if None in reached else max(reached),
-                    f"{broken} of {seeds}",
-                    largest_rate(broken, seeds),
-                    f"{sum(each['seconds'] for each in report['runs']) / seeds:.1f}",
-                ]
-
-        header = ["learner", "class", "rounds", "greatest regret", "bound", "ε-optimal from round", "broken"]
-        table([*header, "rate of failure at most", "seconds a run"], rows())
+    def single(self) -> None:
+        """Longer runs, of one seed each."""
+        cases = [*product(LEARNERS, ["lock of 2 steps", "near arms"]), ("crane", "lock of 3 steps")]
+        table(HEADER[:-1], (self.tested(*case, "1/4", 1)[:-1] for case in sorted(cases)))
 
     def controls(self) -> None:
         def row(learner: str, name: str, epsilon: str, *more: str) -> list[object]:
-            report = self.to_sample_size(learner, name, epsilon, *more)
+            report = self.to_sample_size(learner, name, epsilon, *more).report
             theorem = report["theorem"]
             if report["optimism"]:
                 self.kept.append((name, report))
@@ -176,7 +198,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("pomcheck")
     parser.add_argument("tables", nargs="*", help=f"some of {', '.join(TABLES)}; by default all")
-    parser.add_argument("--epsilon", default="1/4")
+    parser.add_argument("--epsilon", default="1/3", help="of the table `theorems`")
     parser.add_argument("--delta", default="1/20")
     parser.add_argument("--seeds", type=int, default=59, help="59 with no failure bound its rate by 1/20")
     options = parser.parse_args()
@@ -187,7 +209,7 @@ def main() -> None:
         for name in options.tables or TABLES:
             getattr(bench, name)()
     if rows := [looseness(name, report) for name, report in bench.kept if report["theorem"]["regret"] > 0]:
-        table(["learner", "class", "bound / regret", "errors", "transfer", "potential", "rest"], rows)
+        table(["learner", "class", "rounds", "bound / regret", "errors", "transfer", "potential", "rest"], rows)
     sys.exit("\n".join(bench.surprises) or None)
 
 

@@ -11,7 +11,9 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 use web_time::Instant;
 
-const FORMAT: &str = "checkpoint/1";
+const FORMAT: &str = "checkpoint/2";
+/// It holds neither counts in place of vectors nor runs of a theorem's algorithm, and is otherwise the same.
+const OLDER_FORMAT: &str = "checkpoint/1";
 
 /// The file is a line of JSON, and then the entries in postcard's format.
 #[derive(Serialize, Deserialize)]
@@ -69,8 +71,10 @@ impl Checkpoint {
             return Ok(BTreeMap::new());
         }
         let (line, body) = bytes.split_at(bytes.iter().position(|byte| *byte == b'\n').map_or(0, |end| end + 1));
-        let header = serde_json::from_slice::<Header>(line).ok().filter(|header| header.format == FORMAT);
-        let header = header.ok_or_else(|| Error::at(1, format!("this is no {FORMAT} file, and it would be lost")))?;
+        let is_known = |header: &Header| [FORMAT, OLDER_FORMAT].contains(&&*header.format);
+        let unknown =
+            || Error::at(1, format!("this is no {OLDER_FORMAT} file and no {FORMAT} file, and it would be lost"));
+        let header = serde_json::from_slice::<Header>(line).ok().filter(is_known).ok_or_else(unknown)?;
         let differs = |(key, value): &(&String, &Value)| header.job[key] != **value;
         if let Some((key, now)) = self.job.as_object().into_iter().flatten().find(differs) {
             let then = &header.job[key];

@@ -163,17 +163,18 @@ fn a_killed_run_resumes_to_the_same_result() {
 fn stored_checkpoints_open_and_go_on() {
     let scratch = Scratch::new();
     let jobs = [
-        ("tables", "porl2 tiger --horizon 3 --episodes 4000"),
-        ("mixture", "porl2 pocomblock-memory --horizon 2 --window 1 --batch 16 --episodes 1600"),
-        ("porl2-finite", "porl2 lock --horizon 2 --class lock --batch 4 --episodes 300"),
-        ("observable", "porl2-observable lock --horizon 2 --batch 4 --episodes 300"),
-        ("crane", "crane lock --horizon 2 --batch 4 --episodes 300"),
-        ("crane-finite", "crane lock --horizon 2 --class lock --batch 4 --episodes 300"),
-        ("briee", "briee lock --horizon 2 --batch 16 --episodes 200"),
+        ("2-summarised", "porl2 pocomblock-memory --horizon 2 --window 1 --batch 16 --episodes 16000"),
+        ("1-tables", "porl2 tiger --horizon 3 --episodes 4000"),
+        ("1-mixture", "porl2 pocomblock-memory --horizon 2 --window 1 --batch 16 --episodes 1600"),
+        ("1-porl2-finite", "porl2 lock --horizon 2 --class lock --batch 4 --episodes 300"),
+        ("1-observable", "porl2-observable lock --horizon 2 --batch 4 --episodes 300"),
+        ("1-crane", "crane lock --horizon 2 --batch 4 --episodes 300"),
+        ("1-crane-finite", "crane lock --horizon 2 --class lock --batch 4 --episodes 300"),
+        ("1-briee", "briee lock --horizon 2 --batch 16 --episodes 200"),
     ];
-    for (class, job) in jobs {
+    for (name, job) in jobs {
         let stored =
-            std::fs::read(format!("{}/tests/fixtures/checkpoint-1-{class}.bin", env!("CARGO_MANIFEST_DIR"))).unwrap();
+            std::fs::read(format!("{}/tests/fixtures/checkpoint-{name}.bin", env!("CARGO_MANIFEST_DIR"))).unwrap();
         let resuming = format!("learn {job} --checkpoint {}", scratch.write("c", &stored));
         assert!(kept(&resuming)[0]["rounds"] != 0 && kept(&resuming)[0]["end"] == "stopped");
         assert_eq!(runs(json(&resuming, "")), runs(json(&format!("learn {job}"), "")));

@@ -166,7 +166,26 @@ fn threads_shards_and_checkpoints_give_the_same_runs() {
 fn a_stored_shard_and_checkpoint_open() {
     let command = "learn porl2 lock --horizon 3 --class lock --as-proved --episodes 600 --seeds 2";
     let (scratch, fresh) = (Scratch::new(), untimed(json(command, "")));
-    let checkpoint = scratch.write("kept", include_bytes!("../fixtures/checkpoint-1-as-proved.bin"));
-    assert_eq!(untimed(json(&format!("{command} --checkpoint {checkpoint}"), "")), fresh);
     assert_eq!(untimed(json("merge tests/fixtures/shard-1-learn.json", "")), fresh);
+
+    // This one was stopped on its way.
+    let stored = include_bytes!("../fixtures/checkpoint-2-as-proved.bin");
+    let command = "learn porl2 lock --horizon 3 --class lock --as-proved --episodes 600000";
+    let resuming = format!("{command} --checkpoint {}", scratch.write("kept", stored));
+    let (resumed, fresh) = (json(&resuming, ""), json(command, ""));
+    assert_eq!(untimed(resumed), untimed(fresh));
+    refused(&format!("{resuming} --epsilon 1/3"), "", &["another job"]);
+}
+
+#[test]
+fn crane_runs_on_a_class_of_psrs_as_on_the_pomdps_that_they_describe() {
+    let scratch = Scratch::new();
+    let psr = |secret: &str| {
+        output("convert - --to psr", &output(&format!("model lock p=2/5 horizon=2 secret={secret}"), ""))
+    };
+    let run = |given: &str| json(&format!("learn crane {given} --as-proved --episodes 400"), "");
+    let on_pomdps = run(&locks(&scratch, "horizon=2 p=2/5", &["0", "1"]));
+    let given = class(&scratch, ["0", "1"].map(psr));
+    assert_eq!(run(&given)["theorem"], on_pomdps["theorem"]);
+    refused(&format!("learn porl2 {given} --as-proved"), "", &["needs latent states"]);
 }

@@ -83,7 +83,7 @@ fn a_signal_ends_each_long_command_with_a_whole_report() {
             assert!(!(arguments.starts_with("learn") && report.contains("budget ran out")));
         }
         assert!(scratch.read("page.html").trim_end().ends_with("</html>"));
-        assert!(std::fs::read(scratch.path("kept")).unwrap().starts_with(br#"{"format":"checkpoint/1""#));
+        assert!(std::fs::read(scratch.path("kept")).unwrap().starts_with(br#"{"format":"checkpoint/2""#));
     }
 }
 

@@ -7,8 +7,12 @@ use crate::learn::episodes::Interface;
 use crate::learn::settings::{MOST_MEBIBYTES, MOST_RANK, Settings};
 use std::ops::Range;
 
-/// The latest transitions of each step that are kept, at least.
-const KEPT: usize = 10_000;
+/// The latest transitions of each step that the published program keeps.
+const PUBLISHED_KEPT: usize = 10_000;
+/// By default those of this many rounds are kept, and at least as many as the default batch makes in them. A round
+/// grows dearer until then, so more would make a long run cost more than in proportion to a short one.
+const KEPT_ROUNDS: usize = 16;
+const BATCH: usize = 128;
 
 /// How a step's decoder is fitted.
 #[derive(Clone, Copy, Debug)]
@@ -77,8 +81,8 @@ impl Recipe {
     pub fn new(interface: &Interface, settings: &Settings) -> Result<Self> {
         let (horizon, faithful) = (interface.horizon, settings.faithful);
         let window = settings.window.unwrap_or(2).min(horizon);
-        let batch = settings.batch_of(interface, horizon + 1, 1, if faithful { 50 } else { 128 })?;
-        let kept = if faithful { KEPT } else { KEPT.max(40 * batch) };
+        let batch = settings.batch_of(interface, horizon + 1, 1, if faithful { 50 } else { BATCH })?;
+        let kept = if faithful { PUBLISHED_KEPT } else { KEPT_ROUNDS * 2 * batch.max(BATCH) };
         let states = interface.states.max(interface.symbols()).unwrap_or(3);
         let recipe = Self {
             horizon,
