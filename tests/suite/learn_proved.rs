@@ -168,9 +168,10 @@ fn a_stored_shard_and_checkpoint_open() {
     let (scratch, fresh) = (Scratch::new(), untimed(json(command, "")));
     assert_eq!(untimed(json("merge tests/fixtures/shard-1-learn.json", "")), fresh);
 
-    // This one was stopped on its way.
+    // This one was stopped on its way, while the wrong member was still in the confidence set.
     let stored = include_bytes!("../fixtures/checkpoint-2-as-proved.bin");
-    let command = "learn porl2 lock --horizon 3 --class lock --as-proved --episodes 600000";
+    let given = class(&scratch, [["0.501", "0.499"], ["0.499", "0.501"]].map(|chances| arms(chances, "")));
+    let command = &format!("learn crane {given} --as-proved --episodes 2000000");
     let resuming = format!("{command} --checkpoint {}", scratch.write("kept", stored));
     let (resumed, fresh) = (json(&resuming, ""), json(command, ""));
     assert_eq!(untimed(resumed), untimed(fresh));
