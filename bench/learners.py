@@ -19,13 +19,14 @@ REPEATS = 3
 # Runs that never end early, and the episodes of the shorter of two. A fixed batch makes the rounds grow tenfold too.
 GROWING = [
     ("porl2 pocomblock-memory --horizon 6 --window 1", 30_000),
-    ("porl2 pocomblock-memory --horizon 4 --window 1 --neural", 20_000),
+    ("porl2 pocomblock-memory --horizon 4 --window 1 --neural", 30_000),
+    ("porl2 pocomblock-memory --horizon 6 --window 1 --faithful", 30_000),
     ("porl2 dense --horizon 5 --batch 64", 300_000),
     ("porl2 lock --horizon 4 --class lock --batch 64", 100_000),
     ("porl2-observable dense --horizon 5 --batch 64", 30_000),
     ("crane dense --horizon 5 --batch 64", 30_000),
     ("crane lock --horizon 4 --class lock --batch 64", 100_000),
-    ("briee pocomblock-memory --horizon 4 --window 1", 10_000),
+    ("briee pocomblock-memory --horizon 4 --window 1", 30_000),
 ]
 # Far more than any command needs, so that a slow machine gives a slow figure and not a failure.
 CAP_SECONDS = 3600

@@ -213,6 +213,24 @@ impl Data {
         )
     }
 
+    /// Copies some samples side by side. Reading each one amid its own arithmetic would wait for memory every time.
+    #[inline(always)]
+    fn gather(&self, picks: &[(usize, f32)]) -> Self {
+        fn rows<T: Copy>(all: &[T], length: usize, picks: &[(usize, f32)]) -> Vec<T> {
+            let mut copied = Vec::with_capacity(picks.len() * length);
+            picks.iter().for_each(|(n, _)| copied.extend_from_slice(&all[n * length..][..length]));
+            copied
+        }
+        let layout = self.layout;
+        Self {
+            layout,
+            inputs: rows(&self.inputs, layout.places * layout.inputs, picks),
+            actions: rows(&self.actions, layout.places, picks),
+            densities: rows(&self.densities, layout.live, picks),
+            strata: Vec::new(),
+        }
+    }
+
     #[inline(always)]
     fn train(&self, key: Key) -> Vec<Lanes> {
         let (layout, mut weights) = (self.layout, vec![Lanes::default(); self.layout.size().next_multiple_of(2)]);
@@ -226,11 +244,16 @@ impl Data {
             for (k, (sum, weight)) in gradient.iter_mut().zip(&weights).enumerate() {
                 *sum = if k < layout.encoder_size() { each(|i| -decay * weight[i]) } else { Lanes::default() };
             }
+            let mut picks = [(0, 0.0); MINIBATCH];
             for first in (0..MINIBATCH).step_by(LANES) {
                 let [bits, _] = key.lanes([first as u32, step as u32]);
                 for (slot, bits) in (first..).zip(bits) {
-                    self.add_gradient(self.pick(slot, bits), &weights, &moves, &mut gradient);
+                    picks[slot] = self.pick(slot, bits);
                 }
+            }
+            let minibatch = self.gather(&picks);
+            for (slot, (_, weight)) in picks.into_iter().enumerate() {
+                minibatch.add_gradient((slot, weight), &weights, &moves, &mut gradient);
             }
             left = [left[0] * (1.0 - ADAM[0]), left[1] * (1.0 - ADAM[1])];
             for (weight, mean, square, g) in izip!(&mut weights, &mut means, &mut squares, &gradient) {
