@@ -215,9 +215,7 @@ def sweep(
     return _run_in_parts(Sweep, call, options, shard, on)
 
 
-def merge(
-    shards: Iterable[Shard | StrPath], **options: Unpack[MergeOptions]
-) -> Checks | Learning | Refutation | Sweep:
+def merge(shards: Iterable[Shard | StrPath], **options: Unpack[MergeOptions]) -> Checks | Learning | Refutation | Sweep:
     """Joins every shard of a run, or their files, into what one run would give."""
     sources = [shards] if isinstance(shards, str | InMemory) else shards
     output = Call("merge").read("SHARD", *sources).options(options).run()

@@ -172,7 +172,9 @@ def test_filters_choose_statements():
     assert {(claim.status, claim.proof) for claim in chosen.claims} == {("confirmed", "proved")}
     found = pomcheck.check(status="false-as-printed", paper="porl2")
     assert found.exit_status == 0 and set(found.verdicts.values()) == {"violated"}
-    assert list(found.verdicts) == [claim.id for claim in pomcheck.claims(status="false-as-printed", paper="porl2").claims]
+    assert list(found.verdicts) == [
+        claim.id for claim in pomcheck.claims(status="false-as-printed", paper="porl2").claims
+    ]
     for bad, cause in [({"status": "wrong"}, "possible values"), ({"word": "zebra"}, "the word `zebra`")]:
         with pytest.raises(pomcheck.InputError, match=cause):
             pomcheck.claims(**bad)

@@ -65,7 +65,7 @@ fn note(row: &Row, style: &Style) -> String {
         (is_own(row), "your own, unverified"),
         (row.guarantee == Guarantee::ProofGap, "proof gap"),
         (row.id == "baseline" && !is_own(row), "brute force"),
-        (row.kind == Kind::Regret, "for the mean regret"),
+        (row.kind == Kind::Regret, "mean regret"),
         (row.kind == Kind::Lower, "a lower bound, for a random lock"),
         (row.trivial, "trivial"),
     ];

@@ -98,7 +98,7 @@ pub fn on_model(reports: &[Report]) -> Grid {
     grid.notes.push(counts([
         (with(Verdict::Holds), "hold"),
         (with(Verdict::Violated) - not_satisfied, "violated (known errata)"),
-        (not_satisfied, if not_satisfied == 1 { "assumption fails" } else { "assumptions fail" }),
+        (not_satisfied, "not satisfied"),
         (with(Verdict::HypothesisNotMet), "hypothesis not met"),
         (with(Verdict::Undecided), "undecided"),
     ]));
