@@ -89,9 +89,15 @@ impl Analyze {
             will_certify: self.certificate.is_some(),
         };
         let survey = request.run(session)?;
-        self.layout.print(
+        let summary = || report::summary::analysis(&survey, &session.style).text();
+        let purpose = match survey.is_selection {
+            true => "To see every witness and note",
+            false => "To see every constant, witness, verdict and bound",
+        };
+        self.layout.print_summary(
             session,
             || report::analysis::json(&survey),
+            || session.offering_more(summary(), purpose),
             || report::analysis::document(&survey, &session.style),
             || report::analysis::csv(&survey),
         )?;

@@ -103,6 +103,17 @@ pub fn blocks(paragraphs: Vec<Paragraph>) -> String {
     blocks.into_iter().chain([block]).map(block_tex).join("")
 }
 
+/// One block however long, for LaTeX with `\allowdisplaybreaks`. It is flush left, or else centred.
+pub fn breakable(paragraphs: &[Paragraph], is_flush_left: bool) -> String {
+    let ended = |paragraph: &Paragraph| {
+        let end = if paragraph.is_heading { " \\\\*\n" } else { " \\\\\n" };
+        lines(paragraph).into_iter().map(move |line| line.tex + end)
+    };
+    let rows = paragraphs.iter().flat_map(ended).join("");
+    let (kind, last_column) = if is_flush_left { ("flalign*", " &") } else { ("align*", "") };
+    format!("\\begin{{{kind}}}\n{}{last_column}\n\\end{{{kind}}}\n", rows.strip_suffix(" \\\\\n").unwrap_or(&rows))
+}
+
 pub fn aligned(paragraphs: &[Paragraph]) -> String {
     let rows = paragraphs.iter().flat_map(lines).map(|line| line.tex).join(" \\\\\n");
     format!("\\begin{{aligned}}\n{rows}\n\\end{{aligned}}")
