@@ -209,7 +209,9 @@ impl Keywords {
         let is_unmet = |[keyword, other]: &&[&str; 2]| {
             self.present().contains(keyword) && !self.present().contains(other) && self.rivals(other).next().is_none()
         };
-        let unmet = self.requirements.iter().filter(is_unmet).filter_map(|[_, other]| self.spelling(other));
+        let as_given = |[keyword, _]: &&[&str; 2]| self.present().position(|own| own == *keyword);
+        let unmet = self.requirements.iter().filter(is_unmet).sorted_by_key(as_given);
+        let unmet = unmet.filter_map(|[_, other]| self.spelling(other));
         // An optional operand is shown as a required one.
         let unmet =
             unmet.map(|own| if own.starts_with('[') { own.replace('[', "<").replace(']', ">") } else { own.into() });
