@@ -16,6 +16,7 @@ import { BOOK, pomcheck } from "./pomcheck.js";
  * @property {string} paper
  * @property {string} paper_name
  * @property {string} source
+ * @property {string} kind
  * @property {boolean} derived
  * @property {string[]} hypotheses
  * @property {string} statement
@@ -117,3 +118,9 @@ export function counterexamples(claim) {
 function number({ lower, upper, approx }) {
   return lower === upper && lower.length < 12 ? lower : `≈${approx.toPrecision(4)}`;
 }
+
+/**
+ * A lemma file without the comments that hold its entry.
+ * @type {(text: string) => string}
+ */
+export const withoutEntry = (text) => text.replace(/^#:.*\n/gm, "").trim();

@@ -33,6 +33,7 @@ mod memory;
 mod outputs;
 mod papers;
 mod planning;
+mod playground;
 mod plots;
 mod policies;
 mod pomdpx;

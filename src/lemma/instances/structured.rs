@@ -37,7 +37,7 @@ pub fn law(width: usize, rng: &mut Rng, meter: &Meter) -> Found<Named<Row>> {
     let (uniform, point) = (rows::uniform(width), rows::point(width, 0));
     let half = || weights(width, |i| usize::from(2 * i < width), meter);
     // Past this many halvings, the entries stay equal.
-    let halved = |i: usize| 1 << 40usize.min(width).saturating_sub(i);
+    let halved = |i: usize| Number::ratio(1 << 40usize.min(width).saturating_sub(i), 1);
     let (mut row, kind) = match pattern {
         0..=2 => (uniform, FLAT),
         3 | 4 => (point, SPIKE),
@@ -46,7 +46,7 @@ pub fn law(width: usize, rng: &mut Rng, meter: &Meter) -> Found<Named<Row>> {
         8 => (half()?, BLOCK),
         9 => (rows::towards(&uniform, &half()?, &p, meter)?, BLOCK),
         10 => (weights(width, |i| 1 - i % 2, meter)?, BLOCK),
-        11 => (weights(width, halved, meter)?, DECAYING),
+        11 => (rows::normalised(&(0..width).map(halved).collect_vec(), meter)?, DECAYING),
         12 => (weights(width, |i| 100_000 / (i + 1) + 1, meter)?, DECAYING),
         _ => (weights(width, |i| width - i, meter)?, DECAYING),
     };
