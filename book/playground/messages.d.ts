@@ -62,6 +62,8 @@ export interface Value {
 
 export interface Instance {
   comparison: string | null;
+  /** The comparison stands for several alternatives, which all fail. */
+  alternative: boolean;
   at: string;
   sides: Value[][];
   /** The proved order of the sides, as a sign. */

@@ -53,6 +53,11 @@ pub(crate) fn is_lower(id: &str) -> bool {
     all().any(|bound| bound.id == id && bound.kind == Kind::Lower)
 }
 
+/// Whether the bound of this id hides constants, and so promises nothing.
+pub(crate) fn is_rate(id: &str) -> bool {
+    all().any(|bound| bound.id == id && bound.guarantee != Guarantee::Explicit)
+}
+
 pub(crate) fn is_for_samples(id: &str) -> bool {
     all().any(|bound| bound.id == id && bound.kind == Kind::Samples)
 }

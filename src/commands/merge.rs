@@ -28,7 +28,10 @@ pub struct Merge {
     shards: Vec<PathBuf>,
     #[cfg_attr(feature = "cli", command(flatten))]
     layout: Layout,
-    #[cfg_attr(feature = "cli", command(flatten, next_help_heading = "For the shards of check"))]
+    #[cfg_attr(
+        feature = "cli",
+        command(flatten, next_help_heading = "For the shards of check (--plot also draws the regret of learn)")
+    )]
     check: check::Output,
     #[cfg_attr(feature = "cli", command(flatten, next_help_heading = "For the shards of refute"))]
     refute: refute::Output,

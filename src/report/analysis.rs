@@ -271,7 +271,11 @@ pub fn document(survey: &Survey, style: &Style) -> Document {
         let mut of_bounds = bounds::grids(found, value, style);
         of_bounds[0].notes.extend(found.best_theorem().and_then(|best| {
             let episodes = style.large(best.episodes.as_ref().ok()?.as_ref()?);
-            Some(format!("The best explicit theorem is {}, with {episodes} episodes.", best.id))
+            Some(format!(
+                "The best explicit theorem is {}, with {episodes} episodes. {}",
+                best.id,
+                bounds::FOR_THE_CLASS
+            ))
         }));
         grids.extend(of_bounds);
     }

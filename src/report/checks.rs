@@ -282,6 +282,12 @@ pub fn grid(reports: &[Report], style: &Style) -> Grid {
     grid
 }
 
+/// A [`grid`] for reading, where the long remark comes last. In CSV the columns keep their places.
+pub fn with_remark_last(mut grid: Grid) -> Grid {
+    grid.rows.iter_mut().chain([&mut grid.header]).for_each(|row| row.swap(4, 5));
+    grid
+}
+
 /// What the words of a table mean, as far as it uses them.
 fn legend<'a>(mut reports: impl Iterator<Item = &'a Report> + Clone) -> Vec<String> {
     let has_extraction = reports.clone().any(|report| Section::of(report) == Section::Extraction);
@@ -293,7 +299,7 @@ fn legend<'a>(mut reports: impl Iterator<Item = &'a Report> + Clone) -> Vec<Stri
 /// The checks of an analysis: ids by verdict or, if everything is asked for, a row for each.
 pub fn summary(reports: &[Report], style: &Style) -> Grid {
     if style.verbose {
-        return grid(reports, style);
+        return with_remark_last(grid(reports, style));
     }
     let label = |report: &Report| {
         let (place, label) = match (report.verdict, Section::of(report)) {

@@ -4,7 +4,7 @@ use super::plot::{Plot, Series};
 use super::{Document, Grid, Style, csv_ends, fill, number_json};
 use crate::bounds;
 use crate::exact::{Q, decimal};
-use crate::jobs::sweep::{Column, Measure, Point, Table};
+use crate::jobs::sweep::{Column, Measure, NO_MODEL, Point, Table};
 use crate::solve::quantities::{self, Length};
 use itertools::Itertools;
 use serde_json::{Map, Value, json};
@@ -15,10 +15,10 @@ fn parameter(x: &Q) -> String {
 
 /// A column's name for people.
 fn label(column: &Column) -> String {
-    if column.measure == Measure::OwnBound {
-        format!("{} (yours, unverified)", column.name)
-    } else {
-        column.name.clone()
+    match column.measure {
+        Measure::OwnBound => format!("{} (yours, unverified)", column.name),
+        Measure::Bound if bounds::is_rate(&column.name) => format!("{} (rate only)", column.name),
+        _ => column.name.clone(),
     }
 }
 
@@ -94,7 +94,10 @@ pub fn document(sweep: &Table, style: &Style) -> Document {
     let typeset = typeset.chain(names[sweep.columns.len()..].iter().cloned()).collect();
     // The title is the model's name, if there is one, and then the keys that stay fixed.
     let (fixed, name): (Vec<_>, Vec<_>) = sweep.title.split_whitespace().partition(|word| word.contains('='));
-    let subject = [name.join(" ")].into_iter().chain(fixed.iter().map(|pair| pair.replace('=', " = ")));
+    let subject = Some(name.join(" "))
+        .filter(|name| name != NO_MODEL)
+        .into_iter()
+        .chain(fixed.iter().map(|pair| pair.replace('=', " = ")));
     let (subject, keys) =
         (subject.filter(|own| !own.is_empty()).join(", "), sweep.axes.iter().map(|axis| &axis.key).join(" and "));
     let title =
@@ -110,6 +113,12 @@ pub fn document(sweep: &Table, style: &Style) -> Document {
             (Measure::Number, Ok(Some(number))) => style.number(number),
         });
         grid.push(point.at.iter().map(decimal::brief).chain(cells).chain(fewest(sweep, point)));
+    }
+    if sweep.columns.iter().any(|column| column.measure == Measure::Bound && !bounds::is_lower(&column.name)) {
+        let usual = bounds::Query::default();
+        let [epsilon, delta] = [usual.epsilon(), usual.delta()].map(|number| decimal::brief(&number));
+        let accuracy = format!("Bounds count episodes. Unless they are given, ε = {epsilon} and δ = {delta}.");
+        grid.notes.push(format!("{accuracy} {}", super::bounds::LEGEND));
     }
     let remark = "A bound of yours that is given a model is for the model as given, with ε in its units. All others are for the model as a learner sees it, with rewards and ε scaled to fit [0, 1].";
     grid.notes.extend(sweep.is_ranked().then(|| remark.to_owned()));

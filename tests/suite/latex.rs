@@ -123,3 +123,25 @@ fn a_conjecture_is_typeset_with_its_model() {
     assert_has(&refute(&["--format", "csv"]).out, &["\nalpha(1) >= gamma / 2,gamma > 0,violated,"]);
     assert_has(&latex("refute value<=H --random 20", ""), &["No counterexample found.", "no proof"]);
 }
+
+#[test]
+fn one_comparison_is_not_said_to_refute_a_claim_of_alternatives() {
+    let lemma = |claim: &str| format!("lemma a:\n  given n: integer in 2..4\n  given x: vector(n)\n  claim {claim}\n");
+    for claim in ["for some k in n: x[k] > k", "x[0] > 0 or x[1] > 0", "not (x[0] <= 0 and x[1] <= 0)"] {
+        assert_has(&latex("check -", &lemma(claim)), &["Every alternative fails"]);
+        assert_has(&run("check -", &lemma(claim)).out, &["Every alternative fails"]);
+    }
+    assert!(!latex("check -", &lemma("for every k in n: x[k] > k")).contains("alternative"));
+}
+
+#[test]
+fn what_a_reader_could_mistake_is_said() {
+    let shifted = "lemma a:\n  given a(n in 1..2): real\n  let v = vector(n in 1..2: a(n))\n  claim v[1] <= a(1)\n";
+    assert_has(&latex("check -", shifted), &["first entry at the index"]);
+    let partial = "lemma a:\n  given x: real in [-1, 1]\n  claim sqrt(x) <= 1\n";
+    assert_has(&latex("check - --random 80", partial), &["skipped.", "The first:"]);
+    let rates = latex("sweep A=2 d=2 L=2 F=100 --over H=4 --show porl2.theorem-5,baseline", "");
+    assert_has(&rates, &["(rate only)", "promises nothing", r"\varepsilon = 0.1"]);
+    assert!(!rates.contains("Parameters") && rates.matches("(rate only)").count() == 1, "{rates}");
+    assert_has(&latex("bounds tiger --budget 0", ""), &["undecided explicit bounds"]);
+}

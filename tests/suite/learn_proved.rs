@@ -1,6 +1,6 @@
 //! `learn --as-proved`.
 
-use crate::command::{Scratch, ends, exact, json, output, q, refused};
+use crate::command::{Scratch, ends, exact, json, output, q, refused, run};
 use crate::learn::untimed;
 use itertools::Itertools;
 use serde_json::Value;
@@ -126,6 +126,7 @@ fn a_hypothesis_that_fails_is_named() {
         (format!("crane {truth} --class {other}"), "not among the class files"),
         (format!("porl2 {given} --class {paid}"), "must be known"),
         (format!("porl2 {given} --window 1"), "above the given L"),
+        (format!("porl2 {given} --window 5"), "longer than the horizon"),
         (format!("crane {given} --window 1"), "no setting `window`"),
         (format!("briee {given}"), "no explicit theorem"),
         (format!("crane {given} --beta 1"), "cannot be used with"),
@@ -163,6 +164,17 @@ fn threads_shards_and_checkpoints_give_the_same_runs() {
 }
 
 #[test]
+fn a_seed_that_has_played_no_round_does_not_keep_the_bound() {
+    let mut shard: Value = serde_json::from_str(include_str!("../fixtures/shard-1-learn.json")).unwrap();
+    shard["results"]["runs"][1]["regrets"] = serde_json::json!({});
+    let scratch = Scratch::new();
+    let found = run(&format!("merge {} --json", scratch.write("shard", shard.to_string())), "");
+    let report: Value = serde_json::from_str(&found.out).unwrap();
+    assert_eq!((found.code, &report["seeds"], &report["finished"]), (3, &2.into(), &1.into()));
+    assert_eq!(report["runs"][1]["theorem"]["within_bound"], Value::Null);
+}
+
+#[test]
 fn a_stored_shard_and_checkpoint_open() {
     let command = "learn porl2 lock --horizon 3 --class lock --as-proved --episodes 600 --seeds 2";
     let (scratch, fresh) = (Scratch::new(), untimed(json(command, "")));
@@ -184,9 +196,9 @@ fn crane_runs_on_a_class_of_psrs_as_on_the_pomdps_that_they_describe() {
     let psr = |secret: &str| {
         output("convert - --to psr", &output(&format!("model lock p=2/5 horizon=2 secret={secret}"), ""))
     };
-    let run = |given: &str| json(&format!("learn crane {given} --as-proved --episodes 400"), "");
-    let on_pomdps = run(&locks(&scratch, "horizon=2 p=2/5", &["0", "1"]));
+    let learn = |given: &str| json(&format!("learn crane {given} --as-proved --episodes 400"), "");
+    let on_pomdps = learn(&locks(&scratch, "horizon=2 p=2/5", &["0", "1"]));
     let given = class(&scratch, ["0", "1"].map(psr));
-    assert_eq!(run(&given)["theorem"], on_pomdps["theorem"]);
+    assert_eq!(learn(&given)["theorem"], on_pomdps["theorem"]);
     refused(&format!("learn porl2 {given} --as-proved"), "", &["needs latent states"]);
 }

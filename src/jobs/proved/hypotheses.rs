@@ -43,6 +43,9 @@ impl Theorem {
         if request.class.is_empty() {
             return Err(refuse("it needs a finite class that holds the model; give each member with --class"));
         }
+        if let Some(window) = request.window.filter(|window| *window > model.horizon()) {
+            return Err(refuse(&format!("a window of {window} is longer than the horizon, {}", model.horizon())));
+        }
         let class = input::class(&request.class, Some(model))?;
         if let Some(why) = [&request.model].into_iter().chain(&request.class).find_map(|given| fault(given, algorithm))
         {

@@ -57,6 +57,11 @@ pub struct Finding {
     pub policy: Option<Policy>,
 }
 
+/// To thirteen digits, which are read back from a shard's JSON as the same float.
+fn short(x: f64) -> f64 {
+    format!("{x:.12e}").parse().expect("a float reads as one")
+}
+
 impl Request {
     pub fn run(self, context: &Context) -> Result<Sharded<Finding>> {
         let theorem = Theorem::for_request(&self, context.budget_until(HYPOTHESES_PERCENT, BUDGET))?;
@@ -158,7 +163,7 @@ impl Request {
                 .iter()
                 .map(|input| (input.name.to_owned(), Stored(input.value.clone())))
                 .collect(),
-            parameters: experiment.parameters().into_iter().map(|(name, x)| (name.to_owned(), x)).collect(),
+            parameters: experiment.parameters().into_iter().map(|(name, x)| (name.to_owned(), short(x))).collect(),
             optimum: if minimises { count(0) - experiment.optimum() } else { experiment.optimum().clone() }.into(),
             total_reward: (promise.input("R") * &promise.scale).into(),
             largest_gap: experiment.largest_gap().clone().into(),

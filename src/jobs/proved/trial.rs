@@ -79,8 +79,11 @@ impl Trial {
         self.terms.total_reward.0.upper() * Q::from_integer(rounds.into())
     }
 
-    /// `None` if the regret lies within the bound's enclosure.
+    /// `None` before the first round, or if the regret lies within the bound's enclosure.
     pub fn keeps_bound(&self, run: &Record) -> Option<bool> {
+        if run.rounds() == 0 {
+            return None;
+        }
         let (regret, bound) = (run.regret(), self.bound(run));
         if regret <= *bound.lower() { Some(true) } else { (regret > *bound.upper()).then_some(false) }
     }

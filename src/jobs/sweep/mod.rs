@@ -5,7 +5,7 @@ mod request;
 mod shards;
 
 pub use field::{Column, Measure};
-pub use request::Request;
+pub use request::{NO_MODEL, Request};
 pub use shards::merge;
 
 use field::Field;

@@ -16,6 +16,9 @@ use itertools::Itertools;
 use serde_json::json;
 use std::collections::BTreeMap;
 
+/// The subject of a sweep over keys alone.
+pub const NO_MODEL: &str = "Parameters";
+
 pub struct Request {
     /// The model, the keys and the user's bounds, which are the same at every point.
     pub fixed: bounds::Request,
@@ -34,7 +37,7 @@ impl Request {
             horizon_pair(horizon).filter(|_| matches!(source, Some(Source::BuiltIn(..) | Source::Family(_))));
         let all_keys = keys.iter().chain(&accuracy).chain(&of_family).cloned().collect_vec();
         let (name, subject, first) = match source {
-            None => ("Parameters".to_owned(), Subject::Nothing, None),
+            None => (NO_MODEL.to_owned(), Subject::Nothing, None),
             Some(Source::Family(family)) => (family.name.clone(), Subject::UserFamily(family), None),
             Some(Source::Model(given)) => (given.name, Subject::Model(given.model.clone()), Some(given.model)),
             Some(source @ Source::BuiltIn(_, family)) => {

@@ -28,6 +28,8 @@ pub enum Shown {
 pub struct Example {
     /// The comparison that decides: each side as it is written, with its value.
     pub comparison: Option<([(String, Shown); 2], Relation)>,
+    /// It stands for several alternatives, which all fail.
+    pub is_alternative: bool,
     /// The variables around it, from the outermost.
     pub at: Vec<(String, Shown)>,
     pub givens: Vec<(String, Shown)>,
@@ -102,6 +104,7 @@ impl Example {
     ) -> Self {
         let named = |name: &str, value: &Value| (name.to_owned(), shown(value, meter));
         Self {
+            is_alternative: comparison.is_some_and(|comparison| comparison.is_alternative),
             at: comparison
                 .iter()
                 .flat_map(|comparison| comparison.at.iter().rev())

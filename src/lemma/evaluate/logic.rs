@@ -36,6 +36,13 @@ fn is_simple(expression: &Expr) -> bool {
     }
 }
 
+/// `or`, `for some`, and the negations of `and` and `for every`.
+fn offers_alternatives(statement: &Expr) -> bool {
+    let is_joined = |part: &Expr, by| matches!(part.kind, Kind::Join(own, _) | Kind::Quantified(own, ..) if own == by);
+    is_joined(statement, Quantifier::Some)
+        || matches!(&statement.kind, Kind::Not(inner) if is_joined(inner, Quantifier::Every))
+}
+
 fn level(relation: Relation, order: Order) -> Level {
     let possible = [Ordering::Less, Ordering::Equal, Ordering::Greater]
         .into_iter()
@@ -59,6 +66,7 @@ impl Evaluator<'_> {
     /// The error is a limit that was met, or a use of an open policy that is not linear.
     pub fn truth(&mut self, statement: &Expr) -> Found<Truth> {
         self.deeper(|evaluator| evaluator.by_form(statement))
+            .map(|truth| if offers_alternatives(statement) { truth.of_alternatives() } else { truth })
             .or_else(|gap| Truth::open(self.explain(statement.span, gap)))
     }
 
@@ -323,7 +331,8 @@ impl Evaluator<'_> {
 }
 
 fn comparison(Written { left, relation, right }: Written, x: Value, y: Value) -> Box<Comparison> {
-    Box::new(Comparison { left: (left.span, x), relation, right: (right.span, y), at: Vec::new(), choices: None })
+    let (left, right) = ((left.span, x), (right.span, y));
+    Box::new(Comparison { left, relation, right, at: Vec::new(), choices: None, is_alternative: false })
 }
 
 fn truth_of(value: Value) -> Found<Truth> {

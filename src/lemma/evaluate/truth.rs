@@ -27,6 +27,8 @@ pub struct Comparison {
     pub at: Vec<(String, Value)>,
     /// The open policy that was chosen for it, by its id.
     pub choices: Option<(u64, Choices)>,
+    /// It stands for several alternatives, which all fail.
+    pub is_alternative: bool,
 }
 
 impl std::fmt::Debug for Comparison {
@@ -116,6 +118,14 @@ impl Truth {
             Level::True => Level::False,
         };
         Self { level, slack: -self.slack, distance: self.distance.negated(), is_vacuous: false, ..self }
+    }
+
+    /// Of a statement that any one of its parts would make true.
+    pub fn of_alternatives(mut self) -> Self {
+        if let Some(comparison) = self.comparison.as_mut().filter(|_| self.level == Level::False) {
+            comparison.is_alternative = true;
+        }
+        self
     }
 
     /// What follows from a false hypothesis. As a guard, it may well fail because something is missing.

@@ -348,6 +348,8 @@ impl<'a> Printer<'a> {
             Fold::Expectation => r"\mathbb{E}",
             Fold::Vector | Fold::Matrix => "",
         };
+        self.shifts_indices |= matches!(fold, Fold::Vector | Fold::Matrix)
+            && binders.iter().any(|binder| matches!(binder.range, Range::Between(_)));
         if let (Fold::Sum | Fold::Product, [Binder { name, range: Range::Between(ends), .. }]) = (fold, binders) {
             let [first, last] = self.in_script(|own| ends.each_ref().map(|end| own.expression(end).within(Level::Sum)));
             let first = self.names.get(name, None).infix(" = ", first);

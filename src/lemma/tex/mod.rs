@@ -83,6 +83,8 @@ struct Printer<'a> {
     /// In a definition that is used at several types, so that the notation cannot depend on them.
     is_untyped: bool,
     counts_from_zero: bool,
+    /// A vector or matrix is built over a range that need not start at 0.
+    shifts_indices: bool,
     /// Each piece of notation that was used, with its meaning.
     legend: Vec<Math>,
     /// A comparison to keep when it is printed: its sides as they are written, and its relation.
@@ -107,6 +109,7 @@ impl<'a> Printer<'a> {
             is_in_script: false,
             is_untyped: false,
             counts_from_zero: false,
+            shifts_indices: false,
             legend: Vec::new(),
             sought: None,
             found: None,

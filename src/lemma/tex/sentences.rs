@@ -82,7 +82,13 @@ impl<'a> Printer<'a> {
         let indices = self
             .counts_from_zero
             .then(|| flush(Math::prose("Indices count from 0, and #.", [Math::new(r"[n] = \{0, \dots, n - 1\}")])));
-        indices.into_iter().chain(title).chain(notes.into_iter().map(indented)).collect()
+        let shift = self.shifts_indices.then(|| {
+            flush(Math::prose(
+                "An array has its first entry at the index #, wherever its range starts.",
+                [Math::new("0")],
+            ))
+        });
+        indices.into_iter().chain(shift).chain(title).chain(notes.into_iter().map(indented)).collect()
     }
 
     /// Once for all its instances. It is `None` if its notation says all that its body does.

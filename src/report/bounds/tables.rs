@@ -108,7 +108,7 @@ fn setting(bounds: &Bounds, own_value: Option<&Interval>, style: &Style) -> Opti
             "the last action joined to the state"
         };
         let value = match &view.value {
-            Some(Ok(value)) if value.exact().is_none() || own_value != Some(value) => {
+            Some(Ok(value)) if own_value.is_none_or(|own| value.exact().is_some() && own != value) => {
                 format!("; its value is {}", style.number(value))
             }
             _ => String::new(),
@@ -123,10 +123,23 @@ fn setting(bounds: &Bounds, own_value: Option<&Interval>, style: &Style) -> Opti
     Some(view.into_iter().chain(scale).join(" ")).filter(|text| !text.is_empty())
 }
 
-const LEGEND: &str =
+pub const LEGEND: &str =
     "Rate only: hidden constants are set to 1, which promises nothing. Explicit: constants derived here, unrefereed.";
 
 const RANKS: &str = "A rank is among all the explicit rows of `pomcheck bounds`.";
+
+pub const FOR_THE_CLASS: &str = "A theorem's inputs must hold for every model of the class.";
+
+/// The explicit bounds that are not known to apply or not, and that no rank takes into account.
+pub fn undecided_explicit(bounds: &Bounds) -> usize {
+    let is_rate = |row: &&Row| matches!(row.guarantee, Guarantee::RateOnly | Guarantee::ProofGap);
+    bounds.rows.iter().chain(&bounds.rivals).filter(|row| !is_rate(row) && row.applies.is_err()).count()
+}
+
+fn open_ranks(bounds: &Bounds) -> Option<String> {
+    let open = undecided_explicit(bounds);
+    (open > 0).then(|| format!("The ranks leave out the undecided explicit bounds ({open}), which may be better."))
+}
 
 fn sample_title(bounds: &Bounds) -> String {
     format!(
@@ -143,6 +156,7 @@ pub fn grids(bounds: &Bounds, own_value: Option<&Interval>, style: &Style) -> Ve
         ..table(&sample_title(bounds), &bounds.rows.iter().collect_vec(), bounds, style)
     };
     grid.notes.push(setting(bounds, own_value, style).into_iter().chain([LEGEND, RANKS].map(str::to_owned)).join(" "));
+    grid.notes.extend(open_ranks(bounds));
     [grid]
         .into_iter()
         .chain(bounds.rows.iter().filter(|_| style.verbose).filter_map(|row| details(row, style)))
@@ -241,6 +255,7 @@ pub fn document(lead: Vec<String>, bounds: &Bounds, style: &Style) -> Document {
         )
     }));
     grids[0].notes.extend(bounds.rows.iter().filter(|row| is_own(row)).filter_map(|own| standing(own, bounds)));
+    grids[0].notes.extend(open_ranks(bounds));
     grids[0].notes.push(format!("{LEGEND} Trivial: L or m spans the horizon."));
     grids.extend(
         bounds

@@ -34,12 +34,14 @@ pub fn prose(words: &str, style: &Style) -> String {
 pub fn coverage(tally: &Tally, is_ended_by_budget: bool, style: &Style) -> String {
     let (tested, tried) = (tally.tested, tally.instances());
     let counts = [
-        (tally.tied.instances, "had sides that could not be told apart"),
-        (tally.undecided.instances, "could not be decided"),
-        (tally.skipped.instances, "had to be skipped"),
+        (&tally.tied, "had sides that could not be told apart"),
+        (&tally.undecided, "could not be decided"),
+        (&tally.skipped, "had to be skipped"),
     ];
-    let open =
-        counts.iter().filter(|(count, _)| *count > 0).map(|(count, what)| format!(" Of those tried, {count} {what}."));
+    let open = counts.iter().filter(|(count, _)| count.instances > 0).map(|(count, what)| {
+        let because = count.because.iter().map(|why| format!(" {}", prose(&format!("The first: {why}"), style)));
+        format!(" Of those tried, {} {what}.{}", count.instances, because.format(""))
+    });
     let rows = account::rows(tally, is_ended_by_budget);
     let row = |label: &str, words: &str| {
         let found = rows.iter().find(|row| row[0] == label)?;
@@ -200,9 +202,9 @@ fn of_claim(report: &checks::Report, style: &Style) -> String {
 impl Findings {
     /// Of a whole paper, only the statements whose verdict goes against their status follow the table.
     pub fn latex(&self, style: &Style) -> String {
-        let mut grid = self.grid(style);
+        let mut grid = verdicts::with_remark_last(self.grid(style));
         grid.notes.push(
-            "Tested instances are those that met the hypotheses. A verdict of “holds” speaks of them alone.".to_owned(),
+            "Tested instances are those that met the hypotheses and could be decided. A verdict of “holds” speaks of them alone.".to_owned(),
         );
         grid.names.extend(self.lemmas.iter().map(Report::name));
         let table = Document { lead: Vec::new(), grids: vec![grid] }.latex(style);

@@ -46,14 +46,18 @@ pub fn sides(left: &Interval, relation: Relation, right: &Interval, style: &Styl
 fn comparison(glossary: &mut Glossary, example: &Example, style: &Style) -> String {
     let Some(([left, right], relation)) = &example.comparison else { return String::new() };
     let numbers = Numbers { style, are_given: false };
+    let lead = match example.is_alternative {
+        true => "Every alternative fails. One of them is decided",
+        false => "The claim is decided",
+    };
     let mut tex = match glossary.comparison.clone() {
         Some(found) => {
             let within = if found.is_standard { ", within the definition of a standard function," } else { "" };
-            format!("The claim is decided{within} by the comparison\n{}", tex::display(found.formula.and(".")))
+            format!("{lead}{within} by the comparison\n{}", tex::display(found.formula.and(".")))
         }
         None => {
             let written = text::code(&format!("{} {} {}", left.0, relation.sign(), right.0));
-            format!("The claim is decided by the comparison {written}.\n")
+            format!("{lead} by the comparison {written}.\n")
         }
     };
     let mut around = Values::new(glossary, Numbers { are_given: true, ..numbers });

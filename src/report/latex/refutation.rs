@@ -57,6 +57,7 @@ fn as_example(found: &conjecture::Example) -> Example {
         (name.clone(), value.clone().map_or_else(|| Shown::Text("not defined".to_owned()), Shown::Number))
     };
     Example {
+        is_alternative: false,
         comparison,
         at: found.sides.iter().flat_map(|sides| sides.at.split(", ")).filter_map(variable).collect(),
         givens: [(String::new(), Shown::Stored(file))].into_iter().chain(others.into_iter().flatten()).collect(),

@@ -28,6 +28,7 @@ fn instance(example: &Example) -> Value {
     let gap = numbers(example).and_then(|(left, _, right)| narrow_gap(left, right));
     json!({
         "comparison": comparison(example).map(|text| printable(&text)),
+        "alternative": example.is_alternative,
         "at": example.place(),
         "sides": example.comparison.iter().flat_map(|(sides, _)| sides).map(|side| values([side])).collect_vec(),
         "order": order(example),

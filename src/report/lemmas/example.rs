@@ -86,7 +86,8 @@ pub fn show(page: &mut Page, heading: &str, example: &Example, style: &Style) {
     let mut all = Vec::new();
     if let Some(([left, right], _)) = &example.comparison {
         let at = Some(example.place()).filter(|at| !at.is_empty()).map_or_else(String::new, |at| format!(", at {at}"));
-        page.paragraph(format!("In `{}`{at}:", printable(&comparison(example).unwrap_or_default())));
+        let lead = if example.is_alternative { "Every alternative fails. In" } else { "In" };
+        page.paragraph(format!("{lead} `{}`{at}:", printable(&comparison(example).unwrap_or_default())));
         all.extend([rows("left side", &left.1, style), rows("right side", &right.1, style)].into_iter().flatten());
         let gap = numbers(example).and_then(|(left, _, right)| narrow_gap(left, right));
         all.extend(gap.into_iter().flat_map(|gap| rows("difference", &Shown::Number(gap), style)));

@@ -28,6 +28,11 @@ impl Trial {
         self.runs.iter().filter(|run| self.keeps_bound(run) == Some(false)).count()
     }
 
+    /// The runs that have played all their rounds, and so have tested the bound in full.
+    fn finished(&self) -> usize {
+        self.runs.iter().filter(|run| self.is_finished(run)).count()
+    }
+
     /// What is not done in exact arithmetic.
     fn floats(&self) -> &'static str {
         if self.terms.algorithm == Algorithm::Crane.name() {

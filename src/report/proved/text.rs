@@ -21,9 +21,10 @@ impl Trial {
         let inputs = terms.inputs.iter().map(|(name, value)| format!("{name}={}", style.brief(&value.0))).join(" ");
         let constants = terms.parameters.iter().map(|(name, x)| format!(", {name} {}", measured(*x))).join("");
         let how = if terms.is_optimistic { "as proved" } else { "without optimism, which no theorem covers" };
+        let episodes = if terms.round_length == 1 { "episode" } else { "episodes" };
         vec![
             format!("{}: the hypotheses of {} hold, with {inputs}", terms.model, terms.id),
-            format!("{}, {how}: {} episodes a round{constants}", terms.algorithm, terms.round_length),
+            format!("{}, {how}: {} {episodes} a round{constants}", terms.algorithm, terms.round_length),
             self.floats().to_owned(),
         ]
     }
@@ -35,6 +36,7 @@ impl Trial {
             }
             (Some(true), None) => "kept".to_owned(),
             (Some(false), _) => "BROKEN: the regret is above it".to_owned(),
+            (None, _) if run.rounds() == 0 => "not tested: no round was played".to_owned(),
             (None, _) => "too near the regret to tell".to_owned(),
         }
     }
@@ -69,7 +71,11 @@ impl Trial {
         row("value of the mixture", self.mixture_value(run).map_or_else(|| "-".to_owned(), exact), &optimum);
         if seeds > 1 {
             let allowed = format!("the theorem allows each a chance of {}", decimal::brief(terms.delta.0.upper()));
-            row("seeds that break it", format!("{} of {seeds}", self.broken()), &allowed);
+            let count = match self.finished() {
+                finished if finished == seeds => format!("{} of {seeds}", self.broken()),
+                finished => format!("{} so far; {finished} finished", self.broken()),
+            };
+            row("seeds that break it", count, &allowed);
         }
         // Fixed decimals keep the column's width the same from one run to the next.
         row("seconds", format!("{:.3}", self.seconds), "in all, on cpu");
@@ -79,7 +85,7 @@ impl Trial {
 
     /// What the runs do not show.
     fn caveats(&self, run: &Record) -> Vec<String> {
-        let (terms, stopped) = (&self.terms, self.runs.iter().filter(|run| !self.is_finished(run)).count());
+        let (terms, stopped) = (&self.terms, self.runs.len() - self.finished());
         let most_regret = terms.largest_gap.0.upper() * Q::from_integer(run.rounds().into());
         let caveats = [
             (stopped > 0).then(|| {

@@ -77,6 +77,9 @@ fn note(survey: &Survey, quantity: &Quantity, figure: &Figure, style: &Style) ->
                 noise.map(|rank| format!("in floats at most {}: some may be rounding noise", style.brief(&rank)));
             [by_step].into_iter().chain(noise).join("; ")
         }
+        (Group::Beliefs, _) if quantity.summary(figure).is_some_and(|number| number.exact().is_none()) => {
+            format!("a proved interval; {window}")
+        }
         (Group::Beliefs, Figure::List(_)) => format!("at the worst step and policy; {window}"),
         (Group::Beliefs, _) => window,
         _ => String::new(),

@@ -5,7 +5,7 @@ use crate::bounds::{Guarantee, Kind, Row};
 use crate::claims::Status;
 use crate::exact::{Interval, decimal};
 use crate::jobs::bounds::{Bounds, Evaluation};
-use crate::report::bounds::{details, document, is_own, key_inputs, lead, standing};
+use crate::report::bounds::{FOR_THE_CLASS, details, document, is_own, key_inputs, lead, standing, undecided_explicit};
 use crate::report::{Document, Grid, Style};
 use itertools::Itertools;
 use num_traits::One;
@@ -87,10 +87,7 @@ fn caveats(rows: &[&Row]) -> Vec<String> {
         false => format!(", resting on {} with an erratum or a gap", counted(errata.len(), "statement")),
     };
     let trivial = if rows.iter().any(|row| row.trivial) { " Trivial: L or m spans the horizon." } else { "" };
-    vec![
-        format!("Unrefereed: our own constants, for repaired theorems{under}."),
-        format!("A theorem's inputs must hold for every model of the class.{trivial}"),
-    ]
+    vec![format!("Unrefereed: our own constants, for repaired theorems{under}."), format!("{FOR_THE_CLASS}{trivial}")]
 }
 
 fn lower_bound(row: &Row, style: &Style) -> Option<String> {
@@ -104,8 +101,7 @@ pub fn best(bounds: &Bounds, style: &Style) -> Grid {
     let rows = in_order(bounds.best_theorem().into_iter().chain(baseline));
     let title = format!("Best explicit bounds on the episodes for an ε-optimal policy ({})", accuracy(bounds));
     let mut grid = table(title, &rows, bounds, style);
-    let explicit = bounds.rows.iter().chain(&bounds.rivals).filter(|row| !is_rate(row));
-    grid.notes.extend(match explicit.filter(|row| row.applies.is_err()).count() {
+    grid.notes.extend(match undecided_explicit(bounds) {
         0 if bounds.best_theorem().is_some() => None,
         0 => Some("No explicit theorem applies.".to_owned()),
         open if rows.is_empty() => Some(format!("Undecided: {}.", counted(open, "explicit bound"))),
