@@ -129,7 +129,7 @@ fn one_comparison_is_not_said_to_refute_a_claim_of_alternatives() {
     let lemma = |claim: &str| format!("lemma a:\n  given n: integer in 2..4\n  given x: vector(n)\n  claim {claim}\n");
     for claim in ["for some k in n: x[k] > k", "x[0] > 0 or x[1] > 0", "not (x[0] <= 0 and x[1] <= 0)"] {
         assert_has(&latex("check -", &lemma(claim)), &["Every alternative fails"]);
-        assert_has(&run("check -", &lemma(claim)).out, &["Every alternative fails"]);
+        assert_has(&run("check -", lemma(claim)).out, &["Every alternative fails"]);
     }
     assert!(!latex("check -", &lemma("for every k in n: x[k] > k")).contains("alternative"));
 }
