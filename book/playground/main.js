@@ -5,7 +5,7 @@ import { drafts, draftTitle, keepDraft, keepForReload, ofThisTab } from "./draft
 import { readText } from "./files.js";
 import { Form, part } from "./form.js";
 import { requestOf, run } from "./jobs.js";
-import { readLink, writeLink } from "./link.js";
+import { readLink, SETTINGS, writeLink } from "./link.js";
 import { Output } from "./output.js";
 import { load } from "./runner.js";
 
@@ -127,7 +127,8 @@ async function openLink() {
     const id = pairs.get("example") ?? "";
     const fields = id ? entry(id) : await readLink(pairs);
     if (!fields) throw new Error("this book has no such example");
-    open(fields, id);
+    // What a link shows must not depend on the settings of an earlier visit.
+    open({ ...Object.fromEntries(SETTINGS.map((name) => [name, ""])), ...fields }, id);
     return true;
   } catch (error) {
     notify(`The link was not opened: ${/** @type {Error} */ (error).message}.`);

@@ -48,9 +48,9 @@ function claimText(claim) {
 /** @returns {Example[]} */
 export function examples() {
   /** @type {(lemma: string) => Input} */
-  const ofLemma = (lemma) => ({ job: "check", lemma, seed: "", count: "" });
+  const ofLemma = (lemma) => ({ job: "check", lemma });
   /** @type {(model: string) => Input} */
-  const ofModel = (model) => ({ job: "analyze", model, horizon: "", keys: "", budget: "" });
+  const ofModel = (model) => ({ job: "analyze", model, horizon: "" });
   const own = (/** @type {string} */ name) => readFileSync(join(BOOK, "examples", name), "utf8");
   const ofField = readdirSync(EXAMPLE_FILES).filter((name) => name.endsWith(".lemma"));
   return [

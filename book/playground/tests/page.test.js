@@ -257,8 +257,11 @@ inBrowser(
     await page.getByRole("link", { name: "Open it in the playground" }).click();
     await page.locator(".card.violated").first().waitFor();
     assert.match(await textOf(page), /^# porl2\.lemma-17b:.*reads the paper literally.*setting two_mdps/s);
+    await page.getByLabel("Instances").fill("-1");
     await page.goto(`${origin}/claims/omle.corollary-5.html`);
     await page.getByRole("link", { name: "Open it in the playground" }).click();
+    await page.getByRole("button", { name: "Evaluate it on the model" }).waitFor();
+    assert.equal(await page.getByLabel("Instances").inputValue(), "");
     await press(page, "Evaluate it on the model");
     await says(page, "The bounds are done");
     assert.match(await output(page).innerText(), /corollary_5/);
