@@ -101,17 +101,10 @@ def _for_resuming(environment: ModelLike, options: LearnOptions) -> tuple[Source
     return source, {**options, "horizon": horizon, "class_": members or class_}
 
 
-@overload
-def learn(algorithm: Algorithm, environment: ModelLike, **options: Unpack[LearnOptions]) -> Learning: ...
-@overload
-def learn(algorithm: Algorithm, environment: ModelLike, *, shard: Part, **options: Unpack[LearnOptions]) -> Shard: ...
-def learn(
-    algorithm: Algorithm, environment: ModelLike, *, shard: Part | None = None, **options: Unpack[LearnOptions]
-) -> Learning | Shard:
+def learn(algorithm: Algorithm, environment: ModelLike, **options: Unpack[LearnOptions]) -> Learning:
     """Runs a learner on a model, or on "pocomblock" or "pocomblock-memory"."""
     source, given = _for_resuming(environment, options)
-    call = Call("learn").add("ALGORITHM", algorithm).read("ENV", source)
-    return _run_in_parts(Learning, call, given, shard, None)
+    return _run(Learning, Call("learn").add("ALGORITHM", algorithm).read("ENV", source), given)
 
 
 @overload

@@ -190,3 +190,11 @@ def test_a_result_prints_as_a_summary_and_says_how_to_see_more():
     assert len(short.splitlines()) <= 30 and short.endswith("call it again with verbose=True.")
     assert "omle.block-mdp" in full and "omle.block-mdp" not in short
     assert repr(pomcheck.claims("omle.block-mdp")).endswith('pomcheck.check("omle.block-mdp")')
+
+
+def test_a_theorem_is_run_and_its_stored_shard_is_merged():
+    options = {"horizon": 3, "class_": ["lock"], "episodes": 600, "seeds": 2}
+    found = pomcheck.learn("porl2", "lock", as_proved=True, **options)
+    assert (found["theorem"]["rounds"], found["theorem"]["within_bound"]) == (100, True)
+    merged = pomcheck.merge([Path(__file__).parents[2] / "tests/fixtures/shard-1-learn.json"])
+    assert isinstance(merged, pomcheck.Learning) and merged["theorem"]["bound"] == found["theorem"]["bound"]
