@@ -97,7 +97,7 @@ pub fn on_model(reports: &[Report]) -> Grid {
     let not_satisfied = count(&expected, |report| Outcome::of(report) == Outcome::NotSatisfied);
     grid.notes.push(counts([
         (with(Verdict::Holds), "hold"),
-        (with(Verdict::Violated) - not_satisfied, "violated (known errata)"),
+        (with(Verdict::Violated) - not_satisfied, "violated (as on record)"),
         (not_satisfied, "not satisfied"),
         (with(Verdict::HypothesisNotMet), "hypothesis not met"),
         (with(Verdict::Undecided), "undecided"),
