@@ -6,6 +6,7 @@ use super::session::Session;
 use crate::base::error::Result;
 use crate::report::{Document, Grid, html};
 use serde_json::Value;
+use std::cell::LazyCell;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Format {
@@ -59,17 +60,8 @@ impl Layout {
         document: impl FnOnce() -> Document,
         csv: impl FnOnce() -> Grid,
     ) -> Result<()> {
-        if session.caller.takes_every_form() {
-            let document = document();
-            report_tables(&document, document.latex(&session.style), &csv(), session)?;
-            return session.print(json, || document.text());
-        }
-        session.print(json, || match self.format.unwrap_or(Format::Text) {
-            Format::Text => document().text(),
-            Format::Markdown => document().markdown(),
-            Format::Latex => document().latex(&session.style),
-            Format::Csv => csv().csv(),
-        })
+        let document = LazyCell::new(document);
+        self.print_chosen(session, json, || document.text(), || document.latex(&session.style), &document, csv)
     }
 
     /// For a command whose text is a summary of its tables.
@@ -81,15 +73,8 @@ impl Layout {
         document: impl FnOnce() -> Document,
         csv: impl FnOnce() -> Grid,
     ) -> Result<()> {
-        if session.caller.takes_every_form() {
-            let document = document();
-            report_tables(&document, document.latex(&session.style), &csv(), session)?;
-            return session.print(json, text);
-        }
-        match self.format {
-            None | Some(Format::Text) => session.print(json, text),
-            Some(_) => self.print(session, json, document, csv),
-        }
+        let document = LazyCell::new(document);
+        self.print_chosen(session, json, text, || document.latex(&session.style), &document, csv)
     }
 
     /// For a command whose text is more than its one table.
@@ -100,8 +85,7 @@ impl Layout {
         text: impl FnOnce() -> String,
         grid: impl Fn() -> Grid,
     ) -> Result<()> {
-        let latex = || Document { lead: Vec::new(), grids: vec![grid()] }.latex(&session.style);
-        self.print_typeset(session, json, text, latex, &grid)
+        self.print_summary(session, json, text, || Document { lead: Vec::new(), grids: vec![grid()] }, &grid)
     }
 
     /// For one whose LaTeX is more than that table too.
@@ -113,26 +97,35 @@ impl Layout {
         latex: impl FnOnce() -> String,
         grid: impl Fn() -> Grid,
     ) -> Result<()> {
-        let document = || Document { lead: Vec::new(), grids: vec![grid()] };
+        let document = LazyCell::new(|| Document { lead: Vec::new(), grids: vec![grid()] });
+        self.print_chosen(session, json, text, latex, &document, &grid)
+    }
+
+    /// Makes only the form that was asked for, unless the caller takes them all.
+    fn print_chosen(
+        self,
+        session: &Session,
+        json: impl FnOnce() -> Value,
+        text: impl FnOnce() -> String,
+        latex: impl FnOnce() -> String,
+        document: &LazyCell<Document, impl FnOnce() -> Document>,
+        csv: impl FnOnce() -> Grid,
+    ) -> Result<()> {
         if session.caller.takes_every_form() {
-            report_tables(&document(), latex(), &grid(), session)?;
+            let tables = [
+                (Form::Markdown, document.markdown()),
+                (Form::Latex, latex()),
+                (Form::Html, html::fragment(document)),
+                (Form::Csv, csv().csv()),
+            ];
+            tables.into_iter().try_for_each(|(form, written)| session.caller.report(form, written))?;
             return session.print(json, text);
         }
-        match self.format {
-            None | Some(Format::Text) => session.print(json, text),
-            Some(Format::Latex) => session.print(json, latex),
-            Some(_) => self.print(session, json, document, &grid),
-        }
+        session.print(json, || match self.format.unwrap_or(Format::Text) {
+            Format::Text => text(),
+            Format::Markdown => document.markdown(),
+            Format::Latex => latex(),
+            Format::Csv => csv().csv(),
+        })
     }
-}
-
-/// Gives the caller the tables in every form but text.
-fn report_tables(document: &Document, latex: String, csv: &Grid, session: &Session) -> Result<()> {
-    let forms = [
-        (Form::Markdown, document.markdown()),
-        (Form::Latex, latex),
-        (Form::Html, html::fragment(document)),
-        (Form::Csv, csv.csv()),
-    ];
-    forms.into_iter().try_for_each(|(form, text)| session.caller.report(form, text))
 }
