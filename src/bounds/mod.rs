@@ -53,9 +53,9 @@ pub(crate) fn is_lower(id: &str) -> bool {
     all().any(|bound| bound.id == id && bound.kind == Kind::Lower)
 }
 
-/// Whether the bound of this id hides constants, and so promises nothing.
+/// Whether the bound of this id is only a rate.
 pub(crate) fn is_rate(id: &str) -> bool {
-    all().any(|bound| bound.id == id && bound.guarantee != Guarantee::Explicit)
+    all().any(|bound| bound.id == id && bound.guarantee.is_rate())
 }
 
 pub(crate) fn is_for_samples(id: &str) -> bool {

@@ -23,6 +23,11 @@ pub enum Guarantee {
 }
 
 impl Guarantee {
+    /// Whether the bound hides constants, and so promises nothing.
+    pub(crate) fn is_rate(self) -> bool {
+        matches!(self, Self::RateOnly | Self::ProofGap)
+    }
+
     /// The name used in JSON.
     pub fn name(self) -> &'static str {
         match self {

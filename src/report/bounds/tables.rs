@@ -132,8 +132,7 @@ pub const FOR_THE_CLASS: &str = "A theorem's inputs must hold for every model of
 
 /// The explicit bounds that are not known to apply or not, and that no rank takes into account.
 pub fn undecided_explicit(bounds: &Bounds) -> usize {
-    let is_rate = |row: &&Row| matches!(row.guarantee, Guarantee::RateOnly | Guarantee::ProofGap);
-    bounds.rows.iter().chain(&bounds.rivals).filter(|row| !is_rate(row) && row.applies.is_err()).count()
+    bounds.rows.iter().chain(&bounds.rivals).filter(|row| !row.guarantee.is_rate() && row.applies.is_err()).count()
 }
 
 fn open_ranks(bounds: &Bounds) -> Option<String> {

@@ -20,10 +20,6 @@ fn episodes(row: &Row) -> Option<&Interval> {
     row.episodes.as_ref().ok()?.as_ref().filter(|_| row.applies == Ok(true))
 }
 
-fn is_rate(row: &Row) -> bool {
-    matches!(row.guarantee, Guarantee::RateOnly | Guarantee::ProofGap)
-}
-
 /// Those that have a number, from the least. A lower bound comes last.
 fn in_order<'a>(rows: impl Iterator<Item = &'a Row>) -> Vec<&'a Row> {
     let key = |row: &&'a Row| (row.kind == Kind::Lower, episodes(row).map(Interval::upper));
@@ -153,7 +149,8 @@ pub fn bounds(found: &Evaluation, style: &Style) -> Document {
         return document(found, style);
     }
     let bounds = &found.bounds;
-    let (rates, explicit): (Vec<_>, Vec<_>) = in_order(bounds.rows.iter()).into_iter().partition(|row| is_rate(row));
+    let (rates, explicit): (Vec<_>, Vec<_>) =
+        in_order(bounds.rows.iter()).into_iter().partition(|row| row.guarantee.is_rate());
     let (lower, explicit): (Vec<&Row>, Vec<_>) = explicit.into_iter().partition(|row| row.kind == Kind::Lower);
     let with = |(most_explicit, most_rates): (usize, usize)| {
         let (shown, shown_rates) = (first_of(&explicit, most_explicit), first_of(&rates, most_rates));
