@@ -11,7 +11,12 @@ from command import Command, Run
 # The members of these depend on the row, so they need not be in every one.
 BY_ROW = ("inputs.", "sources.")
 # The members of these are data, or private to a shard, or those of a format that has runs of its own.
-OPAQUE = ("core_matrix", "steps[]", "undecided_because", "results", "results[]", "instance", "model", "other", "policy")
+OPAQUE = (
+    *("core_matrix", "steps[]", "undecided_because", "results", "results[]", "instance", "model", "other", "policy"),
+    *("sizes", "givens", "lets", "variables", "start", "next", "evidence.value.lower", "evidence.value.upper"),
+)
+# What a search draws decides the keys of this object, which are written `*`, and whether this list has items.
+DRAWN_KEYS, DRAWN_ITEMS = "kinds", "never_reached"
 TYPES = {bool: "boolean", int: "integer", float: "float", str: "string", list: "list", dict: "object"}
 
 
@@ -30,11 +35,14 @@ def _typed(path: str, values: list[object], mark: str = "") -> Iterator[str]:
             by_type[_type(value)].append(value)
     if path:
         yield from [f"{path}{mark}:{name}" for name in by_type] or [path + mark]
-    if items := [item for value in by_type["list"] if isinstance(value, list) for item in value]:
+    lists = [value for value in by_type["list"] if isinstance(value, list) and not path.endswith(DRAWN_ITEMS)]
+    if items := [item for value in lists for item in value]:
         words = list(_typed(f"{path}[]", items))
         # That an item has parts says already what it is.
         yield from (word for word in words if len(words) == 1 or word not in (f"{path}[]:list", f"{path}[]:object"))
     objects = [value for value in by_type["object"] if isinstance(value, dict) and not path.endswith(OPAQUE)]
+    if path.endswith(DRAWN_KEYS):
+        objects = [{"*": member} for members in objects for member in members.values()]
     prefix = f"{path}." if path else ""
     for key in dict.fromkeys(key for members in objects for key in members):
         found = [members[key] for members in objects if key in members]

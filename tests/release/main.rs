@@ -12,6 +12,7 @@ use pomcheck::claims::{self, Claim, Status};
 use pomcheck::conjecture::{Conjecture, Example, Finding, Formula, Instance, Needs, Outcome, Search};
 use pomcheck::learn::{self, Algorithm, Environment, Learned, Observation, Random, Settings, Space};
 use pomcheck::{Analysis, Budget, Error, Interval, Loaded, Model, Policy, Prior, Q, ReadOptions, Undecided};
+use pomcheck::{UndecidedKind, claims::Proof};
 use serde::{Serialize, de::DeserializeOwned};
 use std::fmt::{Debug, Display};
 use std::num::NonZeroUsize;
@@ -67,6 +68,10 @@ items! {
     Analysis::model: fn(&Analysis) -> &Model;
     Analysis::value: fn(&Analysis) -> Decided<Interval>;
     Analysis::optimal_policy: fn(&Analysis) -> Decided<Policy>;
+    Analysis::memory_value: fn(&Analysis) -> Decided<Interval>;
+    Analysis::memory_policy: fn(&Analysis) -> Decided<Policy>;
+    Analysis::mdp_value: fn(&Analysis) -> Decided<Option<Interval>>;
+    Analysis::infinite_horizon_value: fn(&Analysis, &Q) -> Result<(Interval, Policy), Error>;
     Analysis::value_of: fn(&Analysis, &Policy) -> Result<Decided<Interval>, Error>;
     Analysis::transition_rank: fn(&Analysis) -> Decided<Option<Vec<usize>>>;
     Analysis::psr_rank: fn(&Analysis) -> Decided<Vec<usize>>;
@@ -97,6 +102,9 @@ items! {
     Model::observations: fn(&Model) -> usize;
     Policy::parse: fn(&str, &Model) -> Result<Policy, Error>;
     Policy::to_json: fn(&Policy) -> String;
+    Policy::to_json_with_names: fn(&Policy, &Model) -> String;
+    Policy::is_randomised: fn(&Policy) -> bool;
+    Undecided::kind: fn(&Undecided) -> UndecidedKind;
 }
 
 fn load<P: AsRef<Path>>(path: P, options: &ReadOptions) -> Result<Loaded, Error> {
@@ -110,7 +118,9 @@ fn arithmetic<T: Into<Interval>>() -> [fn(Interval, T) -> Interval; 4] {
 const _: fn(Q) -> BigRational = |number| number;
 fields!(Loaded { model: Model, warnings: Vec<String>, horizon_assumed: bool });
 fields!(ReadOptions { horizon: Option<usize>, strict: bool, budget: Budget });
+fields!(ReadOptions { tolerance: f64 });
 variants!(Prior { Uniform, Reachable, Spanner });
+variants!(UndecidedKind { Time, Interrupted, SizeLimit, Overlap, Other });
 traits!(Analysis: Auto);
 traits!(Budget: Auto + Copy + Debug);
 traits!(Error, Undecided: Auto + Clone + Debug + Eq + Display + std::error::Error);
@@ -119,6 +129,7 @@ traits!(Interval, Model, Policy: Auto + Clone + Debug + Eq);
 traits!(Loaded: Auto + Clone + Debug);
 traits!(Prior: Auto + Copy + Debug + Default + Eq);
 traits!(ReadOptions: Auto + Copy + Debug + Default);
+traits!(UndecidedKind: Auto + Copy + Debug + Eq);
 
 // `bounds`.
 
@@ -139,6 +150,7 @@ fields!(Row {
     episodes: Decided<Option<Interval>>,
 });
 variants!(Guarantee { Explicit, RateOnly, ProofGap });
+variants!(Guarantee { Unverified });
 traits!(Guarantee: Auto + Copy + Debug + Eq);
 traits!(Query: Auto + Clone + Debug + Default);
 traits!(Row: Auto + Clone + Debug);
@@ -159,6 +171,7 @@ items! {
 }
 
 fields!(Report { claim: &'static Claim, verdict: Verdict, tested: usize, detail: Option<String> });
+fields!(Report { checked_as: Option<&'static Claim>, nontrivial: Option<usize> });
 fields!(Claim {
     id: String,
     status: Status,
@@ -174,9 +187,21 @@ fields!(Claim {
     method: String,
     erratum: Option<String>,
 });
+fields!(Claim {
+    proof: Option<Proof>,
+    unproved_part: Option<String>,
+    reply: Option<String>,
+    consequence: Option<String>,
+    extraction: bool,
+    literal: bool,
+    hidden_constant: bool,
+    lemma: Option<String>,
+});
+variants!(Proof { Proved, Refuted });
 variants!(Status { Confirmed, FalseAsPrinted, Misprint, ProofGap, NotCheckable, Predicate });
 variants!(Verdict { HypothesisNotMet, Holds, Undecided, Violated });
 traits!(Claim: Auto + Clone + Debug + Serialize + DeserializeOwned);
+traits!(Proof: Auto + Copy + Debug + Eq + Serialize + DeserializeOwned);
 traits!(Report: Auto + Clone + Debug);
 traits!(Status: Auto + Copy + Debug + Eq + Serialize + DeserializeOwned);
 traits!(Verdict: Auto + Copy + Debug + Ord);
@@ -251,6 +276,7 @@ fields!(Outcome {
     witness: Option<Example>,
     tightest: Option<Example>,
 });
+fields!(Outcome { tied: usize });
 traits!(Example: Auto + Clone + Debug + PartialEq + Serialize + DeserializeOwned);
 traits!(Finding: Auto + Clone + Debug);
 traits!(Formula: Auto + Conjecture);
@@ -266,6 +292,7 @@ items! {
     Algorithm::name: fn(Algorithm) -> &'static str;
     Learned::episodes: fn(&Learned) -> u64;
     Learned::mean_return: fn(&Learned) -> f64;
+    Learned::return_interval: fn(&Learned) -> [f64; 2];
     Learned::is_solved: fn(&Learned) -> bool;
     Learned::stopped: fn(&Learned) -> Option<&str>;
     Learned::curve: fn(&Learned) -> Vec<(u64, f64)>;

@@ -8,6 +8,9 @@ from pathlib import Path
 from baseline import Baseline
 from command import FIXTURES, Command
 
+# This folder is the input of a test, and grows with the language.
+NOT_RELEASED = ("coq",)
+
 
 def _digest(path: Path) -> str:
     return hashlib.sha256(path.read_bytes()).hexdigest()[:16]
@@ -28,5 +31,6 @@ def broken(command: Command, name: str, words: list[str]) -> Iterator[str]:
 
 
 def renew(_: Command, baseline: Baseline) -> None:
-    for path in sorted(FIXTURES.iterdir()):
-        baseline.add(path.name, [_digest(path)])
+    for path in sorted(filter(Path.is_file, FIXTURES.rglob("*"))):
+        if (name := path.relative_to(FIXTURES)).parts[0] not in NOT_RELEASED:
+            baseline.add(name.as_posix(), [_digest(path)])

@@ -7,6 +7,7 @@ from pathlib import Path
 from types import ModuleType
 
 import guard
+import python_api
 import stored
 from baseline import Baseline
 from command import Command
@@ -91,7 +92,8 @@ def test_a_python_function_may_gain_but_not_lose() -> None:
 
     def with_claims(parameters: str) -> list[str]:
         exec(f"def claims({parameters}) -> Claims: ...", vars(package))
-        return [fault.split()[0] for fault in faults("python", "claims", package)]
+        promised = ["id@0", "requires()", "returns:Claims"]
+        return [fault.split()[0] for fault in python_api.broken(package, "claims", promised)]
 
     assert with_claims("id=None") == with_claims("id=None, paper=None, *, verbose=False") == []
     assert with_claims("") == with_claims("name=None") == with_claims("*, id=None") == ["id@0"]
