@@ -220,11 +220,11 @@ fn a_released_checkpoint_goes_on_with_the_model_that_it_began_with() {
 }
 
 #[test]
-fn released_shards_merge_but_not_with_those_of_the_new_repair() {
+fn released_shards_merge_but_not_with_those_of_a_later_release() {
     let merged = json(&format!("merge {RELEASED}/shard-1.json {RELEASED}/shard-2.json"), "");
     assert_eq!(merged["points"][2]["value"], json(&format!("value {RELEASED}/divided.json"), "")["value"]);
     let new = output(&format!("sweep {RELEASED}/floats.json --over horizon=1..3 --show value --shard 2/2"), "");
-    refused(&format!("merge {RELEASED}/shard-1.json -"), &new, &["another run"]);
+    refused(&format!("merge {RELEASED}/shard-1.json -"), &new, &["another run", "0.1.0"]);
 }
 
 #[test]
