@@ -25,7 +25,7 @@ use std::time::Duration;
 use web_time::Instant;
 
 const MOST_EPISODES: u64 = 1_000_000_000_000;
-/// Unless the episodes are given, a run has the theorem's sample size, or so many if that is more.
+/// Unless the episodes are given, a run has the theorem's sample size, or so many if that is fewer.
 const USUAL_EPISODES: u64 = 1_000_000_000;
 /// The hypotheses may take this many hundredths of the time.
 const HYPOTHESES_PERCENT: u32 = 30;
