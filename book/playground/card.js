@@ -23,14 +23,15 @@ function valueTable(title, values) {
 }
 
 /** @type {(instance: Instance) => HTMLElement} */
-function instance({ comparison, alternative, at, sides, order, difference, givens, lets }) {
+function instance({ comparison, alternative, denied, at, sides, order, difference, givens, lets }) {
   const lead = alternative ? "Every alternative fails. In " : "In ";
+  const end = denied ? ", which is true where the claim needs it false:" : ":";
   const [left, right] = sides.map((values, place) =>
     box("side", box("label", place ? "right side" : "left side"), box("scroll", ...values.map(content))),
   );
   return box(
     "instance",
-    comparison && element("p", {}, lead, element("code", {}, comparison), at && `, at ${at}`, ":"),
+    comparison && element("p", {}, lead, element("code", {}, comparison), at && `, at ${at}`, end),
     left && box("sides", left, box("order", order), right),
     difference && element("p", {}, `The left side less the right is ${difference}.`),
     ...valueTable("given", givens),

@@ -64,6 +64,8 @@ export interface Instance {
   comparison: string | null;
   /** The comparison stands for several alternatives, which all fail. */
   alternative: boolean;
+  /** The comparison is true, and the claim needs it false. */
+  denied: boolean;
   at: string;
   sides: Value[][];
   /** The proved order of the sides, as a sign. */

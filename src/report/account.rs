@@ -18,8 +18,8 @@ pub fn is_only_trivial(tally: &Tally) -> bool {
     has_account(tally) && tally.tested > 0 && tally.nontrivial == 0
 }
 
-/// What the search cannot vouch for, each as a phrase.
-fn never_reached(tally: &Tally) -> Vec<String> {
+/// The parts of the claim and the sizes that the search cannot vouch for, each as a phrase.
+pub fn beyond_reach(tally: &Tally) -> Vec<String> {
     let account = &tally.account;
     let ranges = if tally.nontrivial > 0 { &account.nontrivial_sizes } else { &tally.sizes };
     // A size that never varied was not the search's to choose.
@@ -29,9 +29,14 @@ fn never_reached(tally: &Tally) -> Vec<String> {
         format!("{name} > {most}{}", if only_trivially { " but trivially" } else { "" })
     };
     let larger = ranges.iter().filter(|(name, _)| varies(name)).map(past);
-    let kinds = account.kinds.iter().filter(|(_, [_, nontrivial])| *nontrivial == 0 && tally.nontrivial > 0);
+    account.unreached.iter().flatten().cloned().chain(larger).collect()
+}
+
+/// Those, and the kinds of instance that said nothing.
+fn never_reached(tally: &Tally) -> Vec<String> {
+    let kinds = tally.account.kinds.iter().filter(|(_, [_, nontrivial])| *nontrivial == 0 && tally.nontrivial > 0);
     let kinds = kinds.map(|(kind, _)| format!("a nontrivial instance of the kind {kind}"));
-    account.unreached.iter().flatten().cloned().chain(larger).chain(kinds).collect()
+    beyond_reach(tally).into_iter().chain(kinds).collect()
 }
 
 /// A label and a text for each row.

@@ -268,16 +268,7 @@ pub fn document(survey: &Survey, style: &Style) -> Document {
         .figure("value")
         .and_then(|figure| if let Ok(Figure::Number(value)) = figure { Some(value) } else { None });
     if let Some(found) = &survey.bounds {
-        let mut of_bounds = bounds::grids(found, value, style);
-        of_bounds[0].notes.extend(found.best_theorem().and_then(|best| {
-            let episodes = style.large(best.episodes.as_ref().ok()?.as_ref()?);
-            Some(format!(
-                "The best explicit theorem is {}, with {episodes} episodes. {}",
-                best.id,
-                bounds::FOR_THE_CLASS
-            ))
-        }));
-        grids.extend(of_bounds);
+        grids.extend(bounds::grids(found, value, style));
     }
     grids.retain(|grid| !grid.rows.is_empty());
     Document { lead: survey.subject.lead(), grids }

@@ -95,6 +95,9 @@ pub(super) fn has_ties(report: &Report) -> bool {
 
 /// The verdict in words, with what it is a verdict on. A simulation is always named as one.
 fn words(report: &Report) -> String {
+    if report.verdict == Verdict::HypothesisNotMet && report.instances == 0 {
+        return "nothing tested".to_owned();
+    }
     let is_literal = report.claim.literal && report.variant.is_none();
     let scope = match report.verdict {
         _ if report.contradicts => ", AGAINST ITS STATUS",
@@ -138,8 +141,7 @@ fn symbol(relation: Relation) -> &'static str {
 
 /// What is the case, against the claim.
 fn sides(sides: &Comparison, style: &Style) -> String {
-    let relation = symbol(sides.relation.negated());
-    format!("{} {relation} {}", style.brief(&sides.left), style.brief(&sides.right))
+    style.compared(&sides.left, symbol(sides.relation.negated()), &sides.right)
 }
 
 /// What stands out: both sides of a violation, the tightest ratio, or why nothing was decided.

@@ -1,6 +1,6 @@
 //! The outcome of a search for a counterexample.
 
-use super::{Grid, Page, Style, account, number_json};
+use super::{Grid, Page, Style, account, lemmas, number_json};
 use crate::base::Verdict;
 use crate::base::error::printable;
 use crate::jobs::refute::{Question, Refutation};
@@ -85,7 +85,7 @@ fn figures(page: &mut Page, heading: &str, example: &Example, style: &Style) {
     let mut rows = Vec::new();
     if let Some(sides) = &example.sides {
         let at = if sides.at.is_empty() { String::new() } else { format!(" at {}", sides.at) };
-        page.paragraph(format!("In `{}`{at}:", one_line(&comparison(sides))));
+        page.paragraph(lemmas::decided_in(&one_line(&comparison(sides)), &at, sides.role));
         rows.extend(
             [("left", &sides.left.1), ("right", &sides.right.1)]
                 .map(|(side, x)| vec![side.to_owned(), style.number(x)]),

@@ -1,5 +1,6 @@
 //! The model that a report is about.
 
+use super::number::counted;
 use crate::exact::decimal;
 use crate::jobs::Subject;
 use itertools::Itertools;
@@ -11,7 +12,6 @@ impl Subject {
     pub fn lead(&self) -> Vec<String> {
         let Self { name, analysis, horizon_assumed } = self;
         let (model, pomdp) = (analysis.model(), analysis.model().pomdp());
-        let counted = |n: usize, thing: &str| format!("{n} {thing}{}", if n == 1 { "" } else { "s" });
         let parts = [
             Some(model.states().map_or_else(|| "a PSR".to_owned(), |states| counted(states, "state"))),
             Some(counted(model.actions(), "action")),

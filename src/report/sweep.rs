@@ -118,7 +118,10 @@ pub fn document(sweep: &Table, style: &Style) -> Document {
         let usual = bounds::Query::default();
         let [epsilon, delta] = [usual.epsilon(), usual.delta()].map(|number| decimal::brief(&number));
         let accuracy = format!("Bounds count episodes. Unless they are given, ε = {epsilon} and δ = {delta}.");
-        grid.notes.push(format!("{accuracy} {}", super::bounds::LEGEND));
+        grid.notes.push(format!(
+            "{accuracy} {} Explicit: our own constants, for repaired theorems, unrefereed.",
+            super::bounds::RATE_ONLY
+        ));
     }
     let remark = "A bound of yours that is given a model is for the model as given, with ε in its units. All others are for the model as a learner sees it, with rewards and ε scaled to fit [0, 1].";
     grid.notes.extend(sweep.is_ranked().then(|| remark.to_owned()));

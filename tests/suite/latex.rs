@@ -132,6 +132,15 @@ fn one_comparison_is_not_said_to_refute_a_claim_of_alternatives() {
         assert_has(&run("check -", lemma(claim)).out, &["Every alternative fails"]);
     }
     assert!(!latex("check -", &lemma("for every k in n: x[k] > k")).contains("alternative"));
+
+    let scratch = Scratch::new();
+    let refute = "refute (value<=1/2)or(gamma>=1/2) --random 50";
+    let shard = scratch.write("shard", output(&format!("{refute} --shard 1/1"), ""));
+    for command in [refute, &format!("merge {shard}")] {
+        assert_has(&latex(command, ""), &["Every alternative fails"]);
+        assert_has(&run(command, "").out, &["Every alternative fails"]);
+    }
+    assert!(!run("refute value<=1/2 --random 50", "").out.contains("alternative"));
 }
 
 #[test]
@@ -144,4 +153,32 @@ fn what_a_reader_could_mistake_is_said() {
     assert_has(&rates, &["(rate only)", "promises nothing", r"\varepsilon = 0.1"]);
     assert!(!rates.contains("Parameters") && rates.matches("(rate only)").count() == 1, "{rates}");
     assert_has(&latex("bounds tiger --budget 0", ""), &["undecided explicit bounds"]);
+}
+
+#[test]
+fn a_true_comparison_that_refutes_is_said_to_be_denied() {
+    let lemma = |claim: &str| format!("lemma a:\n  given x: real in [0, 1]\n  claim {claim}\n");
+    for (claim, is_denied) in [
+        ("not (x >= 1/2)", true),
+        ("x > 0 implies not (x >= 1/2 and x <= 1)", true),
+        ("not (not (x < 1/2))", false),
+        ("not (x > 2 implies x > 3)", false),
+        ("x < 1/2", false),
+    ] {
+        assert_eq!(run("check -", lemma(claim)).out.contains("needs it false"), is_denied, "{claim}");
+        assert_eq!(latex("check -", &lemma(claim)).contains("needs that comparison to be false"), is_denied, "{claim}");
+    }
+    assert_has(&run("refute not(value>=1/2)", "").out, &["needs it false"]);
+}
+
+#[test]
+fn a_paper_has_the_caveats_of_the_terminal_but_no_line_of_the_file() {
+    for command in ["analyze tiger", "bounds tiger"] {
+        assert_has(&latex(command, ""), &["for repaired theorems", "slips in the text", "spans the horizon"]);
+    }
+    let unreached = "lemma a:\n  given x: real in [0, 1]\n  claim if x > 2 then x < 0 else x <= 1\n";
+    assert_has(&run("check - --random 20", unreached).out, &["on line 3"]);
+    let typeset = latex("check - --random 20", unreached);
+    assert!(typeset.contains("It never reached") && !typeset.contains("on line"), "{typeset}");
+    assert_has(&latex("check book/examples/guessing.lemma --random 20", ""), &["for all policies at once"]);
 }

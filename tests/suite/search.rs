@@ -228,3 +228,24 @@ fn a_counterexample_outside_the_papers_form_replays() {
     lemma(clauses, &format!("--witness-out {}", scratch.path("found")));
     assert_eq!(run("check --replay -", scratch.read("found/l.json")).code, 1);
 }
+
+#[test]
+fn a_rise_that_ends_is_not_called_growth_without_end() {
+    let estimate =
+        |clauses: &str| lemma(&format!("given n: size {clauses}"), "--random 2000")["estimate"]["summary"].clone();
+    assert_eq!(estimate("constant C claim n^3 <= C * exp(n / 10)"), "seems to level off in n");
+    assert_eq!(estimate("constant C assume n >= C claim ln(n) <= n / 10"), "seems to level off in n");
+    assert_eq!(estimate("constant C claim n^3 <= C * n^2"), "seems to grow with n (about as n^1.0)");
+    let searched = estimate("given x: real in [0, 1] constant C claim x * n^3 <= C * exp(n / 10)");
+    assert!(searched.as_str().unwrap().contains(", but no larger n up to "), "{searched}");
+}
+
+#[test]
+fn a_constant_that_nothing_raises_is_not_said_to_have_no_bound() {
+    let text = |constant: &str, claim: &str| {
+        run("check - --random 50", format!("lemma l: given x: real in [0, 1] constant {constant} claim {claim}")).out
+    };
+    let (least, free) = (text("C >= 1", "x / 2 <= C"), text("C", "-x <= C"));
+    assert!(least.contains("no lower bound found for C") && !least.contains("`constant C"), "{least}");
+    assert!(free.contains("no lower bound found for C") && free.contains("`constant C"), "{free}");
+}

@@ -4,7 +4,7 @@ use super::judge;
 use super::stored::write_instance;
 use crate::base::budget::Budget;
 use crate::exact::{Interval, Q};
-use crate::lemma::evaluate::{Comparison, Level, MOST_WORK, Policy, Value};
+use crate::lemma::evaluate::{Comparison, Level, MOST_WORK, Policy, Role, Value};
 use crate::lemma::instances::{self, Instance, Shape};
 use crate::lemma::numbers::{Meter, Number};
 use crate::lemma::search::Constants;
@@ -28,8 +28,7 @@ pub enum Shown {
 pub struct Example {
     /// The comparison that decides: each side as it is written, with its value.
     pub comparison: Option<([(String, Shown); 2], Relation)>,
-    /// It stands for several alternatives, which all fail.
-    pub is_alternative: bool,
+    pub role: Role,
     /// The variables around it, from the outermost.
     pub at: Vec<(String, Shown)>,
     pub givens: Vec<(String, Shown)>,
@@ -104,7 +103,7 @@ impl Example {
     ) -> Self {
         let named = |name: &str, value: &Value| (name.to_owned(), shown(value, meter));
         Self {
-            is_alternative: comparison.is_some_and(|comparison| comparison.is_alternative),
+            role: comparison.map(|comparison| comparison.role).unwrap_or_default(),
             at: comparison
                 .iter()
                 .flat_map(|comparison| comparison.at.iter().rev())

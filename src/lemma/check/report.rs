@@ -8,7 +8,7 @@ use crate::exact::Q;
 use crate::lemma::instances::{Draft, Instance};
 use crate::lemma::numbers::{MOST_WORK, Meter, Number};
 use crate::lemma::search::{self, Subject, Tally, Trend, Trial, decimal};
-use crate::lemma::tree::{Clause, Expr, Item, Kind};
+use crate::lemma::tree::{Base, Clause, Domain, Expr, Item, Kind};
 use itertools::Itertools;
 use std::sync::Arc;
 
@@ -44,6 +44,8 @@ pub struct Constant {
     pub by_size: Vec<(String, usize, Q)>,
     /// An estimate, for each of those sizes.
     pub trends: Vec<(String, Trend)>,
+    /// The sizes in which the bound stopped rising: where it did, and the far larger value that was tested.
+    pub stalls: Vec<(String, [usize; 2])>,
     /// The bound is so large that it seems to grow without end, even at fixed sizes.
     pub seems_unbounded: bool,
     pub witness: Option<Example>,
@@ -163,14 +165,25 @@ impl Constant {
         let by_size = by_size.into_iter().map(|((name, size), own)| (name, size, decimal(own)));
         let by_size = by_size.sorted_by_key(|(name, ..)| order(name)).collect_vec();
         let double = |x: &Q| Number::from(x).approximate();
-        let trend = |own: &[(String, usize, Q)]| {
-            (own[0].0.clone(), Trend::of(&own.iter().map(|(_, size, bound)| (*size, double(bound))).collect_vec()))
-        };
+        // Where one size is all that is given, a lower bound at a larger size is not due to a weaker search.
+        let is_exhaustive = matches!(lemma.givens().exactly_one(), Ok((_, [], Domain { base: Base::Size, .. })));
+        let (tally, mut trends, mut stalls) = (part.tally(), Vec::new(), Vec::new());
+        for own in by_size.chunk_by(|x, y| x.0 == y.0) {
+            let (name, bounds) = (&own[0].0, own.iter().map(|(_, size, bound)| (*size, double(bound))).collect_vec());
+            let largest = tally.sizes.iter().find(|(size, _)| size == name).map_or(0, |(_, [_, most])| *most);
+            let stall = search::stall(&bounds, largest);
+            trends.push((
+                name.clone(),
+                if is_exhaustive && stall.is_some() { Trend::LevelsOff } else { Trend::of(&bounds) },
+            ));
+            stalls.extend(stall.map(|top| (name.clone(), [top, largest])));
+        }
         let written = outline.literals.iter().map(|x| x.approximate().abs()).map(|x| 1e3 * x.max(x.recip()));
         let suspicious = written.fold(SUSPICIOUS, f64::max);
         Self {
             name: lemma.globals[place].name.clone(),
-            trends: by_size.chunk_by(|x, y| x.0 == y.0).map(trend).collect(),
+            trends,
+            stalls,
             // A bound that needs a large size is the trend's to explain.
             seems_unbounded: best.is_some_and(|(.., instance)| is_at_the_end_of_doubles(instance, budget))
                 || double(&at_least) > suspicious

@@ -115,7 +115,13 @@ impl Facts {
                     .rev()
                     .filter_map(|(name, value)| Some(format!("{name} = {}", value.key()?)))
                     .join(", ");
-                Some(Sides { left: left?, relation: found.relation.sign().to_owned(), right: right?, at })
+                Some(Sides {
+                    left: left?,
+                    relation: found.relation.sign().to_owned(),
+                    right: right?,
+                    at,
+                    role: found.role,
+                })
             });
             Ok(Answer { truth, sides })
         });

@@ -3,6 +3,7 @@
 use super::{Example, Instance};
 use crate::exact::Interval;
 use crate::format::ReadOptions;
+use crate::lemma::evaluate::Role;
 use crate::lemma::search::{Account, Count, Part, Sides, Tally, Tightest};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -14,6 +15,8 @@ pub(super) struct Stored {
     instance: Value,
     slack: Option<String>,
     sides: Option<StoredSides>,
+    #[serde(default)]
+    role: Role,
     quantities: Vec<(String, Option<Ends>)>,
     given: Option<usize>,
     member: Option<String>,
@@ -29,6 +32,7 @@ impl From<Example> for Stored {
         Self {
             instance: instance.write(),
             slack: slack.map(|slack| slack.to_string()),
+            role: sides.as_ref().map(|sides| sides.role).unwrap_or_default(),
             sides: sides.map(|sides| (side(sides.left), sides.relation, side(sides.right), sides.at)),
             quantities: quantities.into_iter().map(|(name, x)| (name, x.as_ref().map(Interval::to_ends))).collect(),
             given,
@@ -42,11 +46,11 @@ impl TryFrom<Stored> for Example {
     type Error = String;
 
     fn try_from(
-        Stored { instance, slack, sides, quantities, given, member, original }: Stored,
+        Stored { instance, slack, sides, role, quantities, given, member, original }: Stored,
     ) -> Result<Self, String> {
         let side = |(text, ends)| Interval::from_ends(ends).map(|x| (text, x));
         let sides = sides.map(|(left, relation, right, at)| {
-            Ok::<_, String>(Sides { left: side(left)?, relation, right: side(right)?, at })
+            Ok::<_, String>(Sides { left: side(left)?, relation, right: side(right)?, at, role })
         });
         Ok(Self {
             instance: Instance::parse(&instance.to_string(), &ReadOptions::default())

@@ -66,7 +66,7 @@ impl Evaluator<'_> {
     /// The error is a limit that was met, or a use of an open policy that is not linear.
     pub fn truth(&mut self, statement: &Expr) -> Found<Truth> {
         self.deeper(|evaluator| evaluator.by_form(statement))
-            .map(|truth| if offers_alternatives(statement) { truth.of_alternatives() } else { truth })
+            .map(|truth| truth.with_role(offers_alternatives(statement)))
             .or_else(|gap| Truth::open(self.explain(statement.span, gap)))
     }
 
@@ -332,7 +332,15 @@ impl Evaluator<'_> {
 
 fn comparison(Written { left, relation, right }: Written, x: Value, y: Value) -> Box<Comparison> {
     let (left, right) = ((left.span, x), (right.span, y));
-    Box::new(Comparison { left, relation, right, at: Vec::new(), choices: None, is_alternative: false })
+    Box::new(Comparison {
+        left,
+        relation,
+        right,
+        at: Vec::new(),
+        choices: None,
+        is_negated: false,
+        role: Default::default(),
+    })
 }
 
 fn truth_of(value: Value) -> Found<Truth> {

@@ -21,7 +21,7 @@ pub use folds::Values;
 pub use histories::extreme_choices;
 pub use process::{Process, Request, entry_price, price};
 pub use tables::Tables;
-pub use truth::{Comparison, Level, Outcome, Truth};
+pub use truth::{Comparison, Level, Outcome, Role, Truth};
 pub use value::{Aim, History, Key, Plan, Policy, Rules, Value};
 
 use super::numbers::{Array, Cause, Found, Gap, Meter, Number};

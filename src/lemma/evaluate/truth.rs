@@ -4,6 +4,7 @@ use super::{Distance, Value};
 use crate::lemma::numbers::{Cause, Choices, Found, Gap};
 use crate::lemma::source::Span;
 use crate::lemma::tree::{Quantifier, Relation};
+use serde::{Deserialize, Serialize};
 use std::cmp::Ordering;
 
 /// In the order in which `and` takes the least and `or` the greatest.
@@ -27,8 +28,18 @@ pub struct Comparison {
     pub at: Vec<(String, Value)>,
     /// The open policy that was chosen for it, by its id.
     pub choices: Option<(u64, Choices)>,
+    /// It stands under an odd number of negations.
+    pub is_negated: bool,
+    pub role: Role,
+}
+
+/// How a comparison makes a statement false, where it does not simply fail.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Role {
     /// It stands for several alternatives, which all fail.
     pub is_alternative: bool,
+    /// It is true, and the statement needs it to be false.
+    pub is_denied: bool,
 }
 
 impl std::fmt::Debug for Comparison {
@@ -109,7 +120,10 @@ impl Truth {
         })
     }
 
-    pub fn negated(self) -> Self {
+    pub fn negated(mut self) -> Self {
+        if let Some(comparison) = &mut self.comparison {
+            comparison.is_negated = !comparison.is_negated;
+        }
         let level = match self.level {
             Level::False => Level::True,
             Level::FalseIfTied => Level::TrueIfTied,
@@ -120,10 +134,12 @@ impl Truth {
         Self { level, slack: -self.slack, distance: self.distance.negated(), is_vacuous: false, ..self }
     }
 
-    /// Of a statement that any one of its parts would make true.
-    pub fn of_alternatives(mut self) -> Self {
-        if let Some(comparison) = self.comparison.as_mut().filter(|_| self.level == Level::False) {
-            comparison.is_alternative = true;
+    /// Of a whole statement. If it `has_alternatives`, any one of its parts would make it true.
+    pub fn with_role(mut self, has_alternatives: bool) -> Self {
+        let is_false = self.level == Level::False;
+        if let Some(comparison) = &mut self.comparison {
+            comparison.role.is_alternative |= is_false && has_alternatives;
+            comparison.role.is_denied = is_false && comparison.is_negated;
         }
         self
     }

@@ -10,6 +10,8 @@ const PERSISTENCE: f64 = 0.8;
 const STEADY: f64 = 0.85;
 /// Bounds within this factor count as equal.
 const EQUAL: f64 = 1.005;
+/// A rise has stalled if sizes so many times as large were tested, and none needed more.
+const STALLED: usize = 4;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Trend {
@@ -36,6 +38,11 @@ fn records(bounds: &[(usize, f64)]) -> Vec<(f64, f64)> {
 fn between(records: &[(f64, f64)], size: f64) -> f64 {
     let pair = records.iter().tuple_windows().find_or_last(|(_, (high, _))| *high >= size);
     pair.map_or(records[0].1, |((low, x), (high, y))| x + (y - x) * libm::log(size / low) / libm::log(high / low))
+}
+
+/// The last size at which the bound rose, if the `largest` that was tested is far past it.
+pub fn stall(bounds: &[(usize, f64)], largest: usize) -> Option<usize> {
+    records(bounds).last().map(|(top, _)| *top as usize).filter(|top| largest / STALLED >= *top)
 }
 
 impl Trend {

@@ -24,7 +24,7 @@ mod values;
 
 pub use constants::{Bound, Bounds, decimal, rules_out};
 pub use effort::{Effort, Extent};
-pub use growth::Trend;
+pub use growth::{Trend, stall};
 pub use part::{Part, Tightest};
 pub use shrink::Shrinker;
 pub use sizes::USUAL;

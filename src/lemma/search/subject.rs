@@ -2,7 +2,7 @@
 
 use super::Rejection;
 use crate::exact::{Interval, Q};
-use crate::lemma::evaluate::{Comparison, Distance, Outcome, Truth, Value};
+use crate::lemma::evaluate::{Comparison, Distance, Outcome, Role, Truth, Value};
 use crate::lemma::instances::{Instance, Place, Space};
 use crate::lemma::numbers::{Cause, Found, Gap, Meter, Number};
 use crate::lemma::source::Span;
@@ -88,6 +88,7 @@ pub struct Sides {
     pub right: (String, Interval),
     /// The values of the variables, such as `h = 2`.
     pub at: String,
+    pub role: Role,
 }
 
 /// What a conjecture read on an instance. A function is not called a second time to show it.

@@ -6,7 +6,7 @@ mod tables;
 
 pub use csv::csv;
 pub use json::{fields, input_value_json, row_json, undecided};
-pub use tables::{FOR_THE_CLASS, LEGEND, details, grids, is_own, key_inputs, standing, undecided_explicit, worth};
+pub use tables::{RATE_ONLY, caveats, details, grids, is_own, key_inputs, standing, undecided_explicit, worth};
 
 use super::{Document, Style, fill};
 use crate::bounds::{Input, Kind, Row};

@@ -5,6 +5,7 @@ use crate::bounds::{Guarantee, Kind, Row};
 use crate::claims::{Claim, Status};
 use crate::exact::{Interval, decimal};
 use crate::jobs::bounds::Bounds;
+use crate::report::number::counted;
 use crate::report::{Document, Grid, Style};
 use itertools::Itertools;
 use num_traits::One;
@@ -20,6 +21,10 @@ fn place(rank: usize) -> String {
 
 pub fn is_own(row: &Row) -> bool {
     row.guarantee == Guarantee::Unverified
+}
+
+fn has_number(row: &Row) -> bool {
+    matches!(row.episodes, Ok(Some(_)))
 }
 
 /// How a ranked bound of the user's stands against the best of ours.
@@ -81,9 +86,10 @@ fn table(title: &str, rows: &[&Row], bounds: &Bounds, style: &Style) -> Grid {
             None => "-".to_owned(),
         };
         let key_inputs = key_inputs(row, style);
-        let has_number = matches!(row.episodes, Ok(Some(_)));
-        let worth =
-            [worth(row)].into_iter().chain(Some(key_inputs).filter(|text| has_number && !text.is_empty())).join("; ");
+        let worth = [worth(row)]
+            .into_iter()
+            .chain(Some(key_inputs).filter(|text| has_number(row) && !text.is_empty()))
+            .join("; ");
         let cells = [
             Some(row.id.to_owned()),
             Some(shown(row.episodes.as_ref().ok().and_then(Option::as_ref))),
@@ -123,12 +129,40 @@ fn setting(bounds: &Bounds, own_value: Option<&Interval>, style: &Style) -> Opti
     Some(view.into_iter().chain(scale).join(" ")).filter(|text| !text.is_empty())
 }
 
-pub const LEGEND: &str =
-    "Rate only: hidden constants are set to 1, which promises nothing. Explicit: constants derived here, unrefereed.";
+pub const RATE_ONLY: &str = "Rate only: hidden constants are set to 1, which promises nothing.";
+
+const TRIVIAL: &str = "Trivial: L or m spans the horizon.";
 
 const RANKS: &str = "A rank is among all the explicit rows of `pomcheck bounds`.";
 
-pub const FOR_THE_CLASS: &str = "A theorem's inputs must hold for every model of the class.";
+const FOR_THE_CLASS: &str = "A theorem's inputs must hold for every model of the class.";
+
+/// What these explicit bounds take for granted.
+pub fn caveats(rows: &[&Row]) -> Vec<String> {
+    if rows.iter().all(|row| row.id == "baseline" || is_own(row)) {
+        return Vec::from_iter(
+            rows.iter().any(|row| !is_own(row)).then(|| "Unrefereed: our own constants.".to_owned()),
+        );
+    }
+    let errata = rows.iter().flat_map(|row| row.errata()).unique_by(|claim| &claim.id).collect_vec();
+    let under = match errata.iter().all(|claim| claim.status == Status::Misprint) {
+        _ if errata.is_empty() => String::new(),
+        true => format!(", with our reading of {} in the text", counted(errata.len(), "slip")),
+        false => format!(", resting on {} with an erratum or a gap", counted(errata.len(), "statement")),
+    };
+    let trivial = if rows.iter().any(|row| row.trivial) { format!(" {TRIVIAL}") } else { String::new() };
+    vec![format!("Unrefereed: our own constants, for repaired theorems{under}."), format!("{FOR_THE_CLASS}{trivial}")]
+}
+
+/// What the numbers of these rows are worth.
+fn legend<'a>(rows: impl Iterator<Item = &'a Row>) -> String {
+    let (rates, explicit): (Vec<_>, Vec<_>) =
+        rows.filter(|row| has_number(row)).partition(|row| row.guarantee.is_rate());
+    let trivial = rates.iter().any(|row| row.trivial) && !explicit.iter().any(|row| row.trivial);
+    let of_rates = [(trivial, TRIVIAL), (!rates.is_empty(), RATE_ONLY)];
+    let of_rates = of_rates.into_iter().filter(|(is_used, _)| *is_used).map(|(_, note)| note.to_owned());
+    caveats(&explicit).into_iter().chain(of_rates).join(" ")
+}
 
 /// The explicit bounds that are not known to apply or not, and that no rank takes into account.
 pub fn undecided_explicit(bounds: &Bounds) -> usize {
@@ -154,8 +188,15 @@ pub fn grids(bounds: &Bounds, own_value: Option<&Interval>, style: &Style) -> Ve
         is_plain: bounds.episodes.is_none(),
         ..table(&sample_title(bounds), &bounds.rows.iter().collect_vec(), bounds, style)
     };
-    grid.notes.push(setting(bounds, own_value, style).into_iter().chain([LEGEND, RANKS].map(str::to_owned)).join(" "));
+    let best = bounds.best_theorem();
+    let legend = legend(bounds.rows.iter().chain(best));
+    grid.notes.push(setting(bounds, own_value, style).into_iter().chain([legend, RANKS.to_owned()]).join(" "));
     grid.notes.extend(open_ranks(bounds));
+    grid.notes.extend(best.and_then(|best| {
+        let episodes = style.large(best.episodes.as_ref().ok()?.as_ref()?);
+        let trivial = if best.trivial { " It is trivial." } else { "" };
+        Some(format!("The best explicit theorem is {}, with {episodes} episodes.{trivial}", best.id))
+    }));
     [grid]
         .into_iter()
         .chain(bounds.rows.iter().filter(|_| style.verbose).filter_map(|row| details(row, style)))
@@ -214,7 +255,12 @@ pub fn details(row: &Row, style: &Style) -> Option<Grid> {
 
 /// The report of `bounds`. The best explicit bound is shown in detail, or all if they are asked for.
 pub fn document(lead: Vec<String>, bounds: &Bounds, style: &Style) -> Document {
-    let of_kind = |kind: Kind| bounds.rows.iter().filter(|row| row.kind == kind).collect_vec();
+    // Explicit bounds from the least, then rates, and then those without a number.
+    let place = |row: &&Row| {
+        let episodes = row.episodes.as_ref().ok().and_then(Option::as_ref).map(|number| number.upper().clone());
+        (episodes.is_none(), row.guarantee.is_rate(), episodes)
+    };
+    let of_kind = |kind: Kind| bounds.rows.iter().filter(|row| row.kind == kind).sorted_by_key(place).collect_vec();
     let mut grids = vec![
         table(&sample_title(bounds), &of_kind(Kind::Samples), bounds, style),
         table(
@@ -255,7 +301,7 @@ pub fn document(lead: Vec<String>, bounds: &Bounds, style: &Style) -> Document {
     }));
     grids[0].notes.extend(bounds.rows.iter().filter(|row| is_own(row)).filter_map(|own| standing(own, bounds)));
     grids[0].notes.extend(open_ranks(bounds));
-    grids[0].notes.push(format!("{LEGEND} Trivial: L or m spans the horizon."));
+    grids[0].notes.push(legend(bounds.rows.iter()));
     grids.extend(
         bounds
             .rows

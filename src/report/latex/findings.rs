@@ -27,7 +27,15 @@ pub fn headed(heading: &str, words: &str) -> String {
 }
 
 pub fn prose(words: &str, style: &Style) -> String {
-    text::sentence(&with_full_stop(&printable(&words.split_whitespace().join(" "))), &Verbatim::default(), style)
+    let words = without_lines(&words.split_whitespace().join(" "));
+    text::sentence(&with_full_stop(&printable(&words)), &Verbatim::default(), style)
+}
+
+/// A reader of the paper does not have the file whose lines these are.
+fn without_lines(words: &str) -> String {
+    let mut parts = words.split("` on line ");
+    let first = parts.next().into_iter();
+    first.chain(parts.map(|part| part.trim_start_matches(|c: char| c.is_ascii_digit()))).join("`")
 }
 
 /// How many instances were tested, and all that keeps this from saying more.
@@ -47,24 +55,27 @@ pub fn coverage(tally: &Tally, is_ended_by_budget: bool, style: &Style) -> Strin
         let found = rows.iter().find(|row| row[0] == label)?;
         Some(format!(" {}", prose(&format!("{words} {}", found[1]), style)))
     };
+    let policies = Some(tally.for_every_policy).filter(|count| *count > 0);
+    let never = Some(account::beyond_reach(tally).join("; ")).filter(|never| !never.is_empty());
     let account = [
+        policies.map(|count| format!(" For {count} of them, the claim was decided for all policies at once.")),
         row("sizes", "The sizes were"),
         row("ended", "The search was ended"),
-        row("never reached", "It never reached"),
+        never.map(|never| format!(" {}", prose(&format!("It never reached {never}"), style))),
     ];
     let trivial = match account::is_only_trivial(tally) {
         true => " Each of them was trivial: every comparison had 0 on both sides.",
         false => "",
     };
     let noun = if tried == 1 { "instance" } else { "instances" };
-    let rest = open.chain(account.into_iter().flatten()).join("");
+    let rest = account.into_iter().flatten().chain(open).join("");
     format!("Of {tried} {noun} tried, {tested} met the hypotheses and satisfied the claim.{trivial}{rest}")
 }
 
 fn constant(report: &Report, constant: &Constant, style: &Style) -> String {
     let name = Glossary::of(&report.lemma, None).variable(&constant.name).inline();
     let Some(witness) = &constant.witness else {
-        return headed("No bound on the constant", &format!("No instance tried rules out all small values of {name}."));
+        return headed("No lower bound found", &format!("No instance tried rules out all small values of {name}."));
     };
     let least = decimals(&decimal::below(&constant.at_least, 6)).inline();
     let estimate = lemmas::growth(constant).map_or_else(String::new, |growth| {

@@ -9,15 +9,7 @@ use crate::lemma::tex::{self, Glossary, Math};
 use crate::lemma::tree::{Item, Relation};
 use crate::report::Style;
 use crate::report::lemmas::narrow_gap;
-use std::cmp::Ordering;
-
-fn order(left: &Interval, right: &Interval) -> Option<Ordering> {
-    match () {
-        () if left.upper() < right.lower() => Some(Ordering::Less),
-        () if left.lower() > right.upper() => Some(Ordering::Greater),
-        () => left.exact().filter(|x| Some(*x) == right.exact()).map(|_| Ordering::Equal),
-    }
-}
+use crate::report::number::order;
 
 /// Both sides in a sentence, and what follows for the comparison where their enclosures prove it.
 pub fn sides(left: &Interval, relation: Relation, right: &Interval, style: &Style) -> String {
@@ -46,7 +38,7 @@ pub fn sides(left: &Interval, relation: Relation, right: &Interval, style: &Styl
 fn comparison(glossary: &mut Glossary, example: &Example, style: &Style) -> String {
     let Some(([left, right], relation)) = &example.comparison else { return String::new() };
     let numbers = Numbers { style, are_given: false };
-    let lead = match example.is_alternative {
+    let lead = match example.role.is_alternative {
         true => "Every alternative fails. One of them is decided",
         false => "The claim is decided",
     };
@@ -83,5 +75,6 @@ pub fn instance(statement: &Item, example: &Example, style: &Style) -> String {
     let givens = givens.tex("Take");
     let mut lets = Values::new(&mut glossary, Numbers { style, are_given: false });
     lets.add_all(example.lets.iter().filter(|(name, _)| !is_constant(name)), Glossary::computed);
-    [givens, lets.tex("This gives"), comparison(&mut glossary, example, style)].concat()
+    let denied = if example.role.is_denied { "The claim needs that comparison to be false.\n" } else { "" };
+    [givens, lets.tex("This gives"), comparison(&mut glossary, example, style)].concat() + denied
 }

@@ -29,7 +29,13 @@ fn statement(question: &Question) -> String {
     };
     let statements = question.assumptions.iter().chain([&question.conjecture]);
     let needs = statements.filter_map(|own| Some(Statement::parse(own, "").ok()?.needs)).collect_vec();
-    let other = if needs.iter().any(|own| own.other) { " Let $M'$ be a second model." } else { "" };
+    let other = match needs.iter().any(|own| own.other) {
+        true if question.family.is_none() && question.models.is_empty() => {
+            " Let $M'$ be a second one, with the same sizes and rewards."
+        }
+        true => " Let $M'$ be a second model.",
+        false => "",
+    };
     let policy = if needs.iter().any(|own| own.policy) { " Let $\\pi$ be a policy." } else { "" };
     let assumptions = question.assumptions.iter().map(|own| format!("Assume that{}", displayed(own))).join("");
     headed(
@@ -57,7 +63,7 @@ fn as_example(found: &conjecture::Example) -> Example {
         (name.clone(), value.clone().map_or_else(|| Shown::Text("not defined".to_owned()), Shown::Number))
     };
     Example {
-        is_alternative: false,
+        role: found.sides.as_ref().map(|sides| sides.role).unwrap_or_default(),
         comparison,
         at: found.sides.iter().flat_map(|sides| sides.at.split(", ")).filter_map(variable).collect(),
         givens: [(String::new(), Shown::Stored(file))].into_iter().chain(others.into_iter().flatten()).collect(),

@@ -1,6 +1,6 @@
 //! A lemma's report in parts, for the playground to lay out. Every number is already text.
 
-use super::constants::{NO_BOUND, growth, plot};
+use super::constants::{advice, growth, plot};
 use super::example::{comparison, narrow_gap, numbers, order};
 use super::values::{Content, Row, rows};
 use super::verdict::{bound, detail, has_constants, words};
@@ -28,7 +28,8 @@ fn instance(example: &Example) -> Value {
     let gap = numbers(example).and_then(|(left, _, right)| narrow_gap(left, right));
     json!({
         "comparison": comparison(example).map(|text| printable(&text)),
-        "alternative": example.is_alternative,
+        "alternative": example.role.is_alternative,
+        "denied": example.role.is_denied,
         "at": example.place(),
         "sides": example.comparison.iter().flat_map(|(sides, _)| sides).map(|side| values([side])).collect_vec(),
         "order": order(example),
@@ -41,7 +42,7 @@ fn instance(example: &Example) -> Value {
 fn constant(constant: &Constant) -> Value {
     let says = match constant.witness {
         Some(_) => format!("Every valid {}. That does not show that any is valid.", bound(constant)),
-        None => format!("No instance rules out all small values of {}. {NO_BOUND}", constant.name),
+        None => format!("No instance rules out all small values of {}. {}", constant.name, advice(constant)),
     };
     json!({
         "name": constant.name,

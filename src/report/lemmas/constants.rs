@@ -8,13 +8,23 @@ use crate::lemma::search::Trend;
 use crate::report::plot::{Plot, Series};
 use crate::report::{Page, Style};
 use itertools::Itertools;
+use num_traits::Zero;
 
-pub const NO_BOUND: &str = "A constant is positive, and the claim must get weaker as it grows. \
-                        If it has a least value, write `constant C >= 1`.";
 /// The text shows the bound at about so many values of a size.
 const MOST_VALUES: usize = 12;
 /// Over the sizes that a search reaches, a logarithm looks like a power below this.
 const SLOW: f64 = 0.28;
+
+/// What to make of a constant that no instance bounds from below.
+pub fn advice(constant: &Constant) -> &'static str {
+    match constant.at_least.is_zero() {
+        true => {
+            "A constant is positive, and the claim must get weaker as it grows. \
+             If it has a least value, write `constant C >= 1`."
+        }
+        false => "None needs more than the least value that the lemma allows it.",
+    }
+}
 
 fn growing(constant: &Constant) -> impl Iterator<Item = (&String, f64)> {
     constant
@@ -35,9 +45,17 @@ pub fn growth(constant: &Constant) -> Option<String> {
             .filter(varies)
             .join(", ")
     };
-    let rate = |(size, power): (&String, f64)| match power < SLOW {
-        true => format!("{size} (slowly, as a logarithm would)"),
-        false => format!("{size} (about as {size}^{power:.1})"),
+    let rate = |(size, power): (&String, f64)| {
+        let speed = match power < SLOW {
+            true => "slowly, as a logarithm would".to_owned(),
+            false => format!("about as {size}^{power:.1}"),
+        };
+        match constant.stalls.iter().find(|(own, _)| own == size) {
+            Some((_, [top, largest])) => {
+                format!("{size} ({speed}) up to {top}, but no larger {size} up to {largest} was found to need more")
+            }
+            None => format!("{size} ({speed})"),
+        }
     };
     let grows = growing(constant).map(rate).join(" and ");
     let (level, unknown) = (with(Trend::LevelsOff), with(Trend::Unknown));
@@ -64,7 +82,7 @@ fn by_size(constant: &Constant) -> impl Iterator<Item = &[(String, usize, Q)]> {
 pub fn show(page: &mut Page, name: &str, constant: &Constant, style: &Style) {
     let Some(witness) = &constant.witness else {
         page.heading(format!("No instance of {name} rules out all small values of {}", constant.name));
-        return page.paragraph(NO_BOUND);
+        return page.paragraph(advice(constant));
     };
     page.heading(format!("In {name}, every valid {}. That does not show that any is valid.", bound(constant)));
     let bounds = |own: &[(String, usize, Q)]| {

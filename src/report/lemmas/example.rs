@@ -4,10 +4,12 @@ use super::values::{Row, rows, write};
 use crate::base::error::printable;
 use crate::exact::{Interval, q};
 use crate::lemma::check::{Example, Shown};
+use crate::lemma::evaluate::Role;
 use crate::lemma::tree::Relation;
-use crate::report::{Page, Style};
+use crate::report::{Page, Style, number};
 use itertools::Itertools;
 use num_traits::Signed;
+use std::cmp::Ordering;
 
 /// Of the `given`s, and of the `let`s.
 const MOST_NAMES: usize = 40;
@@ -41,18 +43,18 @@ pub fn tightness(example: &Example) -> Option<Interval> {
 /// The proved order of the sides. The written sign cannot tell it, since the comparison may stand under `not`.
 pub fn order(example: &Example) -> Option<&'static str> {
     let (left, _, right) = numbers(example)?;
-    Some(match () {
-        () if left.upper() < right.lower() => "<",
-        () if left.lower() > right.upper() => ">",
-        () if left.exact().is_some() && left.exact() == right.exact() => "=",
-        () => "against",
+    Some(match number::order(left, right) {
+        Some(Ordering::Less) => "<",
+        Some(Ordering::Greater) => ">",
+        Some(Ordering::Equal) => "=",
+        None => "against",
     })
 }
 
 /// Both sides with their proved order.
 pub fn sides(example: &Example, style: &Style) -> Option<String> {
     let (left, _, right) = numbers(example)?;
-    Some(format!("{} {} {}", style.brief(left), order(example)?, style.brief(right)))
+    Some(style.compared(left, order(example)?, right))
 }
 
 /// In one line: the comparison with its sides, and the `given`s that are whole numbers.
@@ -81,13 +83,19 @@ fn listed<'a>(values: impl Iterator<Item = &'a (String, Shown)>, style: &Style) 
     values.iter().take(most).flat_map(|(name, value)| rows(name, value, style)).chain(rest).collect()
 }
 
+/// The line above the sides of a comparison.
+pub fn decided_in(comparison: &str, at: &str, role: Role) -> String {
+    let lead = if role.is_alternative { "Every alternative fails. In" } else { "In" };
+    let denied = if role.is_denied { ", which is true where the claim needs it false" } else { "" };
+    format!("{lead} `{comparison}`{at}{denied}:")
+}
+
 pub fn show(page: &mut Page, heading: &str, example: &Example, style: &Style) {
     page.heading(heading);
     let mut all = Vec::new();
     if let Some(([left, right], _)) = &example.comparison {
         let at = Some(example.place()).filter(|at| !at.is_empty()).map_or_else(String::new, |at| format!(", at {at}"));
-        let lead = if example.is_alternative { "Every alternative fails. In" } else { "In" };
-        page.paragraph(format!("{lead} `{}`{at}:", printable(&comparison(example).unwrap_or_default())));
+        page.paragraph(decided_in(&printable(&comparison(example).unwrap_or_default()), &at, example.role));
         all.extend([rows("left side", &left.1, style), rows("right side", &right.1, style)].into_iter().flatten());
         let gap = numbers(example).and_then(|(left, _, right)| narrow_gap(left, right));
         all.extend(gap.into_iter().flat_map(|gap| rows("difference", &Shown::Number(gap), style)));

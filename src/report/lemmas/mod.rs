@@ -9,8 +9,7 @@ mod verdict;
 
 pub use card::card;
 pub use constants::{growth, plot};
-pub(super) use example::narrow_gap;
-pub(super) use example::show as example;
+pub(super) use example::{decided_in, narrow_gap, show as example};
 pub use json::{constants_json, json};
 pub(super) use values::{ModelTables, window_in_words};
 pub use verdict::has_verdict;

@@ -8,6 +8,7 @@ use crate::format::json::{self, Node};
 use crate::lemma::check::Shown;
 use crate::lemma::evaluate::Tables;
 use crate::lemma::numbers::{Array, Number};
+use crate::report::number::counted;
 use crate::report::{Page, Style};
 use itertools::Itertools;
 use serde::Deserialize;
@@ -109,10 +110,6 @@ fn aligned(cells: &[Vec<String>]) -> Vec<String> {
     let widths = (0..cells.first().map_or(0, Vec::len)).map(width).collect_vec();
     let padded = |(cell, width): (&String, &usize)| " ".repeat(width - display_width(cell)) + cell;
     cells.iter().map(|row| format!("[{}]", row.iter().zip(&widths).map(padded).join(", "))).collect()
-}
-
-fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 /// A POMDP as the members that a lemma reads.

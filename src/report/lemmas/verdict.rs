@@ -30,7 +30,7 @@ pub fn detail(report: &Report) -> Option<String> {
 pub fn bound(constant: &Constant) -> String {
     match constant.witness {
         Some(_) => format!("{} ≥ {}", constant.name, decimal::below(&constant.at_least, 6)),
-        None => format!("no bound on {}", constant.name),
+        None => format!("no lower bound found for {}", constant.name),
     }
 }
 
@@ -45,6 +45,7 @@ pub fn words(report: &Report) -> String {
         (Verdict::HypothesisNotMet, _) if report.tally.skipped.instances > 0 && report.tally.not_met == 0 => {
             "all skipped".to_owned()
         }
+        (Verdict::HypothesisNotMet, _) if report.tally.instances() == 0 => "nothing tested".to_owned(),
         _ => plain,
     }
 }

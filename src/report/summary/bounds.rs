@@ -1,11 +1,11 @@
 //! Bounds on one screen.
 
-use super::phrases::{counted, ids};
+use super::phrases::ids;
 use crate::bounds::{Guarantee, Kind, Row};
-use crate::claims::Status;
 use crate::exact::{Interval, decimal};
 use crate::jobs::bounds::{Bounds, Evaluation};
-use crate::report::bounds::{FOR_THE_CLASS, details, document, is_own, key_inputs, lead, standing, undecided_explicit};
+use crate::report::bounds::{caveats, details, document, is_own, key_inputs, lead, standing, undecided_explicit};
+use crate::report::number::counted;
 use crate::report::{Document, Grid, Style};
 use itertools::Itertools;
 use num_traits::One;
@@ -67,23 +67,6 @@ fn note(row: &Row, style: &Style) -> String {
     ];
     let marks = marks.into_iter().filter(|(applies, _)| *applies).map(|(_, mark)| mark).join(", ");
     [key_inputs(row, style), marks].iter().filter(|text| !text.is_empty()).join("; ")
-}
-
-/// What these explicit bounds take for granted.
-fn caveats(rows: &[&Row]) -> Vec<String> {
-    if rows.iter().all(|row| row.id == "baseline" || is_own(row)) {
-        return Vec::from_iter(
-            rows.iter().any(|row| !is_own(row)).then(|| "Unrefereed: our own constants.".to_owned()),
-        );
-    }
-    let errata = rows.iter().flat_map(|row| row.errata()).unique_by(|claim| &claim.id).collect_vec();
-    let under = match errata.iter().all(|claim| claim.status == Status::Misprint) {
-        _ if errata.is_empty() => String::new(),
-        true => format!(", with our reading of {} in the text", counted(errata.len(), "slip")),
-        false => format!(", resting on {} with an erratum or a gap", counted(errata.len(), "statement")),
-    };
-    let trivial = if rows.iter().any(|row| row.trivial) { " Trivial: L or m spans the horizon." } else { "" };
-    vec![format!("Unrefereed: our own constants, for repaired theorems{under}."), format!("{FOR_THE_CLASS}{trivial}")]
 }
 
 fn lower_bound(row: &Row, style: &Style) -> Option<String> {

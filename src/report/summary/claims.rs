@@ -1,10 +1,11 @@
 //! Many statements, counted by the values that choose among them.
 
-use super::phrases::{counted, counts, listed};
+use super::phrases::{counts, listed};
 use crate::base::error::printable;
 use crate::claims::filter::{Filter, InCoq};
 use crate::claims::{Claim, Status};
 use crate::report::Page;
+use crate::report::number::counted;
 use itertools::Itertools;
 
 /// Up to so many statements get a row each, and no summary.

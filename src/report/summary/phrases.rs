@@ -6,11 +6,6 @@ use itertools::Itertools;
 /// A longer list names each paper once.
 const MOST_WHOLE_IDS: usize = 12;
 
-/// Such as "1 misprint" or "2 misprints".
-pub fn counted(count: usize, thing: &str) -> String {
-    format!("{count} {thing}{}", if count == 1 { "" } else { "s" })
-}
-
 /// Each count that is not 0, with its words.
 pub fn counts<'a>(parts: impl IntoIterator<Item = (usize, &'a str)>) -> String {
     parts.into_iter().filter(|(count, _)| *count > 0).map(|(count, words)| format!("{count} {words}")).join(", ")

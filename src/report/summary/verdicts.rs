@@ -1,10 +1,11 @@
 //! Many verdicts, counted.
 
-use super::phrases::{counted, counts, listed};
+use super::phrases::{counts, listed};
 use crate::checks::{Report, Verdict};
 use crate::claims::Proof;
 use crate::jobs::check::Findings;
 use crate::report::checks::{Section, has_caveat, has_ties, is_trivial, remark, reports_in_full, verdict};
+use crate::report::number::counted;
 use crate::report::{Grid, Page, Style};
 use itertools::Itertools;
 
