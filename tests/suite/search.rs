@@ -241,6 +241,15 @@ fn a_rise_that_ends_is_not_called_growth_without_end() {
 }
 
 #[test]
+fn the_largest_bound_that_is_reported_is_not_taken_for_a_limit() {
+    for clauses in ["constant C claim 10^n <= C * n", "given x: real in [0, 1] constant C claim x * n^n <= C"] {
+        let found = lemma(&format!("given n: size {clauses}"), "--random 2500");
+        assert!(exact(&found["at_least"]) > q("9e47"), "{found}");
+        assert_eq!(found["estimate"]["summary"], "seems to grow with n (fast, as an exponential would)", "{found}");
+    }
+}
+
+#[test]
 fn a_constant_that_nothing_raises_is_not_said_to_have_no_bound() {
     let text = |constant: &str, claim: &str| {
         run("check - --random 50", format!("lemma l: given x: real in [0, 1] constant {constant} claim {claim}")).out

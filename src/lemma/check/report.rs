@@ -167,16 +167,23 @@ impl Constant {
         let double = |x: &Q| Number::from(x).approximate();
         // Where one size is all that is given, a lower bound at a larger size is not due to a weaker search.
         let is_exhaustive = matches!(lemma.givens().exactly_one(), Ok((_, [], Domain { base: Base::Size, .. })));
-        let (tally, mut trends, mut stalls) = (part.tally(), Vec::new(), Vec::new());
+        let (tally, ceiling) = (part.tally(), search::ceiling());
+        let (mut trends, mut stalls) = (Vec::new(), Vec::new());
         for own in by_size.chunk_by(|x, y| x.0 == y.0) {
-            let (name, bounds) = (&own[0].0, own.iter().map(|(_, size, bound)| (*size, double(bound))).collect_vec());
+            let name = &own[0].0;
             let largest = tally.sizes.iter().find(|(size, _)| size == name).map_or(0, |(_, [_, most])| *most);
-            let stall = search::stall(&bounds, largest);
-            trends.push((
-                name.clone(),
-                if is_exhaustive && stall.is_some() { Trend::LevelsOff } else { Trend::of(&bounds) },
-            ));
-            stalls.extend(stall.map(|top| (name.clone(), [top, largest])));
+            let below = own.iter().take_while(|(.., bound)| *bound < ceiling);
+            let bounds = below.map(|(_, size, bound)| (*size, double(bound))).collect_vec();
+            // What looks like a limit may be only the ceiling.
+            let is_cut = bounds.len() < own.len();
+            let trend = match Trend::of(&bounds) {
+                Trend::LevelsOff if is_cut => Trend::Unknown,
+                _ if !is_cut && is_exhaustive && search::has_peaked(&bounds, largest) => Trend::LevelsOff,
+                trend => trend,
+            };
+            trends.push((name.clone(), trend));
+            stalls
+                .extend(search::stall(&bounds, largest).filter(|_| !is_cut).map(|top| (name.clone(), [top, largest])));
         }
         let written = outline.literals.iter().map(|x| x.approximate().abs()).map(|x| 1e3 * x.max(x.recip()));
         let suspicious = written.fold(SUSPICIOUS, f64::max);

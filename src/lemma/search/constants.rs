@@ -30,6 +30,11 @@ pub fn decimal(place: u32) -> Q {
     power * Z::from(100_000 + place % PER_DECADE)
 }
 
+/// No larger bound is ever reported, whatever an instance needs.
+pub fn ceiling() -> Q {
+    decimal(PLACES - 1)
+}
+
 /// About the last place whose decimal is below a number.
 fn place_below(x: f64) -> u32 {
     let x = (x * (1.0 - 1e-9)).clamp(RANGE[0], RANGE[1]);

@@ -45,6 +45,14 @@ pub fn stall(bounds: &[(usize, f64)], largest: usize) -> Option<usize> {
     records(bounds).last().map(|(top, _)| *top as usize).filter(|top| largest / STALLED >= *top)
 }
 
+/// Whether the bound was lower at every size from twice its last rise to the `largest` that was tested.
+pub fn has_peaked(bounds: &[(usize, f64)], largest: usize) -> bool {
+    records(bounds).last().is_some_and(|&(top, best)| {
+        let mut later = bounds.iter().filter(|(size, _)| *size as f64 >= 2.0 * top);
+        largest as f64 >= 2.0 * top && later.all(|(_, bound)| bound * EQUAL < best)
+    })
+}
+
 impl Trend {
     /// From the bound at each value of a size, in rising order of the size.
     pub fn of(bounds: &[(usize, f64)]) -> Self {

@@ -22,9 +22,9 @@ mod subject;
 mod tally;
 mod values;
 
-pub use constants::{Bound, Bounds, decimal, rules_out};
+pub use constants::{Bound, Bounds, ceiling, decimal, rules_out};
 pub use effort::{Effort, Extent};
-pub use growth::{Trend, stall};
+pub use growth::{Trend, has_peaked, stall};
 pub use part::{Part, Tightest};
 pub use shrink::Shrinker;
 pub use sizes::USUAL;

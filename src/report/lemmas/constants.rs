@@ -14,16 +14,16 @@ use num_traits::Zero;
 const MOST_VALUES: usize = 12;
 /// Over the sizes that a search reaches, a logarithm looks like a power below this.
 const SLOW: f64 = 0.28;
+/// And an exponential like a power above this.
+const FAST: f64 = 10.0;
 
 /// What to make of a constant that no instance bounds from below.
-pub fn advice(constant: &Constant) -> &'static str {
-    match constant.at_least.is_zero() {
-        true => {
-            "A constant is positive, and the claim must get weaker as it grows. \
-             If it has a least value, write `constant C >= 1`."
-        }
-        false => "None needs more than the least value that the lemma allows it.",
-    }
+pub fn advice(constant: &Constant) -> String {
+    let least = if constant.at_least.is_zero() { " If it has a least value, write `constant C >= 1`." } else { "" };
+    format!(
+        "That does not show that any value is valid. A constant is positive, the claim must get weaker as it grows, \
+         and any other constant is left arbitrary.{least}"
+    )
 }
 
 fn growing(constant: &Constant) -> impl Iterator<Item = (&String, f64)> {
@@ -46,9 +46,10 @@ pub fn growth(constant: &Constant) -> Option<String> {
             .join(", ")
     };
     let rate = |(size, power): (&String, f64)| {
-        let speed = match power < SLOW {
-            true => "slowly, as a logarithm would".to_owned(),
-            false => format!("about as {size}^{power:.1}"),
+        let speed = match power {
+            ..SLOW => "slowly, as a logarithm would".to_owned(),
+            FAST.. => "fast, as an exponential would".to_owned(),
+            _ => format!("about as {size}^{power:.1}"),
         };
         match constant.stalls.iter().find(|(own, _)| own == size) {
             Some((_, [top, largest])) => {
