@@ -20,12 +20,15 @@ HOUR = 3600
 def interrupt(call):
     """The timer is a Python thread, so it fires only if the call has released the GIL."""
     timer = threading.Timer(0.3, os.kill, [os.getpid(), signal.SIGINT])
+    # A shell's background job starts with the signal ignored.
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
     try:
         with pytest.raises(KeyboardInterrupt):
             timer.start()
             call()
     finally:
         timer.cancel()
+        signal.signal(signal.SIGINT, before)
 
 
 def wait_until_idle():
